@@ -1,0 +1,46 @@
+"""How precise is an extraction rule, and where does it fail?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.matches import Document, Match
+
+if TYPE_CHECKING:
+    from pattern_examiner.clustering import cluster
+    from pattern_examiner.embedding import embed
+    from pattern_examiner.estimation import Audit, bernoulli
+    from pattern_examiner.features import Features
+    from pattern_examiner.formats import read_matches
+
+__all__ = [
+    "Audit",
+    "Document",
+    "Features",
+    "InputError",
+    "Match",
+    "bernoulli",
+    "cluster",
+    "embed",
+    "read_matches",
+]
+
+# Loaded on first use, so that a pipeline which only imports the client does not wait for scikit-learn.
+_HOMES = {
+    "Audit": "estimation",
+    "Features": "features",
+    "bernoulli": "estimation",
+    "cluster": "clustering",
+    "embed": "embedding",
+    "read_matches": "formats",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
