@@ -24,6 +24,15 @@ class Method(BaseModel):
     def summary(cls) -> str:
         return " ".join((inspect.getdoc(cls) or "").split("\n\n")[0].split())
 
+    @classmethod
+    def form(cls) -> dict[str, Any]:
+        """The JSON Schema of the parameters."""
+        schema = cls.model_json_schema()
+        for name, field in cls.model_fields.items():
+            if isinstance(field.default, Method):
+                schema["properties"][name]["default"] = field.default.spec()
+        return schema
+
     def parameters(self) -> dict[str, Any]:
         """Every parameter as JSON, defaults included."""
         return self.model_dump(mode="json")
