@@ -1,0 +1,65 @@
+"""An estimate with its interval, and the intervals that need only counts."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Literal, TypeAlias
+
+from scipy.special import betaincinv
+
+from pattern_examiner.errors import InputError
+
+Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
+
+Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share of matches, with the ends of its interval."""
+
+    precision: float
+    low: float
+    high: float
+    draws: int = 0
+    """How many random draws were counted."""
+    verdict: Verdict = "undecided"
+    """Against an audit's bar. Always undecided without one."""
+    done: bool = False
+    """Labelling can stop: the audit's goal is reached, or every match has a label."""
+    labels_needed: int | None = None
+    """About how many more labels the audit's goal will take. None without a goal or a guess."""
+
+
+def bernoulli(ok: int, total: int, confidence: float = 0.95) -> Estimate:
+    """The mean and central quantiles of Beta(ok + 1, total − ok + 1), for a simple random sample.
+
+    Source: Roosalu 2017.
+    """
+    check_counts(ok, total)
+    check_confidence(confidence)
+    low, high = betaincinv(ok + 1, total - ok + 1, [(1 - confidence) / 2, (1 + confidence) / 2])
+    return Estimate((ok + 1) / (total + 2), float(low), float(high), total)
+
+
+def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:
+    """Wilson's interval for an effective sample size, open on a side with fewer than 3 expected cases."""
+    centre = (share + z * z / (2 * size)) / (1 + z * z / size)
+    reach = z * sqrt(share * (1 - share) / size + (z / (2 * size)) ** 2) / (1 + z * z / size)
+    return 0.0 if size * share < 3 else centre - reach, 1.0 if size * (1 - share) < 3 else centre + reach
+
+
+def clip(value: float, least: float = 0.0, most: float = 1.0) -> float:
+    """The nearest number to `value` between `least` and `most`."""
+    return float(min(max(value, least), most))
+
+
+def check_counts(ok: int, total: int) -> None:
+    """Refuse counts that no sample can have."""
+    if not 0 <= ok <= total:
+        raise InputError(f"ok must be between 0 and total, the number of labels; got {ok} of {total}.")
+
+
+def check_confidence(confidence: float) -> None:
+    """Refuse a confidence that is not a share."""
+    if not 0 < confidence < 1:
+        raise InputError(f"confidence must be above 0 and below 1, such as 0.95; got {confidence}.")

@@ -1,0 +1,47 @@
+"""The ledger of an audit: with the labels, it is enough to recompute every figure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Labels: TypeAlias = Mapping[int, bool | None]
+"""Answers by match index: True for OK, False for NOK, None for unsure."""
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One random pick of a match."""
+
+    index: int
+    probability: float
+    """f: the model's P(OK) for this match when the round opened."""
+    chance: float
+    """q: the probability that a draw of this round picks this match."""
+    opinions: tuple[float, ...] = ()
+    """What each model of the blend said before it saw the label."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Independent draws from U, the matches that had no label when the round opened."""
+
+    number: int
+    """Counted from 1."""
+    known: tuple[int, ...]
+    """K: the matches that had a label when the round opened."""
+    predicted_ok: float
+    """The sum of f over U."""
+    max_ok_ratio: float
+    """The largest f/q in U."""
+    max_nok_ratio: float
+    """The largest (1 − f)/q in U."""
+    draws: tuple[Draw, ...]
+
+
+def pending(rounds: Sequence[Round], labels: Labels) -> list[int]:
+    """The distinct unanswered matches that the count waits for, in order.
+
+    A round needs the labels of its K too, so a match whose label was withdrawn is pending again.
+    """
+    needed = (index for one in rounds for index in (*one.known, *(draw.index for draw in one.draws)))
+    return list(dict.fromkeys(index for index in needed if index not in labels))
