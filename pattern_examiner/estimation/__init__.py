@@ -1,25 +1,33 @@
 """Estimates of precision. Everything but `Audit` is a pure function of a ledger and labels."""
 
 from pattern_examiner.estimation.audit import Audit
+from pattern_examiner.estimation.decisions import Decision, Stratum, decide, estimate_stratified
 from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
 from pattern_examiner.estimation.intervals import Estimate, Verdict, bernoulli
 from pattern_examiner.estimation.ledger import Draw, Labels, Round, pending
 from pattern_examiner.estimation.model import probabilities
 from pattern_examiner.estimation.precision import estimate_precision, history
+from pattern_examiner.estimation.reviewers import Agreement, agreement
 from pattern_examiner.estimation.sampling import draw_round
 
 __all__ = [
+    "Agreement",
     "Audit",
+    "Decision",
     "Draw",
     "Estimate",
     "GroupEstimate",
     "Labels",
     "Round",
+    "Stratum",
     "Verdict",
+    "agreement",
     "bernoulli",
+    "decide",
     "draw_round",
     "estimate_groups",
     "estimate_precision",
+    "estimate_stratified",
     "history",
     "pending",
     "probabilities",

@@ -11,6 +11,8 @@ from pattern_examiner.errors import InputError
 Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
 
 Z_95 = 1.96
+FEW_CASES = 3
+"""With fewer cases of a kind than this, a bell curve cannot rule out that there are none."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:
     """Wilson's interval for an effective sample size, open on a side with fewer than 3 expected cases."""
     centre = (share + z * z / (2 * size)) / (1 + z * z / size)
     reach = z * sqrt(share * (1 - share) / size + (z / (2 * size)) ** 2) / (1 + z * z / size)
-    return 0.0 if size * share < 3 else centre - reach, 1.0 if size * (1 - share) < 3 else centre + reach
+    low = 0.0 if size * share < FEW_CASES else centre - reach
+    high = 1.0 if size * (1 - share) < FEW_CASES else centre + reach
+    return low, high
 
 
 def clip(value: float, least: float = 0.0, most: float = 1.0) -> float:
