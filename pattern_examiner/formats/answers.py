@@ -1,0 +1,23 @@
+"""Answers as people type them."""
+
+from pattern_examiner.errors import InputError
+
+_ANSWERS: dict[str, bool | None] = {
+    **dict.fromkeys(("ok", "yes", "y", "true", "t", "1", "1.0", "1,0"), True),
+    **dict.fromkeys(("nok", "not ok", "no", "n", "false", "f", "0", "0.0", "0,0"), False),
+    **dict.fromkeys(("unsure", "?"), None),
+}
+
+
+def parse_answer(text: str) -> bool | None:
+    """True for OK, False for NOK and None for unsure, in any letter case and with spaces around.
+
+    A blank is no answer, and raises `InputError` like any other text. The message leaves the text out,
+    since a wrongly chosen field may hold a note; the caller adds the place.
+    """
+    try:
+        return _ANSWERS[" ".join(text.lower().split())]
+    except KeyError:
+        raise InputError(
+            "An answer must be OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?)."
+        ) from None

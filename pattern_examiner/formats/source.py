@@ -1,0 +1,115 @@
+"""A file as text: unpacked, decoded, and with its newlines as they are."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import limits
+from pattern_examiner.formats.options import ReadOptions
+from pattern_examiner.progress import Progress, silent
+
+STAGE = "Reading"
+_LINES_PER_REPORT = 1000
+# UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
+_SPACED_BY_NULS = re.compile(r"(?:\0[^\0]){3}")
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A file's name without its extension, and that in lower case: "a.CSV.gz" -> ("a", ".csv")."""
+    stem, extension = os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)
+    return stem, extension.lower()
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a format reads. Every way in which opening or decoding fails becomes an `InputError`."""
+
+    path: Path
+    options: ReadOptions
+    progress: Progress = silent
+
+    def lines(self) -> Iterator[str]:
+        """Each line, with its line break."""
+        with self._open() as (file, raw):
+            size = os.fstat(raw.fileno()).st_size  # 0 for a pipe
+            number = 0
+            try:
+                while line := file.readline(limits.MAX_LINE + 1):
+                    number += 1
+                    if len(line) > limits.MAX_LINE:
+                        raise InputError(
+                            f"{self.path}, line {number}: the line is longer than the limit of "
+                            f"{limits.MAX_LINE:,} characters. Put each row on a line of its own."
+                        )
+                    if number == 1:
+                        self._refuse_nuls(line)
+                    if size and number % _LINES_PER_REPORT == 0:
+                        self.progress(min(raw.tell() / size, 1.0), STAGE)
+                    yield line
+            except UnicodeError as error:
+                raise self._undecodable(error, number) from None
+
+    def text(self, limit: int) -> str:
+        """The first `limit` characters."""
+        with self._open() as (file, _):
+            try:
+                text = file.read(limit)
+            except UnicodeError as error:
+                raise self._undecodable(error, 0) from None
+        self._refuse_nuls(text)
+        return text
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
+        try:
+            with self.path.open("rb") as raw:
+                unpacked = gzip.GzipFile(fileobj=raw) if self.path.suffix.lower() == ".gz" else raw
+                with io.TextIOWrapper(unpacked, self.options.encoding, newline="") as file:
+                    yield file, raw
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(
+                f"{self.path}: the gzip file is damaged or cut short ({error}). "
+                "Copy it again, or take .gz off its name if it is not packed."
+            ) from None
+        except OSError as error:
+            raise unreadable(self.path, error) from None
+
+    def _refuse_nuls(self, text: str) -> None:
+        if _SPACED_BY_NULS.search(text, 0, 200):
+            raise InputError(
+                f"{self.path}, line 1: every other character is a NUL, as when UTF-16 is read as "
+                "another encoding. Pass --encoding utf-16-le or --encoding utf-16-be."
+            )
+
+    def _undecodable(self, error: UnicodeError, lines_read: int) -> InputError:
+        encoding = self.options.encoding.removesuffix("-sig")
+        if not isinstance(error, UnicodeDecodeError):
+            return InputError(f"{self.path}: this is not {encoding} text ({error}). Pass another --encoding.")
+        chunk = error.object
+        if chunk.startswith((b"\xff\xfe", b"\xfe\xff")) and error.start == 0:
+            mend = "It starts as UTF-16 does: pass --encoding utf-16."
+        elif chunk.startswith(b"\x1f\x8b"):
+            mend = "It starts as a gzip file does: add .gz to its name."
+        elif chunk.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            mend = "It starts as a workbook or a zip file does: save the table as CSV UTF-8."
+        else:
+            mend = (
+                "Save it as UTF-8, or name its encoding, such as --encoding cp1252 (Western Windows) "
+                "or --encoding cp1257 (Baltic)."
+            )
+        line = lines_read + chunk.count(b"\n", 0, error.start) + 1
+        byte = chunk[error.start : error.start + 1].hex().upper()
+        return InputError(f"{self.path}, line {line}: the byte 0x{byte} is not valid in {encoding}. {mend}")
+
+
+def unreadable(path: Path | str, error: OSError) -> InputError:
+    """The error for a file or folder that the system will not open."""
+    return InputError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.")
