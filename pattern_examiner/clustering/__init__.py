@@ -1,0 +1,19 @@
+"""Clusters of matches, their names, and a map of them."""
+
+from pattern_examiner.clustering.base import Clusterer
+from pattern_examiner.clustering.catalogue import CLUSTERERS, DEFAULT_CLUSTERER, cluster
+from pattern_examiner.clustering.map import map_2d
+from pattern_examiner.clustering.names import ClusterName, Term, name_clusters
+from pattern_examiner.clustering.partition import Partition
+
+__all__ = [
+    "CLUSTERERS",
+    "DEFAULT_CLUSTERER",
+    "ClusterName",
+    "Clusterer",
+    "Partition",
+    "Term",
+    "cluster",
+    "map_2d",
+    "name_clusters",
+]

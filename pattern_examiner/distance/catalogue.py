@@ -1,0 +1,9 @@
+"""The distances, by name."""
+
+from pattern_examiner.distance.angular import Angular
+from pattern_examiner.distance.base import Distance
+from pattern_examiner.distance.cosine import Cosine
+from pattern_examiner.distance.euclidean import Euclidean
+from pattern_examiner.registry import Registry
+
+DISTANCES: Registry[Distance] = Registry("distance", [Angular, Cosine, Euclidean])
