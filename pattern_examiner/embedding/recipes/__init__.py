@@ -1,0 +1,19 @@
+"""Ways to turn matches into features."""
+
+from pathlib import Path
+
+from pattern_examiner.embedding.recipes.default import Default
+from pattern_examiner.embedding.recipes.recipe import ENCODER_FILE, Encoder, Recipe
+from pattern_examiner.embedding.storage import read_document
+from pattern_examiner.registry import Registry
+
+__all__ = ["RECIPES", "Encoder", "Recipe", "load_encoder"]
+
+RECIPES: Registry[Recipe] = Registry("recipe", [Default])
+
+
+def load_encoder(folder: Path) -> Encoder:
+    """Open what `Encoder.save` wrote."""
+    path = folder / ENCODER_FILE
+    fields = read_document(path)
+    return RECIPES.create(fields["recipe"]).encoder.model_validate(fields, context=path)

@@ -1,0 +1,100 @@
+"""The default recipe: a lexical and a semantic view of the match and its context."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from scipy import sparse
+
+from pattern_examiner.embedding.axes import Axes, sample_rows, unit_rows
+from pattern_examiner.embedding.lexical import LexicalView
+from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
+from pattern_examiner.embedding.semantic import SemanticView
+from pattern_examiner.embedding.surroundings import Surroundings, read_surroundings
+from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer
+from pattern_examiner.embedding.word_training import WordTraining
+from pattern_examiner.embedding.word_vectors import WordVectors
+from pattern_examiner.features import Dense, Features, Indices
+from pattern_examiner.matches import Span
+from pattern_examiner.progress import Progress
+
+_SAMPLE = 10_000
+_ROWS_AT_ONCE = 8192
+_LEXICAL_DIMENSIONS = 100
+_DIMENSIONS = 127
+_ANCHOR = 0.01
+
+
+class DefaultEncoder(Encoder):
+    """Both views, and the axes that join them for clustering."""
+
+    lexical: LexicalView
+    semantic: SemanticView
+    lexical_axes: Axes
+    axes: Axes
+
+    def _transform(self, matches: Sequence[Span], progress: Progress) -> Features:
+        progress(0, "Reading contexts")
+        contexts, rows = read_surroundings(matches)
+        progress(0.3, "Embedding contexts")
+        return self.features(
+            contexts, rows, self.lexical.transform(contexts), self.semantic.transform(contexts)
+        )
+
+    def features(
+        self, contexts: Surroundings, rows: Indices, lexical: sparse.csr_array, semantic: Dense
+    ) -> Features:
+        """Features from the two views of `contexts`."""
+        # A small constant gives a direction to a context at the very centre, such as a dataset's only one.
+        vectors = np.full((len(contexts), len(self.axes.offset) + 1), _ANCHOR, dtype=np.float32)
+        for start in range(0, len(contexts), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            vectors[some, 1:] = self.axes.project(
+                _join(semantic[some], self.lexical_axes.project(lexical[some]))
+            )
+            vectors[some] = unit_rows(vectors[some])
+        has_text = np.array([bool(matched.strip()) for _, matched, _ in contexts.spans])[contexts.span]
+        usable = has_text | (contexts.windows.left[:, 0] > 0) | (contexts.windows.right[:, 0] > 0)
+        return Features(rows, vectors, {"lexical": lexical, "semantic": semantic}, usable)
+
+
+class Default(Recipe):
+    """The match and its context, by their spelling and by their meaning. It suits any language."""
+
+    name = "default"
+    encoder = DefaultEncoder
+
+    words: Annotated[WordTrainer, WORD_TRAINERS] = SkipGram()
+    """How word vectors are trained, unless ready ones are given."""
+
+    def word_training(self) -> WordTraining:
+        return WordTraining(trainer=self.words)
+
+    def _fit(
+        self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress
+    ) -> tuple[Encoder, Features]:
+        assert words is not None
+        progress(0, "Reading contexts")
+        contexts, rows = read_surroundings(matches)
+        progress(0.25, "Counting terms")
+        lexical_view, lexical = LexicalView.fit(contexts)
+        progress(0.55, "Averaging word vectors")
+        semantic_view, semantic = SemanticView.fit(contexts, words)
+        progress(0.7, "Joining the views")
+        sample = sample_rows(len(contexts), _SAMPLE, seed)
+        lexical_axes = Axes.singular(lexical[sample], _LEXICAL_DIMENSIONS, seed)
+        axes = Axes.singular(
+            _join(semantic[sample], lexical_axes.project(lexical[sample])), _DIMENSIONS, seed
+        )
+        encoder = DefaultEncoder(
+            recipe=self.name,
+            lexical=lexical_view,
+            semantic=semantic_view,
+            lexical_axes=lexical_axes,
+            axes=axes,
+        )
+        return encoder, encoder.features(contexts, rows, lexical, semantic)
+
+
+def _join(semantic: Dense, lexical: Dense) -> Dense:
+    return np.hstack([semantic, unit_rows(lexical)])

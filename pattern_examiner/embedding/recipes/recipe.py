@@ -1,0 +1,89 @@
+"""What every recipe and every fitted encoder offers."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from pattern_examiner.embedding.storage import Stored, write_document
+from pattern_examiner.embedding.word_training import WordTraining
+from pattern_examiner.embedding.word_vectors import WordVectors
+from pattern_examiner.errors import InputError
+from pattern_examiner.features import Features
+from pattern_examiner.matches import Span
+from pattern_examiner.progress import Progress, silent
+from pattern_examiner.registry import Method
+
+ENCODER_FILE = "encoder.json"
+_NO_MATCHES = "There are no matches to embed. Give at least one."
+
+
+class Encoder(Stored):
+    """A fitted recipe. It holds all that it needs to embed later matches without training."""
+
+    recipe: str
+    """The name of the recipe that made it."""
+    measures: dict[str, float] = {}  # noqa: RUF012
+    """Figures from training, such as `validation_loss`."""
+
+    def transform(self, matches: Sequence[Span], progress: Progress = silent) -> Features:
+        """The features of any matches. Those it was fitted on get what `fit` gave them."""
+        if not len(matches):
+            raise InputError(_NO_MATCHES)
+        return self._transform(matches, progress)
+
+    @abstractmethod
+    def _transform(self, matches: Sequence[Span], progress: Progress) -> Features: ...
+
+    def save(self, folder: Path) -> None:
+        """Write plain files into an existing folder, for `load_encoder`."""
+        write_document(self, folder / ENCODER_FILE)
+
+
+class Recipe(Method):
+    """A way to turn matches into features."""
+
+    encoder: ClassVar[type[Encoder]]
+
+    @property
+    def distance(self) -> str:
+        """The name of the distance that suits the features."""
+        return "angular"
+
+    @property
+    def offers_bags(self) -> bool:
+        """Whether `Features.bags` is filled, as Word Mover's Distance needs."""
+        return False
+
+    def word_training(self) -> WordTraining | None:
+        """How to train the word vectors that `fit` needs, if it needs any."""
+        return None
+
+    def check(self, match_count: int) -> None:
+        """Raise `InputError`, before any work, if the recipe cannot embed this many matches here."""
+        if match_count < 1:
+            raise InputError(_NO_MATCHES)
+        if training := self.word_training():
+            training.trainer.check()
+
+    def check_words(self, words: WordVectors | None) -> None:
+        """Raise `InputError` if these word vectors cannot serve the recipe."""
+        if words is None and self.word_training():
+            raise InputError(
+                f"The recipe {self.name!r} needs word vectors. Train them first, or load a file."
+            )
+        if words is not None and not self.word_training():
+            raise InputError(f"The recipe {self.name!r} uses no word vectors. Leave them out.")
+
+    def fit(
+        self, matches: Sequence[Span], words: WordVectors | None, seed: int = 0, progress: Progress = silent
+    ) -> tuple[Encoder, Features]:
+        """Learn an encoder from the matches, and embed them with it."""
+        self.check(len(matches))
+        self.check_words(words)
+        return self._fit(matches, words, seed, progress)
+
+    @abstractmethod
+    def _fit(
+        self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress
+    ) -> tuple[Encoder, Features]: ...

@@ -1,0 +1,50 @@
+"""Training text as a stream of token lists."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from pattern_examiner.embedding.languages import word_key
+from pattern_examiner.embedding.token_cache import TokenCache
+from pattern_examiner.tokens import tokenize
+
+LONGEST_SENTENCE = 5000
+"""Longer texts are cut into pieces, because gensim drops whatever follows a sentence's 10,000th token."""
+_MOST_COUNTED = 3_000_000
+
+
+class Sentences:
+    """The keys of each text's tokens. Every pass reads `texts` again, so they need not fit in memory."""
+
+    def __init__(self, texts: Iterable[str], language: str) -> None:
+        self._texts = texts
+        self._cache = TokenCache(lambda piece: [word_key(token, language) for token in tokenize(piece)])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for text in self._texts:
+            keys = self._cache.tokens(text.split())
+            while sentence := list(islice(keys, LONGEST_SENTENCE)):
+                yield sentence
+
+    def batches(self, tokens: int) -> Iterator[list[list[str]]]:
+        """One pass, in lists of sentences that hold about `tokens` tokens."""
+        batch, size = [], 0
+        for sentence in self:
+            batch.append(sentence)
+            size += len(sentence)
+            if size >= tokens:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def count(self) -> tuple[Counter[str], int]:
+        """How often each word occurs, and the number of tokens. A huge vocabulary loses its rarest words."""
+        counts: Counter[str] = Counter()
+        total = 0
+        for sentence in self:
+            counts.update(sentence)
+            total += len(sentence)
+            if len(counts) > _MOST_COUNTED:
+                counts = Counter(dict(counts.most_common(_MOST_COUNTED // 2)))
+        return counts, total

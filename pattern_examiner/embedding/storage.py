@@ -1,0 +1,58 @@
+"""Models as plain files: one JSON document, whose arrays stand beside it as `.npy` files."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+
+from pattern_examiner.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+def _write_array(array: NDArray[Any], info: SerializationInfo[list[NDArray[Any]]]) -> int:
+    info.context.append(array)
+    return len(info.context) - 1
+
+
+def _read_array(value: object, info: ValidationInfo[Path | None]) -> NDArray[Any]:
+    if isinstance(value, np.ndarray):
+        return value
+    if isinstance(value, int) and info.context:
+        return np.load(info.context.with_suffix(f".{value}.npy"), allow_pickle=False)
+    raise ValueError("expected a NumPy array")
+
+
+Array: TypeAlias = Annotated[NDArray[Any], PlainValidator(_read_array), PlainSerializer(_write_array)]
+
+
+class Stored(BaseModel):
+    """Something learnt from text. Its fields are JSON, `Array`s and other `Stored` things."""
+
+    # Vocabularies are made of note text, which must stay out of logs and tracebacks.
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        return []
+
+
+def write_document(stored: Stored, path: Path) -> None:
+    """Write `path`, and the arrays beside it. `Stored.model_validate(fields, context=path)` reads them."""
+    arrays: list[NDArray[Any]] = []
+    fields = stored.model_dump(context=arrays)
+    for number, array in enumerate(arrays):
+        np.save(path.with_suffix(f".{number}.npy"), array, allow_pickle=False)
+    path.write_text(json.dumps({"format_version": FORMAT_VERSION, **fields}), encoding="utf-8")
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The fields that `write_document` wrote."""
+    if not path.is_file():
+        raise InputError(f"{path.parent}: there is no {path.name} here. Give a folder that `save` wrote.")
+    fields = json.loads(path.read_text(encoding="utf-8"))
+    if fields.pop("format_version") > FORMAT_VERSION:
+        raise InputError(f"{path.parent}: a newer PatternExaminer wrote this model. Upgrade to read it.")
+    return fields

@@ -1,0 +1,49 @@
+"""Each match with the tokens around it, as the default recipe's views see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pattern_examiner.embedding.windows import Windows, cut_windows, distinct_rows
+from pattern_examiner.features import Indices
+from pattern_examiner.matches import Span
+
+WIDTH = 20
+_LONGEST_MATCH = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """The u distinct contexts of a dataset."""
+
+    windows: Windows
+    spans: list[tuple[str, str, str]]
+    """Each distinct matched text, between the characters that touch it. A space stands for none."""
+    span: Indices
+    """Each context's entry in `spans`. Shape (u,)."""
+
+    def __len__(self) -> int:
+        return len(self.span)
+
+    def take(self, rows: Indices) -> "Surroundings":
+        used, span = np.unique(self.span[rows], return_inverse=True)
+        return Surroundings(self.windows.take(rows), [self.spans[entry] for entry in used], span)
+
+
+def read_surroundings(matches: Sequence[Span]) -> tuple[Surroundings, Indices]:
+    """The distinct contexts, and each match's row among them."""
+    windows = cut_windows(matches, WIDTH)
+    spans: dict[tuple[str, str, str], int] = {}
+    span = np.array([spans.setdefault(_touching(match), len(spans)) for match in matches], dtype=np.int32)
+    first, rows = distinct_rows(np.column_stack([span, windows.left, windows.right]))
+    return Surroundings(windows.take(first), list(spans), span[first]), rows
+
+
+def _touching(match: Span) -> tuple[str, str, str]:
+    text, start, end = match.text, match.start, match.end
+    if end - start <= _LONGEST_MATCH:
+        matched = text[start:end]
+    else:
+        matched = f"{text[start : start + _LONGEST_MATCH // 2]} {text[end - _LONGEST_MATCH // 2 : end]}"
+    return text[max(start - 1, 0) : start].strip() or " ", matched, text[end : end + 1].strip() or " "
