@@ -1,0 +1,49 @@
+import re
+from collections import Counter
+
+from pattern_examiner.demo import PATTERN, RULE, demo_matches, demo_notes
+
+NOTES = demo_notes()
+MATCHES = demo_matches()
+
+
+def test_the_rule_and_every_note_say_that_they_are_synthetic():
+    assert "synthetic" in RULE
+    assert all("synthetic" in note.text.splitlines()[0].lower() for note in NOTES)
+
+
+def test_the_matches_are_those_of_the_standard_library():
+    expected = [
+        (note.id, *hit.span(), hit.groupdict()) for note in NOTES for hit in re.finditer(PATTERN, note.text)
+    ]
+    assert [(match.document_id, match.start, match.end, match.extracted) for match in MATCHES] == expected
+    assert len({match.id for match in MATCHES}) == len(MATCHES)
+
+
+def test_the_rule_is_loose_in_several_ways():
+    errors = Counter(match.metadata["kind"] for match in MATCHES if match.metadata["ok"] == "false")
+    assert 2700 < len(MATCHES) < 3300
+    assert 0.25 < errors.total() / len(MATCHES) < 0.35
+    assert len(errors) >= 6
+    assert min(errors.values()) >= 30
+
+
+def test_answers_fit_the_text():
+    for match in MATCHES:
+        before = match.text[: match.start].rsplit(". ", 1)[-1]
+        if match.metadata["ok"] == "true":
+            assert 60 < int(match.extracted["systolic"]) < 230
+            assert int(match.extracted["diastolic"]) < int(match.extracted["systolic"])
+            assert not re.search("Goal|Aim for|Family history|MMSE|pulmonary|valsartan", before)
+        assert match.metadata["year"] in match.text
+        assert match.metadata["department"] in match.text.lower()
+
+
+def test_no_template_notation_is_left_and_notes_differ():
+    assert not any(re.search(r"[{}|<>\[\]$]|  ", note.text) for note in NOTES)
+    assert len({note.text for note in NOTES}) == len(NOTES)
+
+
+def test_the_seed_decides_the_notes():
+    assert demo_notes(20) == NOTES[:20]
+    assert demo_notes(20, seed=1) != NOTES[:20]
