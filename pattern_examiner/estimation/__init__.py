@@ -4,11 +4,12 @@ from pattern_examiner.estimation.audit import Audit
 from pattern_examiner.estimation.decisions import Decision, Stratum, decide, estimate_stratified
 from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
 from pattern_examiner.estimation.intervals import Estimate, Verdict, bernoulli
-from pattern_examiner.estimation.ledger import Draw, Labels, Round, pending
+from pattern_examiner.estimation.ledger import Draw, Goal, Labels, Round, pending
 from pattern_examiner.estimation.model import probabilities
 from pattern_examiner.estimation.precision import estimate_precision, history
 from pattern_examiner.estimation.reviewers import Agreement, agreement
 from pattern_examiner.estimation.sampling import draw_round
+from pattern_examiner.estimation.shares import estimate_shares
 
 __all__ = [
     "Agreement",
@@ -16,6 +17,7 @@ __all__ = [
     "Decision",
     "Draw",
     "Estimate",
+    "Goal",
     "GroupEstimate",
     "Labels",
     "Round",
@@ -27,6 +29,7 @@ __all__ = [
     "draw_round",
     "estimate_groups",
     "estimate_precision",
+    "estimate_shares",
     "estimate_stratified",
     "history",
     "pending",

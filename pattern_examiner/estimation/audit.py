@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pattern_examiner.errors import InputError
 from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
 from pattern_examiner.estimation.intervals import Estimate
-from pattern_examiner.estimation.ledger import Round, pending
+from pattern_examiner.estimation.ledger import Goal, Round, pending
 from pattern_examiner.estimation.model import probabilities
 from pattern_examiner.estimation.precision import estimate_precision
 from pattern_examiner.estimation.sampling import draw_round
@@ -19,9 +19,12 @@ from pattern_examiner.features import Features
 class Audit:
     """Draws matches to label, and estimates the rule's precision from the answers."""
 
-    def __init__(self, features: Features, seed: int = 0) -> None:
+    def __init__(
+        self, features: Features, seed: int = 0, bar: float | None = None, width: float | None = None
+    ) -> None:
         self.features = features
         self.seed = seed
+        self.goal = Goal(bar, width)
         self.rounds: list[Round] = []
         self.labels: dict[int, bool | None] = {}
 
@@ -31,7 +34,9 @@ class Audit:
         Empty only when every match has a label.
         """
         if not pending(self.rounds, self.labels):
-            opened = draw_round(len(self.features), self.features, self.rounds, self.labels, self.seed)
+            opened = draw_round(
+                len(self.features), self.features, self.rounds, self.labels, self.seed, goal=self.goal
+            )
             if opened:
                 self.rounds.append(opened)
         return pending(self.rounds, self.labels)
@@ -47,7 +52,9 @@ class Audit:
 
     def estimate(self, *, unsure_as_ok: bool = False) -> Estimate:
         """The precision, with its 95% interval."""
-        return estimate_precision(len(self.features), self.rounds, self.labels, unsure_as_ok=unsure_as_ok)
+        return estimate_precision(
+            len(self.features), self.rounds, self.labels, goal=self.goal, unsure_as_ok=unsure_as_ok
+        )
 
     def estimate_groups(self, clusters: ArrayLike) -> list[GroupEstimate]:
         """The precision of each cluster, or of any other groups, given one group number per match."""

@@ -1,12 +1,14 @@
-"""An estimate with its interval, and the intervals that need only counts."""
+"""An estimate with its interval, and the formulas for intervals."""
 
 from dataclasses import dataclass
 from math import sqrt
 from typing import Literal, TypeAlias
 
+import numpy as np
 from scipy.special import betaincinv
 
 from pattern_examiner.errors import InputError
+from pattern_examiner.estimation.tally import Floats
 
 Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
 
@@ -41,6 +43,25 @@ def bernoulli(ok: int, total: int, confidence: float = 0.95) -> Estimate:
     check_confidence(confidence)
     low, high = betaincinv(ok + 1, total - ok + 1, [(1 - confidence) / 2, (1 + confidence) / 2])
     return Estimate((ok + 1) / (total + 2), float(low), float(high), total)
+
+
+def weighted_interval(
+    weight: Floats, value: Floats, least: Floats, most: Floats, z: float = Z_95
+) -> tuple[float, float, float]:
+    """A share and the ends of its interval, from n unbiased estimates and the range each could have had.
+
+    The ends may lie outside [0, 1]. Shapes: all (n,), with n ≥ 1.
+    """
+    n, w = len(weight), weight / weight.sum()
+    mean = w @ value
+    variance = w**2 @ (value - mean) ** 2 + np.mean(w**2)  # the last term is one surprise not yet seen
+    p = clip(mean)
+    smoothed = (p * n + 1) / (n + 2)
+    low, high = wilson(p, smoothed * (1 - smoothed) / variance, z)
+    # The rule of three, for a small family of cases that hides where the draws seldom go.
+    low = min(low, p - FEW_CASES * w**2 @ (p - least))
+    high = max(high, p + FEW_CASES * w**2 @ (most - p))
+    return p, low, high
 
 
 def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:

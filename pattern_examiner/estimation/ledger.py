@@ -4,8 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from pattern_examiner.errors import InputError
+
 Labels: TypeAlias = Mapping[int, bool | None]
 """Answers by match index: True for OK, False for NOK, None for unsure."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """When an audit may stop. It is fixed before the first draw, and has at most one of the two."""
+
+    bar: float | None = None
+    """Stop at a verdict: pass if the precision is at least this, fail if it is below."""
+    width: float | None = None
+    """Stop when high − low is at most this: 0.06 for about ±3 points."""
+
+    def __post_init__(self) -> None:
+        if self.bar is not None and self.width is not None:
+            raise InputError("An audit has a bar or a width, not both. Leave one of them out.")
+        for name, value, example in (("bar", self.bar, 0.9), ("width", self.width, 0.06)):
+            if value is not None and not 0 < value < 1:
+                raise InputError(f"{name} must be above 0 and below 1, such as {example}; got {value}.")
 
 
 @dataclass(frozen=True)

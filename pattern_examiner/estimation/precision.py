@@ -1,45 +1,76 @@
-"""The audit's headline figure: the precision of the whole dataset, from model-assisted draws."""
+"""The audit's headline figure: the precision of the whole dataset, and whether labelling can stop."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
-from pattern_examiner.estimation.intervals import Estimate, clip, wilson
-from pattern_examiner.estimation.ledger import Labels, Round
-from pattern_examiner.estimation.tally import Tally, tally
+from pattern_examiner.estimation.intervals import Z_95, Estimate, Verdict, clip, weighted_interval
+from pattern_examiner.estimation.ledger import Goal, Labels, Round
+from pattern_examiner.estimation.tally import Tally, allowed_share, tally
+from pattern_examiner.estimation.verdict import Bets
 
+Z_STOPPING = 2.1
+"""An audit that stops once its interval is narrow tends to stop when it is too narrow, so it needs more."""
 HISTORY_POINTS = 100
+DRAWS_TO_FORECAST = 20
 
 
 def estimate_precision(
-    size: int, rounds: Sequence[Round], labels: Labels, *, unsure_as_ok: bool = False
+    size: int,
+    rounds: Sequence[Round],
+    labels: Labels,
+    goal: Goal | None = None,
+    *,
+    unsure_as_ok: bool = False,
 ) -> Estimate:
-    """The precision of `size` matches, with an approximate 95% interval."""
-    counted = tally(size, rounds, labels, unsure_as_ok=unsure_as_ok)
-    return _estimate(counted, len(counted))
+    """The precision of `size` matches, with an approximate 95% interval, and how far the goal is."""
+    return _Replay(tally(size, rounds, labels, unsure_as_ok=unsure_as_ok), goal or Goal()).now()
 
 
-def history(size: int, rounds: Sequence[Round], labels: Labels) -> list[Estimate]:
+def history(size: int, rounds: Sequence[Round], labels: Labels, goal: Goal | None = None) -> list[Estimate]:
     """How the interval narrowed: estimates after evenly spaced numbers of draws, the current one last."""
     counted = tally(size, rounds, labels)
-    steps = np.linspace(1, len(counted), min(len(counted), HISTORY_POINTS)).round().astype(int)
-    return [_estimate(counted, int(draws)) for draws in steps]
+    if not len(counted):
+        return []
+    replay = _Replay(counted, goal or Goal())
+    steps = np.linspace(1, len(counted), min(len(counted), HISTORY_POINTS)).round().astype(int).tolist()
+    return [replay.after(n, counted.floor[n - 1], counted.ceiling[n - 1]) for n in steps[:-1]] + [
+        replay.now()
+    ]
 
 
-def _estimate(counted: Tally, n: int) -> Estimate:
-    size = len(counted.answers)
-    ok, nok = int((counted.answers == 1).sum()), int((counted.answers == 0).sum())
-    if ok + nok == size:
-        return Estimate(ok / size, ok / size, ok / size, n, done=True)
-    if n == 0:
-        return Estimate(0.5, 0.0, 1.0)
-    w, z = counted.weight[:n] / counted.weight[:n].sum(), counted.value[:n]
-    mean = w @ z
-    variance = w**2 @ (z - mean) ** 2 + np.mean(w**2)
-    p = clip(mean)
-    smoothed = (p * n + 1) / (n + 2)
-    low, high = wilson(p, smoothed * (1 - smoothed) / variance)
-    low = min(low, p - 3 * w**2 @ (p - counted.least[:n]))
-    high = max(high, p + 3 * w**2 @ (counted.most[:n] - p))
-    p, low, high = (clip(end, ok / size, 1 - nok / size) for end in (p, low, high))
-    return Estimate(p, low, high, n)
+class _Replay:
+    def __init__(self, counted: Tally, goal: Goal) -> None:
+        self.counted = counted
+        self.goal = goal
+        self.bets = Bets(counted, goal.bar) if goal.bar else None
+
+    def now(self) -> Estimate:
+        """From every draw that counts, and every label."""
+        n, (floor, ceiling) = len(self.counted), allowed_share(self.counted.answers)
+        if floor < ceiling:
+            return self.after(n, floor, ceiling) if n else Estimate(0.5, 0.0, 1.0)
+        verdict = self._verdict(n)
+        if self.goal.bar and verdict == "undecided":
+            verdict = "pass" if floor >= self.goal.bar else "fail"
+        return Estimate(floor, floor, floor, n, verdict, True, None if self.goal == Goal() else 0)
+
+    def after(self, n: int, floor: float, ceiling: float) -> Estimate:
+        """From the first n ≥ 1 draws, when the labels put the precision between `floor` and `ceiling`."""
+        counted, width = self.counted, self.goal.width
+        columns = (counted.weight[:n], counted.value[:n], counted.least[:n], counted.most[:n])
+        ends = weighted_interval(*columns, z=Z_STOPPING if width else Z_95)
+        p, low, high = (clip(end, floor, ceiling) for end in ends)
+        verdict = self._verdict(n)
+        if verdict != "undecided" or (width and high - low <= width):
+            return Estimate(p, low, high, n, verdict, done=True, labels_needed=0)
+        if n < DRAWS_TO_FORECAST or self.goal == Goal():
+            return Estimate(p, low, high, n)
+        more = self.bets.draws_needed(n) if self.bets else n * (((high - low) / (width or 1)) ** 2 - 1)
+        # Labels also shrink U, which matters as their number nears its size.
+        unlabelled = (ceiling - floor) * len(counted.answers)
+        return Estimate(p, low, high, n, labels_needed=ceil(round(1 / (1 / more + 1 / unlabelled), 6)))
+
+    def _verdict(self, n: int) -> Verdict:
+        return self.bets.verdict(n) if self.bets else "undecided"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pattern_examiner.errors import InputError
-from pattern_examiner.estimation.ledger import Draw, Labels, Round
+from pattern_examiner.estimation.ledger import Draw, Goal, Labels, Round
 from pattern_examiner.estimation.model import probabilities
 from pattern_examiner.estimation.tally import tally
 from pattern_examiner.features import Features
@@ -15,7 +15,12 @@ STEERED = 0.7
 
 
 def draw_round(
-    size: int, features: Features | None, rounds: Sequence[Round], labels: Labels, seed: int
+    size: int,
+    features: Features | None,
+    rounds: Sequence[Round],
+    labels: Labels,
+    seed: int,
+    goal: Goal | None = None,
 ) -> Round | None:
     """The round that follows `rounds`, or None when every match has a label.
 

@@ -29,6 +29,10 @@ class Tally:
     index: Ints
     probability: Floats
     chance: Floats
+    floor: Floats
+    """Σ_K y / N: the least precision that its round's known labels allow."""
+    ceiling: Floats
+    """(Σ_K y + |U|) / N: the greatest."""
     expected: Floats
     """(Σ_K y + Σ_U f) / N: the precision that the model expected."""
     value: Floats
@@ -53,16 +57,16 @@ def tally(size: int, rounds: Sequence[Round], labels: Labels, *, unsure_as_ok: b
     knowns = [_checked_known(size, place, one) for place, one in enumerate(rounds, 1)]
     rows: list[tuple[float, ...]] = []
     for one, known in zip(rounds, knowns, strict=True):
-        expected_ok = answers[known].sum() + one.predicted_ok
-        if np.isnan(expected_ok):
+        known_ok = answers[known].sum()
+        if np.isnan(known_ok):
             break
         answered = list(takewhile(lambda draw: draw.index in labels, one.draws))
-        common = (one.number, expected_ok, one.max_ok_ratio, one.max_nok_ratio)
+        common = (one.number, len(known), known_ok, one.predicted_ok, one.max_ok_ratio, one.max_nok_ratio)
         rows += [(draw.index, draw.probability, draw.chance, *common) for draw in answered]
         if len(answered) < len(one.draws):
             break
-    drawn, f, q, number, expected, ok_ratio, nok_ratio = np.array(rows, dtype=float).reshape(-1, 7).T
-    index = drawn.astype(np.int64)
+    drawn, f, q, number, seen, ok, predicted, ok_ratio, nok_ratio = np.reshape(rows, (-1, 9)).T
+    index, expected = drawn.astype(np.int64), ok + predicted
     return Tally(
         answers=answers,
         known=knowns[: int(number.max(initial=0))],
@@ -70,6 +74,8 @@ def tally(size: int, rounds: Sequence[Round], labels: Labels, *, unsure_as_ok: b
         index=index,
         probability=f,
         chance=q,
+        floor=ok / size,
+        ceiling=(ok + size - seen) / size,
         expected=expected / size,
         value=(expected + (answers[index] - f) / q) / size,
         least=(expected - ok_ratio) / size,
@@ -86,6 +92,11 @@ def answer_array(size: int, labels: Labels, *, unsure_as_ok: bool = False) -> Fl
     answers = np.full(size, np.nan)
     answers[list(labels)] = [unsure_as_ok if answer is None else answer for answer in labels.values()]
     return answers
+
+
+def allowed_share(answers: Floats) -> tuple[float, float]:
+    """The least and the greatest share of ones that the matches with no answer leave possible."""
+    return int((answers == 1).sum()) / len(answers), int((answers != 0).sum()) / len(answers)
 
 
 def check_index(size: int, index: int, place: str = "A label") -> None:
