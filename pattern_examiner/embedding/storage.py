@@ -7,8 +7,10 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
+from scipy import sparse
 
 from pattern_examiner.errors import InputError
+from pattern_examiner.features import Vectors
 
 FORMAT_VERSION = 1
 
@@ -27,6 +29,24 @@ def _read_array(value: object, info: ValidationInfo[Path | None]) -> NDArray[Any
 
 
 Array: TypeAlias = Annotated[NDArray[Any], PlainValidator(_read_array), PlainSerializer(_write_array)]
+
+
+def _write_table(table: Any, info: SerializationInfo[list[NDArray[Any]]]) -> int | dict[str, Any]:
+    if isinstance(table, np.ndarray):
+        return _write_array(table, info)
+    pieces = [_write_array(piece, info) for piece in (table.data, table.indices, table.indptr)]
+    return {"csr": pieces, "shape": table.shape}
+
+
+def _read_table(value: object, info: ValidationInfo[Path | None]) -> Any:
+    if isinstance(value, dict):
+        pieces = tuple(_read_array(piece, info) for piece in value["csr"])
+        return sparse.csr_array(pieces, shape=tuple(value["shape"]))
+    return value if sparse.issparse(value) else _read_array(value, info)
+
+
+Table: TypeAlias = Annotated[Vectors, PlainValidator(_read_table), PlainSerializer(_write_table)]
+"""An array that may be sparse."""
 
 
 class Stored(BaseModel):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pattern_examiner.embedding.token_cache import TokenCache
 from pattern_examiner.errors import InputError
@@ -27,7 +26,11 @@ class Windows:
     right: Indices
     """Shape (n, width)."""
 
-    def take(self, rows: Indices | slice) -> "Windows":
+    def in_order(self) -> Indices:
+        """Both sides as they are read, padded at the outer ends. Shape (n, 2 · width)."""
+        return np.hstack([self.left[:, ::-1], self.right])
+
+    def take(self, rows: Indices) -> "Windows":
         return Windows(self.tokens, self.left[rows], self.right[rows])
 
 
@@ -58,7 +61,7 @@ def cut_windows(matches: Sequence[Span], width: int, key: Callable[[str], str] =
     return Windows(list(numbers), left, right)
 
 
-def distinct_rows(table: NDArray[np.int32]) -> tuple[Indices, Indices]:
+def distinct_rows(table: Indices) -> tuple[Indices, Indices]:
     """Where each distinct row first stands, in order, and each row's place in that list."""
     whole_rows = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
     _, first, inverse = np.unique(whole_rows, return_index=True, return_inverse=True)

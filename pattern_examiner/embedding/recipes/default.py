@@ -22,6 +22,7 @@ _SAMPLE = 10_000
 _ROWS_AT_ONCE = 8192
 _LEXICAL_DIMENSIONS = 100
 _DIMENSIONS = 127
+_LEXICAL_TERMS = 70
 _ANCHOR = 0.01
 
 
@@ -69,6 +70,9 @@ class Default(Recipe):
 
     def word_training(self) -> WordTraining:
         return WordTraining(trainer=self.words)
+
+    def _bytes_per_match(self) -> int:
+        return 4 * (4 * self.words.dimensions + _DIMENSIONS) + 8 * _LEXICAL_TERMS
 
     def _fit(
         self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress

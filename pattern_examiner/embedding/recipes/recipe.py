@@ -15,6 +15,8 @@ from pattern_examiner.progress import Progress, silent
 from pattern_examiner.registry import Method
 
 ENCODER_FILE = "encoder.json"
+MEMORY_LIMIT = 6 * 10**9
+"""Bytes that the features of one dataset may take."""
 _NO_MATCHES = "There are no matches to embed. Give at least one."
 
 
@@ -65,6 +67,16 @@ class Recipe(Method):
             raise InputError(_NO_MATCHES)
         if training := self.word_training():
             training.trainer.check()
+        if (size := match_count * self._bytes_per_match()) > MEMORY_LIMIT:
+            raise InputError(
+                f"The recipe {self.name!r} would need {size / 1e9:.1f} GB for {match_count:,} matches, and the "
+                f"limit is {MEMORY_LIMIT / 1e9:.0f} GB. Choose fewer dimensions, use the recipe 'tfidf' "
+                "without a reduction, or examine a random sample of the matches."
+            )
+
+    @abstractmethod
+    def _bytes_per_match(self) -> int:
+        """About how much memory the features of one match take."""
 
     def check_words(self, words: WordVectors | None) -> None:
         """Raise `InputError` if these word vectors cannot serve the recipe."""

@@ -1,10 +1,11 @@
 """Ways to train word vectors."""
 
 from pattern_examiner.embedding.trainers.cbow import Cbow
+from pattern_examiner.embedding.trainers.nnlm import Nnlm
 from pattern_examiner.embedding.trainers.skipgram import SkipGram
 from pattern_examiner.embedding.trainers.trainer import WordTrainer
 from pattern_examiner.registry import Registry
 
-__all__ = ["WORD_TRAINERS", "Cbow", "SkipGram", "WordTrainer"]
+__all__ = ["WORD_TRAINERS", "SkipGram", "WordTrainer"]
 
-WORD_TRAINERS: Registry[WordTrainer] = Registry("word trainer", [SkipGram, Cbow])
+WORD_TRAINERS: Registry[WordTrainer] = Registry("word trainer", [SkipGram, Cbow, Nnlm])

@@ -15,11 +15,11 @@ STAGE = "Training word vectors"
 class WordTrainer(Method):
     """A way to learn word vectors from text."""
 
-    dimensions: int = Field(100, ge=2, le=1000)
+    dimensions: int = Field(default=100, ge=2, le=1000)
     """The length of a word's vector."""
-    epochs: int | None = Field(None, ge=1, le=1000)
+    epochs: int | None = Field(default=None, ge=1, le=1000)
     """Passes over the text. If left empty, a small corpus gets more than a large one."""
-    min_count: int = Field(1, ge=1)
+    min_count: int = Field(default=1, ge=1)
     """Words that occur less often than this get no vector."""
     max_words: int = Field(200_000, ge=1, le=2_000_000)
     """Only this many of the most frequent words get a vector."""

@@ -22,9 +22,9 @@ class Word2Vec(WordTrainer):
     predicts_context: ClassVar[bool]
     first_rate: ClassVar[float]
 
-    window: int = Field(5, ge=1, le=50)
+    window: int = Field(default=5, ge=1, le=50)
     """How many tokens on each side count as a word's context."""
-    threads: int = Field(1, ge=1, le=64)
+    threads: int = Field(default=1, ge=1, le=64)
     """More threads train faster, but then a seed no longer repeats the result."""
 
     def train(

@@ -1,0 +1,196 @@
+"""Reading and writing the vector files of word2vec, GloVe and fastText."""
+
+import codecs
+import gzip
+import io
+import re
+import shutil
+import struct
+import tempfile
+import zlib
+from array import array
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from pattern_examiner.embedding.word_vectors import WordVectors
+from pattern_examiner.errors import InputError
+from pattern_examiner.features import Dense
+
+VectorFormat: TypeAlias = Literal["word2vec", "word2vec-binary", "glove"]
+VECTOR_FORMATS: tuple[VectorFormat, ...] = get_args(VectorFormat)
+
+_Entries: TypeAlias = Iterator[tuple[str, str, Dense]]
+"""The place in the file, the word and the vector."""
+
+_GZIP = b"\x1f\x8b"
+_FASTTEXT = struct.pack("<i", 793712314)
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
+_HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,5})\s*")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_LOOK_AHEAD = 1 << 16
+
+
+class _Fault(Exception):
+    """What follows the file's name in an error."""
+
+
+def read_word_vectors(path: Path | str, max_words: int | None = None) -> WordVectors:
+    """The first `max_words` words of a word2vec, GloVe or fastText file, which may be gzipped.
+
+    The content tells the format. A repeated word keeps its first vector. Errors may quote the file.
+    """
+    path = Path(path)
+    if max_words is not None and max_words < 1:
+        raise InputError(f"max_words must be at least 1, got {max_words}.")
+    words: dict[str, None] = {}
+    numbers = array("f")
+    try:
+        with path.open("rb") as raw:
+            file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
+            for place, word, vector in islice(_entries(file, path), max_words):
+                if not (np.abs(vector) <= np.finfo(np.float32).max).all():
+                    raise _Fault(f", {place}: a number is NaN or too large. Mend it, or remove this word.")
+                if word not in words:
+                    words[word] = None
+                    numbers.frombytes(vector.astype(np.float32).tobytes())
+    except _Fault as fault:
+        raise InputError(f"{path}{fault}") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"{path}: the gzip data is damaged or cut short. Copy the file again.") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give a word2vec, GloVe or fastText file.") from None
+    if not words:
+        raise InputError(f"{path}: there are no word vectors in it. Give a word2vec, GloVe or fastText file.")
+    return WordVectors(words=list(words), vectors=np.frombuffer(numbers, np.float32).reshape(len(words), -1))
+
+
+def write_word_vectors(words: WordVectors, path: Path | str, format: VectorFormat = "word2vec") -> None:
+    """Export, gzipped if the name ends in `.gz`. A fastText `.vec` file is in the format "word2vec".
+
+    Spaces in a word become underscores, since other tools would split the word there.
+    """
+    if format not in VECTOR_FORMATS:
+        raise InputError(f"There is no vector format {format!r}. Choose from: {', '.join(VECTOR_FORMATS)}.")
+    with gzip.open(path, "wb") if Path(path).suffix == ".gz" else open(path, "wb") as file:
+        if format != "glove":
+            file.write(b"%d %d\n" % words.vectors.shape)
+        for word, vector in zip(words.words, words.vectors, strict=True):
+            if format == "word2vec-binary":
+                numbers = vector.astype("<f4").tobytes()
+            else:
+                numbers = " ".join(map(str, vector)).encode()
+            file.write(b"_".join(word.encode(errors="replace").split()) + b" " + numbers + b"\n")
+
+
+def _entries(file: io.BufferedIOBase, path: Path) -> _Entries:
+    start = file.read(_LOOK_AHEAD)
+    file.seek(0)
+    if start.startswith(_FASTTEXT):
+        return _fasttext_entries(file)
+    if _PICKLE.match(start):
+        raise _Fault(
+            ": this is a pickle, such as gensim's `save` writes, and opening one can run any code. "
+            "Where you trust it, export it with `save_word2vec_format`."
+        )
+    first, _, rest = start.partition(b"\n")
+    if header := _HEADER.fullmatch(first):
+        count, dimensions = map(int, header.groups())
+        is_text = _count_numbers(rest.lstrip().partition(b"\n")[0].split()) >= dimensions
+        if not is_text and (_CONTROL.search(rest) or ".bin" in path.suffixes):
+            file.readline()
+            return _binary_entries(file, count, dimensions)
+    return _text_entries(file)
+
+
+def _text_entries(file: io.BufferedIOBase) -> _Entries:
+    announced, dimensions, found = None, 0, 0
+    for number, line in enumerate(file, 1):
+        place = f"line {number}"
+        line = line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
+        if not (fields := line.split()):
+            continue
+        if not dimensions and (header := _HEADER.fullmatch(line)):
+            announced, dimensions = map(int, header.groups())
+            continue
+        dimensions = dimensions or _count_numbers(fields)
+        try:
+            if not 0 < dimensions < len(fields):
+                raise ValueError
+            vector = np.array(fields[-dimensions:], dtype=np.float64)
+        except ValueError:
+            raise _Fault(
+                f", {place}: expected a word and then {dimensions or 'its'} numbers, but the line ends in "
+                f"{_count_numbers(fields)}. Save the file as UTF-8, with a word on each line, spaces between "
+                "the numbers, and a point as the decimal mark."
+            ) from None
+        word = fields[:-dimensions]
+        if _count_numbers(word):
+            raise _Fault(
+                f", {place}: more than {dimensions} numbers follow the word. If the first belongs to the word, "
+                "join them with an underscore."
+            )
+        found += 1
+        yield place, _decode(b" ".join(word), place), vector
+    if announced not in (None, found):
+        raise _Fault(
+            f": the first line announces {announced} words, but {found} follow. "
+            "If the file is not cut short, correct that line."
+        )
+
+
+def _count_numbers(fields: list[bytes]) -> int:
+    """How many fields at the end are numbers. The first field is always a word."""
+    for count, field in enumerate(reversed(fields[1:])):
+        try:
+            float(field)
+        except ValueError:
+            return count
+    return len(fields[1:])
+
+
+def _binary_entries(file: io.BufferedIOBase, count: int, dimensions: int) -> _Entries:
+    for number in range(1, count + 1):
+        word = bytearray()
+        while (byte := file.read(1)) not in (b" ", b""):
+            word += byte
+        numbers = file.read(4 * dimensions)
+        if not numbers or len(numbers) < 4 * dimensions:
+            raise _Fault(f", word {number}: the file ends before its {count} words do. Copy it again.")
+        place = f"word {number}"
+        yield place, _decode(bytes(word.lstrip(b"\n")), place), np.frombuffer(numbers, "<f4")
+    if file.read(_LOOK_AHEAD).strip():
+        raise _Fault(
+            f": data is left over after the {count} words that the first line announces. "
+            "A word with a space in it does this to a binary file. Export the vectors as text."
+        )
+
+
+def _fasttext_entries(file: io.BufferedIOBase) -> _Entries:
+    from gensim.models.fasttext import load_facebook_vectors
+
+    # gensim takes only a name, and goes by its ending.
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(folder, "vectors.bin")
+        with plain.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        try:
+            model = load_facebook_vectors(str(plain))
+        except (AssertionError, NotImplementedError, ValueError, struct.error):
+            raise _Fault(
+                ": this fastText model is cut short, supervised or quantised. Give its .vec file instead."
+            ) from None
+    for number, (word, vector) in enumerate(zip(model.index_to_key, model.vectors, strict=True), 1):
+        yield f"word {number}", word, vector
+
+
+def _decode(word: bytes, place: str) -> str:
+    """word2vec cuts long words at a byte count, even inside a letter. Such a letter becomes U+FFFD."""
+    try:
+        text, used = codecs.utf_8_decode(word, "strict", False)
+    except UnicodeDecodeError:
+        raise _Fault(f", {place}: the word is not UTF-8. Save the file as UTF-8.") from None
+    return text if used == len(word) else text + "\ufffd"
