@@ -17,6 +17,10 @@ def take_span(row: Row, text: str) -> tuple[int, int]:
             f"there is no field {missing[0]!r}. Beside the text it has {listing(row.cells)}. "
             "A span table needs start and end. If these are notes to search, pass --pattern."
         )
+    if not text:
+        raise row.error(
+            "the text is blank. Repeat the note in each of its rows, and remove totals and remarks."
+        )
     start, end = _take_offset(row, "start"), _take_offset(row, "end")
     expected = row.cells.pop("match", "")
     inside = 0 <= start < end <= len(text)

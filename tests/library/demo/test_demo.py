@@ -30,7 +30,7 @@ def test_the_rule_is_loose_in_several_ways():
 
 def test_answers_fit_the_text():
     for match in MATCHES:
-        before = match.text[: match.start].rsplit(". ", 1)[-1]
+        before = re.split(r"\.\s", match.text[: match.start])[-1]
         if match.metadata["ok"] == "true":
             assert 60 < int(match.extracted["systolic"]) < 230
             assert int(match.extracted["diastolic"]) < int(match.extracted["systolic"])

@@ -1,0 +1,105 @@
+import pytest
+
+from pattern_examiner import Document, InputError, Match
+from pattern_examiner.formats import find_matches, limits, read_matches, read_records
+
+PAIR = r"\d+/\d+"
+
+
+def found(text, pattern):
+    return list(find_matches([Document("n", text)], pattern))
+
+
+def test_a_folder_gives_every_note_before_its_matches(save, tmp_path):
+    save("notes/b.txt", "nothing")
+    save("notes/a.TXT", "\ufeff🙂\r\n\r\n120/80")
+    save("notes/a.ann", "T1\t1/2")
+    save("notes/._a.txt", b"\xff\x00")
+    save("notes/ward/a.txt.gz", "1/2")
+    (tmp_path / "notes/ward/loop").symlink_to(tmp_path / "notes")
+    assert list(read_records(tmp_path / "notes", PAIR)) == [
+        Document("a", "🙂\r\n\r\n120/80"),
+        Match("a:5-11", "a", "🙂\r\n\r\n120/80", 5, 11),
+        Document("b", "nothing"),
+        Document("ward/a", "1/2"),
+        Match("ward/a:0-3", "ward/a", "1/2", 0, 3),
+    ]
+
+
+def test_one_text_file_is_one_note(save):
+    assert [match.id for match in read_matches(save("n.txt", "1/2\n3/4\n"), PAIR)] == ["n:0-3", "n:4-7"]
+
+
+def test_a_tables_other_fields_become_metadata(save):
+    path = save("n.csv", "ID;Text;Ward;Start;End\nn1;1/2 and 3/4;eye;2020-01-01;2020-01-05\nn2;;ear;;\n")
+    first, one, two, empty = read_records(path, PAIR)
+    assert (first.id, empty) == ("n1", Document("n2", ""))
+    assert one.metadata == two.metadata == {"ward": "eye", "start": "2020-01-01", "end": "2020-01-05"}
+
+
+def test_equal_notes_without_ids_each_count(save):
+    matches = read_matches(save("n.csv", "text\n" + "BP 120/80\n" * 300), PAIR)
+    assert len({match.id for match in matches}) == len({match.document_id for match in matches}) == 300
+
+
+def test_a_data_cell_that_says_text_is_not_taken_for_the_header(save, refusal):
+    path = save("n.csv", "kind,body\nscan,1/2\ntext,3/4\nscan,5/6\n")
+    assert "row 1: there is no column 'text', only 'kind', 'body'" in refusal(path, PAIR)
+
+
+def test_a_span_table_is_searched_only_on_request(save, refusal):
+    path = save("m.csv", "text,start,end,ok\n1/2 3/4,0,3,true\n")
+    assert "Leave out --pattern" in refusal(path, PAIR)
+    assert len(read_matches(path, PAIR, text_column="text")) == 2
+
+
+def test_named_groups_narrow_the_span_and_are_extracted():
+    [match] = found("BP: 120/80", r"BP: (?P<match>(?P<upper>\d+)/(?<lower>\d+))(?P<unit> mmHg)?")
+    assert (match.matched, match.extracted) == ("120/80", {"upper": "120", "lower": "80"})
+
+
+def test_matching_is_in_unicode():
+    assert [match.matched for match in found("5\u2009mg süda Сердце", r"\d\smg|\b\w{4,}")] == [
+        "5\u2009mg",
+        "süda",
+        "Сердце",
+    ]
+
+
+def test_empty_spans_are_not_matches():
+    assert [match.matched for match in found("a 12 b", r"\d*")] == ["12"]
+    assert [match.start for match in found("on 1/2 at 3/4", r"on \d/\d|(?P<match>\d/\d)")] == [10]
+
+
+def test_one_span_found_twice_gets_two_ids():
+    assert [match.id for match in found("ab1", r"[ab](?=\D*(?P<match>\d))")] == ["n:2-3", "n:2-3#2"]
+
+
+@pytest.mark.parametrize("pattern", ["(", "[a", "*a", "", "(?P<1>a)", "(?au)a", "a{99999999999}", "(" * 3000])
+def test_a_bad_regex_is_refused_before_any_note_is_read(pattern):
+    with pytest.raises(InputError, match="--pattern"):
+        find_matches([], pattern)
+
+
+def test_a_runaway_regex_is_stopped(save, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "REGEX_SECONDS", 0.05)
+    path = save("n.csv", "id,text\nfine,aa\nslow," + "a" * 80 + "!\n")
+    assert "row 3: --pattern was stopped on the note 'slow'" in refusal(path, "(a|aa)+$")
+
+
+def test_faults_in_notes_are_named(save, refusal, tmp_path):
+    assert "--pattern" in refusal(save("a/n.txt", "1/2"))
+    assert "--pattern" in refusal(tmp_path / "a")
+    assert "--pattern" in refusal(save("n.csv", "id,text\n1,1/2\n"))
+    assert "--pattern" in refusal(save("n.jsonl", '{"text": "1/2"}'))
+    assert "finds no matches in 1 note." in refusal(tmp_path / "a", "x")
+    assert "no .txt files" in refusal(save("b/n.ann", "1/2").parent, PAIR)
+    assert "already that of the note in row 2" in refusal(save("n.csv", "id,text\n1,a\n1,b\n"), PAIR)
+
+
+@pytest.mark.parametrize(("encoding", "mend"), [("cp1252", "cp1252"), ("utf-16-le", "utf-16-le")])
+def test_one_note_in_another_encoding_is_not_passed_over(save, refusal, encoding, mend):
+    save("notes/a.txt", "1/2")
+    odd = save("notes/b.txt", "seen 3/4" + " é" * (encoding == "cp1252"), encoding)
+    assert refusal(odd.parent, PAIR).startswith(f"{odd}, line 1: ")
+    assert f"--encoding {mend}" in refusal(odd.parent, PAIR)
