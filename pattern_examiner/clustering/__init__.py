@@ -3,8 +3,9 @@
 from pattern_examiner.clustering.base import Clusterer
 from pattern_examiner.clustering.catalogue import CLUSTERERS, DEFAULT_CLUSTERER, cluster
 from pattern_examiner.clustering.map import map_2d
-from pattern_examiner.clustering.names import ClusterName, Term, name_clusters
+from pattern_examiner.clustering.names import ClusterName, name_clusters
 from pattern_examiner.clustering.partition import Partition
+from pattern_examiner.clustering.phrases import Term
 
 __all__ = [
     "CLUSTERERS",

@@ -1,49 +1,151 @@
 """Names for clusters, made of their distinctive words."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import get_args
 
 import numpy as np
 
-from pattern_examiner.clustering.phrases import Term, generalise, phrases
+from pattern_examiner.clustering.phrases import Side, Term, generalise, phrases, words_of
+from pattern_examiner.errors import InputError
 from pattern_examiner.features import Indices
 from pattern_examiner.matches import Span
 
-__all__ = ["ClusterName", "Term", "name_clusters"]
+_READ_IN_ALL, _READ_AT_LEAST, _READ_AT_MOST = 10_000, 30, 300
+_CONTEXT_TERMS, _MATCH_TERMS = 4, 3
+_CONTEXT_SHARE, _MATCH_SHARE = 0.12, 0.04
+"""How many of a cluster's matches must have a term. Matches vary more, and even a few show their kind."""
+_LIFT = 2
+"""How many times more common than elsewhere a context's term must be."""
+_WEAKEST = 0.25
+"""A term that scores under this share of the best one would only be clutter."""
 
 
 @dataclass(frozen=True)
 class ClusterName:
-    """What sets a cluster apart."""
+    """What sets a cluster apart. As a string: `no, denies … [fever] … or chills`."""
 
     terms: tuple[Term, ...]
+    """Left, match and right in turn, and on each side the most telling first."""
 
     def __str__(self) -> str:
-        left, match, right = (
-            ", ".join(term.word for term in self.terms if term.side == side)
-            for side in ("left", "match", "right")
-        )
+        left, match, right = (", ".join(t.word for t in self.terms if t.side == s) for s in get_args(Side))
         return f"{left} … [{match or '…'}] … {right}".strip()
 
 
+class _Profile:
+    """Which of some matches of one cluster have which term, regardless of letter case and of numbers."""
+
+    def __init__(self, matches: Sequence[Span], size: int, key: Callable[[str], str]) -> None:
+        self.size, self.read = size, len(matches)
+        self.holders: dict[Term, set[int]] = defaultdict(set)
+        self.written: dict[Term, list[str]] = defaultdict(list)
+        for number, match in enumerate(matches):
+            for word, side in phrases(match):
+                term = Term(key(word), side)
+                self.holders[term].add(number)
+                self.written[term].append(word)
+
+    def share(self, term: Term) -> float:
+        return len(self.holders.get(term, ())) / (self.read or 1)
+
+    def repeats(self, term: Term, other: Term) -> bool:
+        """Whether two terms are mostly the same words of the same matches, as `no` and `no sign of` can be."""
+        if term.side != other.side or not words_of(term.word) & words_of(other.word):
+            return False
+        a, b = self.holders[term], self.holders[other]
+        return len(a & b) > min(len(a), len(b)) / 2
+
+    def spell(self, term: Term) -> Term:
+        """The term as it is mostly written. A number stays if it is mostly the same one, as in `type 2`."""
+        forms = self.written[term]
+        commonest, count = Counter(forms).most_common(1)[0]
+        if count <= len(forms) * 2 / 3:
+            commonest = Counter(map(generalise, forms)).most_common(1)[0][0]
+        return Term(commonest, term.side)
+
+
 def name_clusters(matches: Sequence[Span], clusters: Indices) -> list[ClusterName]:
-    """A name for each cluster number."""
-    clusters, random = np.asarray(clusters), np.random.default_rng(0)
-    shares = []
-    for number in range(clusters.max() + 1):
-        members = random.permutation(np.flatnonzero(clusters == number))[:200]
-        counts = Counter(
-            t for i in members for t in {Term(generalise(w).lower(), s) for w, s in phrases(matches[i])}
-        )
-        shares.append({term: count / len(members) for term, count in counts.items()})
-    names = []
-    for own in shares:
-        scores = {
-            t: p * math.log(p * len(shares) / sum(o.get(t, 0) for o in shares))
-            for t, p in own.items()
-            if p > 0.1
-        }
-        names.append(ClusterName(tuple(sorted(scores, key=lambda t: (-scores[t], t))[:5])))
-    return names
+    """A name for each cluster number, from a sample of the cluster's matches.
+
+    A term that a share p of the cluster has, and a share q of the other matches, scores p·log(p/q): it must
+    be both frequent and distinctive. That sinks "the" and "of" in any language, with no stop list.
+    """
+    clusters = np.asarray(clusters, dtype=int)
+    if len(clusters) != len(matches):
+        raise InputError(f"Give one cluster for each match. Got {len(clusters)} for {len(matches)} matches.")
+    profiles = _read(matches, clusters)
+    totals = _totals(profiles)
+    chosen = [_choose(profile, _scores(profile, totals, len(matches))) for profile in profiles]
+
+    namesakes = defaultdict(list)
+    for profile, terms in zip(profiles, chosen, strict=True):
+        namesakes[frozenset(terms)].append((profile, terms))
+    for group in (group for group in namesakes.values() if len(group) > 1):
+        totals, size = _totals(profile for profile, _ in group), sum(profile.size for profile, _ in group)
+        for profile, terms in group:
+            terms += _best(profile, _scores(profile, totals, size), 1, terms)
+
+    names = zip(profiles, chosen, strict=True)
+    return [ClusterName(tuple(map(p.spell, sorted(terms, key=lambda t: t.side)))) for p, terms in names]
+
+
+def _read(matches: Sequence[Span], clusters: Indices) -> list[_Profile]:
+    @cache
+    def key(word: str) -> str:
+        return generalise(word).casefold().replace("# ", "#")  # 5mg is 5 mg
+
+    sizes, random = np.bincount(clusters).tolist(), np.random.default_rng(0)
+    each = np.clip(_READ_IN_ALL // max(1, len(sizes)), _READ_AT_LEAST, _READ_AT_MOST)
+    samples = (random.permutation(np.flatnonzero(clusters == number))[:each] for number in range(len(sizes)))
+    return [
+        _Profile([matches[index] for index in sample.tolist()], size, key)
+        for sample, size in zip(samples, sizes, strict=True)
+    ]
+
+
+def _totals(profiles: Iterable[_Profile]) -> dict[Term, float]:
+    """About how many matches of these clusters have each term."""
+    totals: dict[Term, float] = defaultdict(float)
+    for profile in profiles:
+        for term in profile.holders:
+            totals[term] += profile.share(term) * profile.size
+    return totals
+
+
+def _scores(profile: _Profile, totals: dict[Term, float], size: int) -> dict[Term, float]:
+    """The score of each term that may name the cluster, beside the others of `size` matches."""
+    scores = {}
+    for term, holders in profile.holders.items():
+        inside = term.side == "match"
+        p = profile.share(term)
+        if p < (_MATCH_SHARE if inside else _CONTEXT_SHARE) or (len(holders) == 1 and profile.read > 2):
+            continue
+        q = (totals[term] - p * profile.size) / max(1, size - profile.size)
+        lift = (p + 0.01) / (q + 0.01)
+        if inside or lift >= _LIFT:
+            # What was matched is worth saying even if every cluster has it, and a phrase says more than a word.
+            scores[term] = (
+                p * (math.log1p(lift) if inside else math.log(lift)) * len(words_of(term.word)) ** 0.3
+            )
+    return scores
+
+
+def _choose(profile: _Profile, scores: dict[Term, float]) -> list[Term]:
+    inside = {term: score for term, score in scores.items() if term.side == "match"}
+    around = {term: score for term, score in scores.items() if term.side != "match"}
+    return _best(profile, inside, _MATCH_TERMS, []) + _best(profile, around, _CONTEXT_TERMS, [])
+
+
+def _best(profile: _Profile, scores: dict[Term, float], count: int, taken: list[Term]) -> list[Term]:
+    """Up to `count` of the highest terms, which repeat neither each other nor those already `taken`."""
+    best: list[Term] = []
+    for term in sorted(scores, key=lambda term: (-scores[term], term)):
+        if len(best) == count or (best and scores[term] < _WEAKEST * scores[best[0]]):
+            break
+        if not any(profile.repeats(term, other) for other in taken + best):
+            best.append(term)
+    return best
