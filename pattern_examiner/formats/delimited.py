@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, tee
 from typing import ClassVar
 
 from pattern_examiner.errors import InputError
@@ -60,9 +60,10 @@ class Tsv(Csv):
 
 def _split(source: Source, header: Header, lines: Iterator[str]) -> Iterator[list[str]]:
     """The cells of the header and of each row."""
-    first = next((line for line in lines if line.strip()), "") if _is_spaced(header.line, header) else ""
-    lines = chain([header.line], [first] if first else [], lines)
-    spaced = _is_spaced(first, header)
+    lines, ahead = tee(lines)
+    first = next((line for line in ahead if line.strip()), "")
+    spaced = _is_spaced(header.line, header) and _is_spaced(first, header)
+    lines = chain([header.line], lines)
     return csv.reader(
         _singly_spaced(lines, source, header) if spaced else lines,
         delimiter=header.separator,

@@ -57,11 +57,12 @@ def read_records(
     it when the stream gets there, so keep nothing until the stream has ended.
     """
     source = Source(Path(path), ReadOptions.parse(options), progress)
-    records = _choose_format(source).records(source, None if pattern is None else compile_pattern(pattern))
+    records = choose_format(source).records(source, None if pattern is None else compile_pattern(pattern))
     return _at_least_one_match(records, source, pattern)
 
 
-def _choose_format(source: Source) -> Format:
+def choose_format(source: Source) -> Format:
+    """The format that the options name, or else the one that the path shows."""
     try:
         is_folder = stat.S_ISDIR(source.path.stat().st_mode)
     except FileNotFoundError:

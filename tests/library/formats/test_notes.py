@@ -1,7 +1,7 @@
 import pytest
 
 from pattern_examiner import Document, InputError, Match
-from pattern_examiner.formats import find_matches, limits, read_matches, read_records
+from pattern_examiner.formats import find_matches, limits, read_corpus, read_matches, read_records
 
 PAIR = r"\d+/\d+"
 
@@ -103,3 +103,14 @@ def test_one_note_in_another_encoding_is_not_passed_over(save, refusal, encoding
     odd = save("notes/b.txt", "seen 3/4" + " é" * (encoding == "cp1252"), encoding)
     assert refusal(odd.parent, PAIR).startswith(f"{odd}, line 1: ")
     assert f"--encoding {mend}" in refusal(odd.parent, PAIR)
+
+
+def test_a_corpus_is_a_folder_a_table_or_the_lines_of_a_file(save):
+    def texts(path):
+        return [document.text for document in read_corpus(path)]
+
+    assert texts(save("c.txt.gz", "one two\r\n\r\nthree\n")) == ["one two", "three"]
+    assert texts(save("c.csv", "id,text\n1,one two\n2,\n3,three\n")) == ["one two", "three"]
+    assert texts(save("notes/a.txt", "one two\nthree").parent) == ["one two\nthree"]
+    with pytest.raises(InputError, match="holds no text"):
+        texts(save("blank.txt", " \n"))
