@@ -1,0 +1,46 @@
+// Files to and from the gateway, in parts.
+
+import { persist } from "./repeat.js";
+import { call, newId } from "./rpc.js";
+
+const CHUNK_BYTES = 2 ** 20;
+
+/** Uploads `files` as `upload` describes, and returns the name of what they became. `onProgress` gets a share. */
+export async function uploadFiles(upload, files, onProgress, signal) {
+  const send = (method, request) => persist(() => call(`UploadService/${method}`, request, { signal }), signal);
+  const { name } = await send("CreateUpload", { upload, requestId: newId() });
+  const chunks = [...files].flatMap(chunksOf);
+  for (const [number, { fileName, blob }] of chunks.entries()) {
+    await send("AppendChunk", { name, number, file: { fileName, data: await toBase64(blob) } });
+    onProgress((number + 1) / chunks.length);
+  }
+  const commit = { name, chunkCount: chunks.length };
+  return (await call("UploadService/CommitUpload", commit, { signal, seconds: 3600 })).result;
+}
+
+function chunksOf(file) {
+  return Array.from({ length: Math.ceil(file.size / CHUNK_BYTES) || 1 }, (_, number) => ({
+    fileName: file.name,
+    blob: file.slice(number * CHUNK_BYTES, (number + 1) * CHUNK_BYTES),
+  }));
+}
+
+function toBase64(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split(",")[1] ?? "");
+    reader.onerror = () => reject(new Error("The file cannot be read. Choose it again."));
+    reader.readAsDataURL(blob);
+  });
+}
+
+/** A stored model as one file. */
+export async function downloadModel(name, format, signal) {
+  const parts = [];
+  for (let offset = 0, total = 1; offset < total; offset += parts.at(-1).length) {
+    const part = await call("ModelService/DownloadModel", { name, format, offset }, { signal });
+    parts.push(Uint8Array.from(atob(part.data), (character) => character.charCodeAt(0)));
+    total = Number(part.totalSize);
+  }
+  return new Blob(parts);
+}

@@ -1,0 +1,69 @@
+// Calls to the gateway: the Connect protocol, with JSON.
+
+import { token } from "./session.js";
+
+const PASSING = ["unavailable", "deadline_exceeded", "aborted", "resource_exhausted", "internal", "unknown"];
+const UNREACHABLE = "The server cannot be reached.";
+
+/** Tells of the line to the gateway: "up", "down", and "refused" when it does not take the token. */
+export const connection = new EventTarget();
+
+export class RpcError extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+
+  /** Whether the same call may succeed later. */
+  get passing() {
+    return PASSING.includes(this.code);
+  }
+}
+
+/** Calls `method`, such as "RuleService/GetDataset". Throws an `RpcError`, or the reason of an aborted signal. */
+export async function call(method, request = {}, { signal, seconds = 120 } = {}) {
+  const deadline = AbortSignal.timeout(seconds * 1000);
+  let response, body;
+  try {
+    response = await fetch(`/pattern_examiner.v1.${method}`, {
+      method: "POST",
+      headers: { "content-type": "application/json", authorization: `Bearer ${token.get()}` },
+      body: JSON.stringify(request, wellFormed),
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    body = await response.json();
+  } catch {
+    signal?.throwIfAborted();
+    connection.dispatchEvent(new Event("down"));
+    throw new RpcError("unavailable", UNREACHABLE);
+  }
+  signal?.throwIfAborted();
+  connection.dispatchEvent(new Event("up"));
+  if (response.ok) return body;
+  if (body.code === "unauthenticated") connection.dispatchEvent(new Event("refused"));
+  throw new RpcError(body.code ?? "unknown", body.message || `The server answered ${response.status}.`);
+}
+
+// Half an emoji, which a field's length limit can leave behind, would have the whole request refused.
+const wellFormed = (key, value) => (typeof value === "string" ? value.toWellFormed() : value);
+
+/** Every item in the field `field` of a paginated list. */
+export async function listAll(method, field, request = {}, options = {}) {
+  const items = [];
+  let pageToken = "";
+  do {
+    const page = await call(method, { ...request, pageSize: 1000, pageToken }, options);
+    items.push(...page[field]);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return items;
+}
+
+/** A new `requestId`. `crypto.randomUUID` is missing on plain HTTP. */
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** The last part of a resource's name: "7" of "datasets/7". */
+export const idOf = (name) => name.split("/").at(-1);

@@ -1,0 +1,23 @@
+// The token of this tab, and what its holder may do.
+
+const KEY = "pattern-examiner.token";
+
+// This only hides controls. The gateway decides what is allowed.
+const ROLES = {
+  label: ["ROLE_ADMIN", "ROLE_ENGINEER", "ROLE_REVIEWER"],
+  manage: ["ROLE_ADMIN", "ROLE_ENGINEER"],
+};
+
+let role;
+
+export const token = {
+  get: () => sessionStorage.getItem(KEY),
+  set: (secret) => sessionStorage.setItem(KEY, secret),
+  forget: () => sessionStorage.removeItem(KEY),
+};
+
+export function setRole(name) {
+  role = name;
+}
+
+export const may = (action) => ROLES[action].includes(role);

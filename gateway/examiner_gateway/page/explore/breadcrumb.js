@@ -1,0 +1,17 @@
+// The way from the whole dataset down to a split.
+
+import { call, idOf } from "../api/rpc.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+
+export async function breadcrumb(clustering, signal) {
+  const link = (...parts) => datasetLink(clustering.dataset, "explore", ...parts);
+  const titleOf = ({ parentCluster }) => (parentCluster ? `Parts of cluster ${idOf(parentCluster)}` : "All clusters");
+  const steps = [h("li", { "aria-current": "page" }, titleOf(clustering))];
+  for (let step = clustering; step.parentCluster; ) {
+    const [name, number] = step.parentCluster.split("/clusters/");
+    step = await call("ClusteringService/GetClustering", { name }, { signal });
+    steps.unshift(h("li", h("a", { href: link(name, number) }, titleOf(step))));
+  }
+  return h("nav.grows", { "aria-label": "Breadcrumb" }, h("ol.plain.breadcrumb", steps));
+}

@@ -1,0 +1,43 @@
+// Inside a cluster: what is known of it, and the ways to look closer.
+
+import { button } from "../ui/controls.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { count, matches } from "../ui/format.js";
+import { estimateText } from "../ui/interval.js";
+import { tabs } from "../ui/layout.js";
+import { guessText } from "./cluster-list.js";
+import { clusterName, clusterNumber, decisionBadge } from "./cluster-parts.js";
+import { linesTab } from "./lines-tab.js";
+import { sampleTab } from "./sample-tab.js";
+import { splitTab } from "./split-tab.js";
+
+/** Returns `{node, update(cluster)}`. */
+export function clusterDetail({ cluster, dataset, onChange, onClose }, signal) {
+  const facts = h("div.facts");
+  const { guideline } = dataset.version;
+  const sample = (kind) => (signal) => sampleTab({ cluster, kind, guideline, onChange }, signal);
+  const views = [
+    { title: "Matches", content: (signal) => linesTab(cluster.name, dataset, signal) },
+    { title: "Random sample", content: sample("random") },
+    { title: "Diverse sample", content: sample("diverse") },
+    { title: "Split", content: (signal) => splitTab(cluster, dataset, signal) },
+  ];
+
+  function update(latest) {
+    cluster = latest;
+    fill(
+      facts,
+      h("span", `${matches(cluster.audit.size)}, ${count(cluster.audit.labelled)} labelled`),
+      h("span", "From the audit: ", estimateText(cluster.audit.estimate)),
+      guessText(cluster.audit),
+      decisionBadge(cluster.sample),
+      cluster.split && h("a", { href: datasetLink(dataset.name, "explore", cluster.split) }, "Open its parts"),
+    );
+  }
+
+  update(cluster);
+  const title = h("h2.grows", { tabindex: -1 }, clusterNumber(cluster), " ", clusterName(cluster));
+  const top = h("div.stack.tight", h("div.row", title, button("Close", onClose, ".quiet")), facts);
+  return { node: h("section.panel.stack", { "aria-label": "Cluster" }, top, tabs("Views of the cluster", views, signal)), title, update };
+}

@@ -1,0 +1,58 @@
+// The clusters of a clustering, worst first.
+
+import { fill, h, keyedList } from "../ui/dom.js";
+import { count, matches } from "../ui/format.js";
+import { estimateText } from "../ui/interval.js";
+import { clusterName, clusterNumber, decisionBadge } from "./cluster-parts.js";
+
+export function guessText({ expectedErrors }) {
+  if (expectedErrors === undefined) return null;
+  return h("span.guess", "model's guess: ", h("strong", expectedErrors < 1 ? "under 1" : count(Math.round(expectedErrors))), " wrong");
+}
+
+/** Returns `{node, update(clusters), select(cluster)}`. */
+export function clusterList({ onChoose, onPoint }) {
+  const [list, order] = [h("ol.plain.clusters"), h("small.hint")];
+  const buttons = new Map();
+
+  const show = keyedList(list, ({ number }) => {
+    const choose = h("button", {
+      type: "button",
+      onclick: () => onChoose(number),
+      onpointerenter: () => onPoint(number),
+      onpointerleave: () => onPoint(),
+    });
+    buttons.set(number, choose);
+    const update = (cluster) =>
+      fill(
+        choose,
+        clusterNumber(cluster),
+        clusterName(cluster),
+        h(
+          "span.facts",
+          h("span", matches(cluster.audit.size)),
+          estimateText(cluster.audit.estimate),
+          guessText(cluster.audit),
+          decisionBadge(cluster.sample),
+          cluster.split && h("span.badge", "Split"),
+        ),
+      );
+    return { node: h("li", choose), update };
+  });
+
+  return {
+    node: h("section.panel.list", { "aria-label": "Clusters" }, h("div", h("h2", "Clusters"), order), list),
+    update(clusters) {
+      const guessed = clusters.some(({ audit }) => audit.expectedErrors !== undefined);
+      fill(order, guessed ? "Most expected errors first." : "Largest first. Label some matches to rank them by errors.");
+      show(clusters);
+    },
+    select(chosen) {
+      for (const [number, node] of buttons) node.ariaCurrent = number === chosen ? "true" : null;
+      const node = buttons.get(chosen);
+      // `scrollIntoView` would move the whole page too.
+      const hidden = node && (node.offsetTop < list.scrollTop || node.offsetTop + node.offsetHeight > list.scrollTop + list.clientHeight);
+      if (hidden) list.scrollTop = node.offsetTop;
+    },
+  };
+}

@@ -1,0 +1,46 @@
+// What the clusters' random samples say together. It is kept apart from the audit's estimate.
+
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { field, form, numberInput } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { matches } from "../ui/format.js";
+import { estimateText } from "../ui/interval.js";
+import { panel } from "../ui/layout.js";
+import { DECISIONS } from "./cluster-parts.js";
+
+const SHARES = [...Object.values(DECISIONS), { text: "No decision yet", look: "", matches: "undecidedMatches" }];
+
+const inPerCent = (share) => Number((share * 100).toPrecision(10));
+
+/** Returns `{node, update(summary)}`. `onChange` is called when the threshold has changed. */
+export function decisionsPanel(clustering, onChange, signal) {
+  const [rule, shares, overall] = [h("p.muted.grows"), h("div.stack.tight"), h("p")];
+  const threshold = numberInput(inPerCent(clustering.threshold), { min: 50, max: 99.9, step: "any" });
+
+  function explain({ threshold }) {
+    fill(
+      rule,
+      `Label a cluster's random sample, and the cluster is called OK if more than ${inPerCent(threshold)}% of the sample is right, ` +
+        `NOK if less than ${inPerCent(1 - threshold)}% is, and otherwise mixed. A decision labels no match.`,
+    );
+  }
+
+  async function action() {
+    explain(await call("ClusteringService/SetThreshold", { name: clustering.name, threshold: threshold.valueAsNumber / 100 }, { signal }));
+    await onChange();
+  }
+
+  explain(clustering);
+  const setter = may("manage") && form({ submit: "Set", action, inline: true }, field("Threshold (%)", threshold));
+  return {
+    node: panel("Cluster decisions", h("div.row.ends", rule, setter), shares, overall),
+    update(summary) {
+      const bars = SHARES.map(({ look, matches: key }) => h(`span${look}`, { style: { flexGrow: summary[key] } }));
+      const key = SHARES.map(({ text, look, matches: key }) => h("span", h(`span.badge${look}`, text), ` ${matches(summary[key])}`));
+      fill(shares, h("div.shares", { "aria-hidden": true }, bars), h("div.facts", key));
+      const caution = h("small.hint", "Clusters without a sample widen this interval. It is a separate check: report the audit's figure.");
+      fill(overall, "From these samples alone, weighted by cluster size: ", estimateText(summary.estimate), summary.estimate && caution);
+    },
+  };
+}

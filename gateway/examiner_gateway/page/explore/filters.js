@@ -1,0 +1,29 @@
+// The form that narrows a list of matches.
+
+import { ANSWERS } from "../labelling/answers.js";
+import { field, form, select, textInput } from "../ui/controls.js";
+
+/** `apply` gets the API's MatchFilter. */
+export function filterForm(metadataFields, apply) {
+  const [word, regex, value] = [textInput(), textInput({ class: "code" }), textInput()];
+  const answer = select([["", "Any"], ["ANSWER_UNSPECIFIED", "None yet"], ...ANSWERS.map(({ answer, text }) => [answer, text])]);
+  const name = select([["", "Any"], ...metadataFields.map((name) => [name, name])]);
+  const valueField = field("Value", value);
+  valueField.hidden = true;
+  name.addEventListener("change", () => (valueField.hidden = !name.value));
+
+  const action = () =>
+    apply({
+      word: word.value.trim(),
+      regex: regex.value,
+      metadata: name.value ? { [name.value]: value.value } : {},
+      answers: answer.value ? [answer.value] : [],
+    });
+  return form(
+    { submit: "Filter", action, inline: true },
+    field("Word", word),
+    field("Regex", regex),
+    field("Label", answer),
+    metadataFields.length > 0 && [field("Field", name), valueField],
+  );
+}

@@ -1,0 +1,78 @@
+// Matches as aligned keyword-in-context lines, each of which can be opened and labelled.
+
+import { outbox, saveLabel, unsavedLabels } from "../api/outbox.js";
+import { persist } from "../api/repeat.js";
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { ANSWERS, answerBadge, isAnswered } from "../labelling/answers.js";
+import { contextLine, fieldList, noteView, withWholeNote } from "../labelling/match-view.js";
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+
+/** Returns `{node, add(matches), clear()}`. */
+export function lineList(signal) {
+  const node = h("ul.plain.lines", { "aria-label": "Matches" });
+  const rows = new Map();
+  const showAll = () => {
+    const pending = unsavedLabels();
+    rows.forEach((row, name) => row.show(pending.get(name)));
+  };
+  outbox.addEventListener("change", showAll, { signal });
+  outbox.addEventListener("saved", ({ detail }) => rows.get(detail.match)?.confirm(detail).then(showAll), { signal });
+  return {
+    node,
+    add(matches) {
+      for (const match of matches) {
+        rows.set(match.name, lineRow(match, signal));
+        node.append(rows.get(match.name).node);
+      }
+      showAll();
+    },
+    clear() {
+      rows.clear();
+      fill(node);
+    },
+  };
+}
+
+function lineRow(match, signal) {
+  let saved = match;
+  let shown;
+  const [opened, remark, badge] = [h("div.stack.tight.opened", { hidden: true }), h("small.remark", { role: "status" }), h("span")];
+
+  const open = button(contextLine(match.context), toggle, ".open", { "aria-expanded": false, title: "Show the whole note" });
+  async function toggle() {
+    if (opened.hidden) {
+      const whole = await withWholeNote(match, signal);
+      const about = { ...whole.metadata, ...(whole.reason && { "NOK because": whole.reason }) };
+      fill(opened, noteView(whole), fieldList("Extracted", whole.extracted), fieldList(`Note ${whole.documentId}`, about));
+    }
+    opened.hidden = !opened.hidden;
+    open.ariaExpanded = String(!opened.hidden);
+  }
+
+  // Pressing the answer that stands takes it back.
+  const give = (answer) => saveLabel({ match: match.name, ...(shown === answer ? { withdrawn: true } : { answer }) });
+  const buttons = ANSWERS.map(({ answer, text, sign, look }) =>
+    button(answer === "ANSWER_UNSURE" ? sign : text, async () => give(answer), look, { "aria-label": text }),
+  );
+
+  return {
+    node: h("li", h("div.line", open, may("label") ? h("div.verdicts", buttons) : badge), remark, opened),
+    show(pending) {
+      const label = pending ?? saved;
+      shown = label.answer;
+      buttons.forEach((node, place) => (node.ariaPressed = String(ANSWERS[place].answer === shown)));
+      fill(badge, isAnswered(label) && answerBadge(label));
+    },
+    // The first answer counts, and it may be another reviewer's.
+    async confirm(label) {
+      saved = label;
+      const latest = await persist(() => call("RuleService/GetMatch", { name: match.name }, { signal }), signal);
+      if (saved !== label) return;
+      saved = latest;
+      const overruled = isAnswered(latest) && latest.answer !== label.answer && !unsavedLabels().has(match.name);
+      fill(remark, overruled && "Another reviewer answered first, and their answer counts.");
+    },
+  };
+}

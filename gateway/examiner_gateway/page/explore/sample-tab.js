@@ -1,0 +1,86 @@
+// A random or a diverse sample of a cluster, labelled one match at a time.
+
+import { outbox, unsavedLabels } from "../api/outbox.js";
+import { coalesce, persist } from "../api/repeat.js";
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { isAnswered } from "../labelling/answers.js";
+import { deck } from "../labelling/deck.js";
+import { field, form, numberInput } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
+import { estimateText, intervalBar } from "../ui/interval.js";
+import { successive } from "../ui/layout.js";
+import { decisionBadge } from "./cluster-parts.js";
+import { lineList } from "./line-list.js";
+
+const ABOUT = {
+  random: "Matches picked by chance. Their labels give this cluster's own estimate and decision. A larger size extends the same sample.",
+  diverse: "Matches as unlike one another as can be, to show what the cluster holds. They are not random, so they give no estimate.",
+};
+
+/** `kind` is "random" or "diverse". `onChange` is called when a sample has been taken. */
+export function sampleTab({ cluster, kind, guideline, onChange }, signal) {
+  const taken = kind === "random" ? (cluster.sample?.size ?? 0) : 0;
+  const size = numberInput(taken || 10, { min: 1, max: 500 });
+  const body = h("div.stack");
+  const nextSample = successive(signal);
+
+  async function take() {
+    const request = { name: cluster.name, size: size.valueAsNumber, diverse: kind === "diverse" };
+    const fetchSample = () => call("ClusteringService/SampleCluster", request, { signal });
+    fill(body, sampleView(await fetchSample(), fetchSample, guideline, nextSample()));
+    // Keys label only while no field has the focus.
+    body.querySelector(".note")?.focus({ preventScroll: true });
+    onChange();
+  }
+
+  if (taken) take();
+  const sizeForm = form({ submit: `Take a ${kind} sample`, action: take, inline: true }, field("Size", size));
+  return [h("div.row.ends", h("p.muted.grows", ABOUT[kind]), sizeForm), body];
+}
+
+function sampleView({ matches, result }, fetchSample, guideline, signal) {
+  const [findings, tally] = [h("div.row"), h("strong")];
+  const lines = lineList(signal);
+  lines.add(matches);
+  const saved = new Map(matches.map((match) => [match.name, match]));
+  let undone = [];
+
+  function unanswered() {
+    const pending = unsavedLabels();
+    return matches.filter(({ name }) => !isAnswered(pending.get(name) ?? saved.get(name)));
+  }
+  const source = {
+    current: () => undone[0] ?? unanswered()[0],
+    placeholder: () => h("p.notice", "Every match of this sample has a label."),
+    answered: (match) => (undone = undone.filter((other) => other !== match)),
+    undone: (match) => undone.unshift(match),
+  };
+  const cards = may("label") && deck(source, signal);
+
+  function show() {
+    fill(tally, `${count(matches.length - unanswered().length)} of ${count(matches.length)} labelled`);
+    if (cards) cards.refresh();
+  }
+  function showResult(result) {
+    const found = result ? [estimateText(result.estimate), intervalBar(result.estimate), decisionBadge(result)] : h("span.muted", "gives no estimate");
+    fill(findings, tally, found);
+  }
+  const refreshResult = coalesce(async () => showResult((await persist(fetchSample, signal)).result));
+
+  outbox.addEventListener("change", show, { signal });
+  outbox.addEventListener("saved", ({ detail }) => {
+    if (!saved.has(detail.match)) return;
+    saved.set(detail.match, detail);
+    if (result) refreshResult();
+  }, { signal });
+  show();
+  showResult(result);
+  return [
+    h("div.sample-result", { role: "group", "aria-label": "The sample's result" }, findings),
+    cards && cards.node,
+    guideline && h("p.muted.typed", h("strong", "What counts as OK. "), guideline),
+    lines.node,
+  ];
+}

@@ -1,0 +1,49 @@
+// Explore: where does the rule go wrong?
+
+import { call, newId } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { researchPanel } from "../research/panel.js";
+import { go } from "../shell/router.js";
+import { button } from "../ui/controls.js";
+import { datasetHeading } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { empty, panel } from "../ui/layout.js";
+import { follow, succeeded } from "../ui/operation.js";
+import { breadcrumb } from "./breadcrumb.js";
+import { clusteringView } from "./clustering-view.js";
+
+export async function exploreScreen(ids, signal) {
+  const dataset = await call("RuleService/GetDataset", { name: `datasets/${ids.dataset}` }, { signal });
+  const clustering = await findClustering(dataset, ids.clustering, signal);
+  let content;
+  if (!clustering) content = noClusters(dataset, signal);
+  else if (succeeded(clustering)) content = await clusteringView(dataset, clustering, ids.cluster, signal);
+  else content = [await breadcrumb(clustering, signal), unfinished(clustering, signal)];
+  return [datasetHeading(dataset, "explore"), h("div.stack", content, may("manage") && researchPanel(dataset, clustering, signal))];
+}
+
+/** The clustering with this id, or else the newest finished one, or else the newest. */
+async function findClustering(dataset, id, signal) {
+  const name = id ? `clusterings/${id}` : dataset.clustering;
+  if (name) return call("ClusteringService/GetClustering", { name }, { signal });
+  const { clusterings } = await call("ClusteringService/ListClusterings", { parent: dataset.name, pageSize: 1 }, { signal });
+  return clusterings[0];
+}
+
+function noClusters(dataset, signal) {
+  async function start() {
+    await call("ClusteringService/CreateClustering", { parent: dataset.name, requestId: newId() }, { signal });
+    go();
+  }
+  return empty(
+    "No clusters yet",
+    h("p", "Clusters group the matches that have like contexts, so that each kind of error shows in one place."),
+    may("manage") && button("Find clusters", start, ".primary"),
+  );
+}
+
+function unfinished({ operation }, signal) {
+  const node = panel("The clusters are not ready yet", h("p.muted", "They appear here when this work is done. You can label in the meantime."));
+  follow(operation, node, signal).then(() => go());
+  return node;
+}

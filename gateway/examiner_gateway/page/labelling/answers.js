@@ -1,0 +1,21 @@
+// The answers that a reviewer can give, and their keys.
+
+import { h } from "../ui/dom.js";
+
+export const ANSWERS = [
+  { answer: "ANSWER_OK", key: "o", text: "OK", sign: "✓", look: ".ok", meaning: "The match is right" },
+  { answer: "ANSWER_NOK", key: "n", text: "NOK", sign: "✕", look: ".nok", meaning: "The match is wrong" },
+  { answer: "ANSWER_UNSURE", key: "u", text: "Unsure", sign: "?", look: ".unsure", meaning: "I cannot tell" },
+];
+
+/** Why a match can be NOK. Their keys are 1, 2, 3 and so on. */
+export const REASONS = ["wrong span", "wrong value", "negated", "someone else", "hypothetical", "other meaning"];
+
+const entryOf = ({ answer }) => ANSWERS.find((entry) => entry.answer === answer);
+
+/** Whether a match or a label has an answer. */
+export const isAnswered = (item) => Boolean(entryOf(item));
+
+export const answerText = (item) => [entryOf(item).text, item.reason].filter(Boolean).join(": ");
+
+export const answerBadge = (item) => h(`span.badge${entryOf(item).look}`, `${entryOf(item).sign} ${answerText(item)}`);

@@ -1,0 +1,118 @@
+// Labels one match at a time, by key or by button. Audits and samples both use it.
+
+import { saveLabel } from "../api/outbox.js";
+import { button, textInput } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { words } from "../ui/format.js";
+import { ANSWERS, REASONS, answerBadge } from "./answers.js";
+import { listenForKeys } from "./keys.js";
+import { fieldList, noteView, withWholeNote } from "./match-view.js";
+
+/**
+ * Returns `{node, refresh()}`. Call `refresh` when the source has changed by itself. The `source` has:
+ *   current()       the match to label, if there is one
+ *   placeholder()   what to show when there is none
+ *   answered(match), undone(match)
+ *   renew()         optional: a promise, if the matches must be confirmed before an answer is taken
+ */
+export function deck(source, signal) {
+  const history = [];
+  let shown;
+  let whole = false;
+  let renewing = false;
+
+  const [note, extracted, last] = [h("div.note-place"), h("div.grows"), h("p.last.grows", { role: "status" })];
+  const spoken = h("p.unseen", { "aria-live": "polite" });
+  const comment = textInput({ maxlength: 2000, "aria-label": "Comment", placeholder: "Comment, saved with your next answer" });
+  comment.addEventListener("keydown", ({ key, isComposing }) => {
+    if (!isComposing && (key === "Enter" || key === "Escape")) comment.blur();
+  });
+
+  const keys = { c: () => comment.focus() };
+  function keyButton(key, content, action, classes) {
+    keys[key] = action;
+    return button([content, h("kbd", { "aria-hidden": true }, key.toUpperCase())], action, classes, { "aria-keyshortcuts": key });
+  }
+  const answers = ANSWERS.map(({ answer, key, text, sign, look, meaning }) =>
+    keyButton(key, h("span", h("strong", `${sign} ${text}`), h("small", meaning)), () => give({ answer }), look),
+  );
+  const reasons = REASONS.map((reason, place) =>
+    keyButton(String(place + 1), words(reason), () => give({ answer: "ANSWER_NOK", reason })),
+  );
+  const wholeButton = keyButton("w", "Whole note", toggleWhole, ".quiet");
+  const undoButton = keyButton("z", "Undo", undo, ".quiet");
+  const controls = h(
+    "div.stack",
+    h("div.row", extracted, wholeButton),
+    h("div.answers", answers),
+    h("div.reasons", { role: "group", "aria-label": "NOK, with a reason" }, h("span.muted", "NOK because:"), h("div", reasons)),
+    h("div.comment", comment, h("kbd", { "aria-hidden": true }, "C")),
+  );
+  listenForKeys(keys, signal);
+
+  async function give(answer) {
+    const match = shown;
+    if (!match || renewing) return;
+    const renewal = source.renew?.();
+    if (renewal) {
+      renewing = true;
+      await renewal;
+      renewing = false;
+      if (shown?.name !== match.name) {
+        fill(last, h("strong", "That match went to someone else while you were away, so your answer was not taken."));
+        return;
+      }
+    }
+    const label = { match: match.name, ...answer, comment: comment.value };
+    saveLabel(label);
+    history.push({ match, label });
+    source.answered(match);
+    refresh();
+    fill(last, h("span.muted", "Last: "), answerBadge(label), " ", h("span.typed", match.context.match));
+  }
+
+  async function undo() {
+    if (history.length === 0 || renewing) return;
+    const { match, label } = history.at(-1);
+    saveLabel({ match: match.name, withdrawn: true });
+    history.pop();
+    source.undone(match);
+    refresh();
+    comment.value = label.comment;
+    fill(last, h("span.muted", "Taken back: "), answerBadge(label), h("span.muted", " Answer this match again."));
+  }
+
+  async function toggleWhole() {
+    const match = shown;
+    if (!match) return;
+    const next = whole ? match : await withWholeNote(match, signal);
+    if (shown === match) showNote(next, next !== match);
+  }
+
+  function showNote(match, isWhole) {
+    whole = isWhole;
+    wholeButton.ariaPressed = String(whole);
+    note.classList.toggle("whole", whole);
+    fill(note, noteView(match));
+  }
+
+  function refresh() {
+    const match = source.current();
+    undoButton.disabled = history.length === 0;
+    controls.hidden = !match;
+    if (!match) {
+      shown = undefined;
+      fill(note, source.placeholder());
+    } else if (match.name !== shown?.name) {
+      shown = match;
+      comment.value = "";
+      showNote(match, false);
+      fill(extracted, fieldList("Extracted", match.extracted));
+      const { left, match: text, right } = match.context;
+      fill(spoken, `Match: ${text}. In context: ${left.slice(-60)}${text}${right.slice(0, 60)}`);
+    }
+  }
+
+  refresh();
+  return { node: h("div.deck.stack", note, controls, h("div.row", last, undoButton), spoken), refresh };
+}

@@ -1,0 +1,39 @@
+// A match in its note.
+
+import { call } from "../api/rpc.js";
+import { h } from "../ui/dom.js";
+
+/** The match's text, highlighted in a box that scrolls to it. */
+export function noteView({ context, moreLeft, moreRight }) {
+  const mark = h("mark", context.match);
+  const cut = () => h("span.muted", " … ");
+  const text = h("p", { dir: "auto" }, moreLeft && cut(), context.left, mark, context.right, moreRight && cut());
+  const node = h("div.note", { tabindex: 0, role: "group", "aria-label": "The match in its note" }, text);
+  // The box has a height only once it is in the page.
+  const placed = new ResizeObserver(() => {
+    node.scrollTop = mark.offsetTop - Math.max(0, node.clientHeight - mark.offsetHeight) / 2;
+    placed.disconnect();
+  });
+  placed.observe(node);
+  return node;
+}
+
+export const withWholeNote = ({ name }, signal) => call("RuleService/GetMatch", { name, wholeDocument: true }, { signal });
+
+/** Names and values, such as what a rule extracted. Nothing if there are none. */
+export function fieldList(title, fields) {
+  const entries = Object.entries(fields).sort(([a], [b]) => a.localeCompare(b));
+  const pairs = entries.map(([name, value]) => h("div", h("dt", name), h("dd", value)));
+  return pairs.length > 0 && h("div.row", h("span.muted", title), h("dl.pairs", pairs));
+}
+
+/** The match on one line, with the match in the middle, so that lines align. */
+export function contextLine({ left, match, right }) {
+  const flat = (text) => text.replace(/\r\n?|\n/g, " ↵ ").replaceAll("\t", " ");
+  const around = (text) => flat(text).replace(/(\s*↵\s*)+/g, " ↵ ").replace(/ {2,}/g, " ");
+  return h(
+    "span.context",
+    h("span.left", h("span", [...around(left)].slice(-90).join(""))),
+    h("span.right", h("mark", flat(match)), [...around(right)].slice(0, 90).join("")),
+  );
+}

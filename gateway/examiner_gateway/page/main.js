@@ -1,0 +1,38 @@
+// Signs in, and then shows the screen that the address names.
+
+import { openOutbox } from "./api/outbox.js";
+import { experimentScreen } from "./experiments/experiment-screen.js";
+import { experimentsScreen } from "./experiments/list-screen.js";
+import { exploreScreen } from "./explore/screen.js";
+import { labelScreen } from "./label/screen.js";
+import { rulesScreen } from "./rules/screen.js";
+import { runsScreen } from "./runs/screen.js";
+import { showMasthead } from "./shell/masthead.js";
+import { startRouter } from "./shell/router.js";
+import { showSaving } from "./shell/saving.js";
+import { signIn } from "./shell/sign-in.js";
+import { wordsScreen } from "./words/screen.js";
+
+const SECTIONS = [
+  { title: "Rules", href: "#/" },
+  { title: "Runs", href: "#/runs" },
+  { title: "Words", href: "#/words", needs: "manage" },
+  { title: "Experiments", href: "#/experiments", needs: "manage" },
+];
+
+const ROUTES = [
+  { path: "/", section: "Rules", screen: rulesScreen },
+  { path: "/datasets/:dataset/label", section: "Rules", screen: labelScreen },
+  { path: "/datasets/:dataset/explore/:clustering?/:cluster?", section: "Rules", screen: exploreScreen },
+  { path: "/runs", section: "Runs", screen: runsScreen },
+  { path: "/words/:model?", section: "Words", screen: wordsScreen },
+  { path: "/experiments", section: "Experiments", screen: experimentsScreen },
+  { path: "/experiments/:experiment", section: "Experiments", screen: experimentScreen },
+];
+
+const main = document.getElementById("screen");
+const caller = await signIn(main);
+const markSection = showMasthead(SECTIONS, caller);
+showSaving();
+openOutbox(caller.holder);
+startRouter(ROUTES, main, markSection);

@@ -1,0 +1,15 @@
+// The research settings of the Explore screen, folded away.
+
+import { folded, tabs } from "../ui/layout.js";
+import { clusterAgain, clusteringTable } from "./clusterings.js";
+import { recipeRanking } from "./recipes.js";
+
+/** `shown` is the clustering on the screen, if there is one. */
+export function researchPanel(dataset, shown, signal) {
+  const entries = [
+    { title: "Clusterings", content: (signal) => clusteringTable(dataset, shown, signal) },
+    { title: "Cluster again", content: (signal) => clusterAgain(dataset, shown, signal) },
+    { title: "Recipes", content: (signal) => recipeRanking(dataset, signal) },
+  ];
+  return folded("Research settings", () => tabs("Research settings", entries, signal), ".panel.research");
+}

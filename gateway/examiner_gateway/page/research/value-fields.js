@@ -1,0 +1,45 @@
+// The field for one plain parameter, by its JSON Schema.
+
+import { field, numberInput, select, textArea, textInput } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/** Returns `{node, read()}`. An empty optional field reads as null. */
+export function valueField(schema, { label, hint, initial, optional }) {
+  const make = schema.enum ? choice : (BY_TYPE[schema.type] ?? json);
+  const { control, read } = make(schema, initial, optional);
+  return { node: field(label, control, hint), read: () => (optional && control.value === "" ? null : read()) };
+}
+
+function choice(schema, initial, optional) {
+  const values = optional ? [null, ...schema.enum] : schema.enum;
+  const control = select(values.map((value) => [value ?? "", String(value ?? "(left out)")]), initial ?? "");
+  return { control, read: () => values[control.selectedIndex] };
+}
+
+function flag(_, initial) {
+  const control = h("input", { type: "checkbox", checked: Boolean(initial) });
+  return { control, read: () => control.checked };
+}
+
+function number({ type, minimum, maximum }, initial, optional) {
+  const control = numberInput(initial, { required: !optional, min: minimum, max: maximum, step: type === "integer" ? 1 : "any" });
+  return { control, read: () => control.valueAsNumber };
+}
+
+function text(_, initial) {
+  const control = textInput({ value: initial });
+  return { control, read: () => control.value };
+}
+
+function list({ items }, initial) {
+  const control = textArea(initial?.join("\n"), { rows: 2, placeholder: "One on each line" });
+  const lines = () => control.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  return { control, read: () => (items?.type === "string" ? lines() : lines().map((line) => JSON.parse(line))) };
+}
+
+function json(_, initial) {
+  const control = textInput({ class: "code", value: initial == null ? "" : JSON.stringify(initial), placeholder: "JSON" });
+  return { control, read: () => (control.value ? JSON.parse(control.value) : undefined) };
+}
+
+const BY_TYPE = { boolean: flag, integer: number, number, string: text, array: list };

@@ -1,0 +1,39 @@
+// Rules: the home screen.
+
+import { listAll } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { button } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { heading, panel } from "../ui/layout.js";
+import { importForm } from "./import-form.js";
+import { ruleCard } from "./rule-card.js";
+
+export async function rulesScreen(_, signal) {
+  const rules = await listAll("RuleService/ListRules", "rules", {}, { signal });
+  const importer = may("manage") && panel("Import a rule's matches", importForm(rules, signal));
+  if (rules.length === 0) return welcome(importer);
+
+  const toggle = importer && button("Import matches", () => showImporter(importer.hidden));
+  function showImporter(shown) {
+    importer.hidden = !shown;
+    toggle.ariaExpanded = String(shown);
+  }
+  if (importer) showImporter(false);
+  return [
+    heading("Rules", "How many of each rule's matches are right, with a 95% interval.", toggle),
+    h("div.stack", importer, rules.map((rule) => ruleCard(rule, signal))),
+  ];
+}
+
+function welcome(importer) {
+  return h(
+    "div.stack.medium",
+    h("h1", "How precise is your extraction rule?"),
+    h(
+      "p.lead",
+      "Mark a few hundred of its matches as right or wrong. PatternExaminer estimates the precision of all of them, " +
+        "and shows the kinds of context in which the rule fails.",
+    ),
+    importer || h("p.notice", "There are no rules yet. They appear here once their owner has imported their matches."),
+  );
+}

@@ -1,0 +1,101 @@
+// Runs: every operation, live, with its jobs.
+
+import { coalesce, persist, poll } from "../api/repeat.js";
+import { call, idOf } from "../api/rpc.js";
+import { button } from "../ui/controls.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h, keyedList } from "../ui/dom.js";
+import { count, duration, moment, plural } from "../ui/format.js";
+import { empty, heading } from "../ui/layout.js";
+import { operationView, succeeded, workView } from "../ui/operation.js";
+import { curvesChart } from "./curves.js";
+
+const PAGE = 30;
+
+export async function runsScreen(_, signal) {
+  const list = h("ul.plain.stack");
+  const show = keyedList(list, (operation) => operationRow(operation, signal));
+  const nothing = empty("Nothing has run yet", h("p", "Clustering, training and experiments appear here as they start."));
+  let wanted = PAGE;
+  const more = button("Show older runs", () => {
+    wanted += PAGE;
+    return refresh();
+  });
+
+  const refresh = coalesce(async () => {
+    const operations = [];
+    let pageToken = "";
+    do {
+      const page = await call("OperationService/ListOperations", { pageSize: PAGE, pageToken }, { signal });
+      operations.push(...page.operations);
+      pageToken = page.nextPageToken;
+    } while (pageToken && operations.length < wanted);
+    show(operations);
+    nothing.hidden = operations.length > 0;
+    more.hidden = !pageToken;
+    return operations.every(({ done }) => done) ? 2 : 0.7;
+  });
+
+  await refresh();
+  poll(refresh, signal);
+  return [heading("Runs", "Work that the server does in the background, newest first."), h("div.stack", nothing, list, h("div", more))];
+}
+
+function operationRow(first, signal) {
+  const link = h("a", { href: resultLink(first) }, "Open");
+  const view = operationView(first.name, link);
+  const [summary, jobs, rest] = [h("summary"), h("ul.plain.jobs"), h("p.muted")];
+  const details = h("details", { open: !first.done }, summary, jobs, rest);
+  const showJobs = keyedList(jobs, jobRow);
+  let latest;
+
+  const refreshJobs = coalesce(async () => {
+    if (!details.open) return;
+    const request = { parent: first.name, pageSize: PAGE };
+    const page = await persist(() => call("OperationService/ListJobs", request, { signal }), signal);
+    showJobs(page.jobs);
+    fill(rest, page.nextPageToken && `And ${count(latest.jobCount - page.jobs.length)} more.`);
+  });
+  details.addEventListener("toggle", refreshJobs);
+
+  function update(operation) {
+    // A loss curve can grow while nothing else about a running operation changes.
+    if (!operation.done || JSON.stringify(operation) !== JSON.stringify(latest)) refreshJobs();
+    latest = operation;
+    view.update(operation);
+    link.hidden = !link.href || !(succeeded(operation) || operation.result.startsWith("experiments/"));
+    const parts = [
+      `${count(operation.succeededCount)} of ${plural(operation.jobCount, "job")} done`,
+      operation.failedCount > 0 && `${count(operation.failedCount)} failed`,
+      `started ${moment(operation.createTime)}`,
+      operation.endTime && `took ${duration(operation.createTime, operation.endTime)}`,
+    ];
+    fill(summary, parts.filter(Boolean).join(" · "));
+  }
+
+  return { node: h("li.panel.stack.tight.run", view.node, details), update };
+}
+
+function jobRow() {
+  const [about, curves] = [h("span.muted"), h("div")];
+  const view = workView(about);
+  return {
+    node: h("li", view.node, curves),
+    update(job) {
+      view.update(job);
+      const parts = [job.attempts > 1 && `attempt ${job.attempts}`, job.startTime && job.endTime && duration(job.startTime, job.endTime)];
+      fill(about, parts.filter(Boolean).join(" · "));
+      fill(curves, curvesChart(job.curves));
+    },
+  };
+}
+
+function resultLink({ result, dataset }) {
+  const links = {
+    clusterings: datasetLink(dataset, "explore", result),
+    embeddings: datasetLink(dataset, "explore"),
+    models: `#/words/${idOf(result)}`,
+    experiments: `#/${result}`,
+  };
+  return links[result.split("/")[0]];
+}

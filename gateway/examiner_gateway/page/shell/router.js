@@ -1,0 +1,43 @@
+// Shows the screen that the address's hash names. An address holds ids, and never anyone's text.
+
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { empty, successive } from "../ui/layout.js";
+
+/** A route is `{path, section, screen(parameters, signal)}`. The signal aborts when the screen is left. */
+export function startRouter(routes, main, markSection) {
+  const nextSignal = successive(new AbortController().signal);
+
+  async function show() {
+    const signal = nextSignal();
+    const path = location.hash.slice(1) || "/";
+    const route = routes.find((route) => pattern(route).test(path));
+    markSection(route?.section);
+    fill(main, h("p.loading", "Loading…"));
+    let content;
+    try {
+      if (!route) throw new Error("There is no page at this address.");
+      content = await route.screen(pattern(route).exec(path).groups ?? {}, signal);
+    } catch (error) {
+      const actions = h("div.row", button("Try again", show), h("a", { href: "#/" }, "Go to the rules"));
+      content = empty("This page cannot be shown", h("p.problem", { role: "alert" }, error.message), actions);
+    }
+    if (signal.aborted) return;
+    fill(main, content);
+    // The title enters the browser's history, so it names no rule or dataset.
+    document.title = route ? `${route.section} · PatternExaminer` : "PatternExaminer";
+    scrollTo(0, 0);
+    main.focus({ preventScroll: true });
+  }
+
+  addEventListener("hashchange", show);
+  show();
+}
+
+const pattern = ({ path }) => new RegExp(`^${path.replace(/\/:(\w+)(\??)/g, "(?:/(?<$1>[\\w-]+))$2")}$`);
+
+/** Shows the screen at `hash`, afresh if it is the present one. */
+export function go(hash = location.hash) {
+  if (hash === location.hash) dispatchEvent(new Event("hashchange"));
+  else location.hash = hash;
+}

@@ -1,0 +1,31 @@
+// Small line charts.
+
+import { svg } from "./dom.js";
+
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 150, 44, 6, 8, 22];
+
+/**
+ * `x` is `{from, to, title}` and `y` is `{from, to, format}`. A line is a list of `[x, y]`, and the `band`
+ * behind the lines is a list of `[x, low, high]`.
+ */
+export function lineChart({ label, x, y, lines, band = [] }) {
+  const share = (value, { from, to }) => (to === from ? 0.5 : (value - from) / (to - from));
+  const across = (value) => LEFT + share(value, x) * (WIDTH - LEFT - RIGHT);
+  const down = (value) => HEIGHT - BOTTOM - share(value, y) * (HEIGHT - TOP - BOTTOM);
+  const points = (pairs) => pairs.map(([a, b]) => `${across(a)},${down(b)}`).join(" ");
+  const outline = [...band.map(([a, low]) => [a, low]), ...band.map(([a, , high]) => [a, high]).reverse()];
+  const caption = (text, at, anchor) => svg("text", { x: at, y: HEIGHT - 5, "text-anchor": anchor }, text);
+  return svg(
+    "svg.chart",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+    [y.from, (y.from + y.to) / 2, y.to].map((tick) => [
+      svg("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: down(tick), y2: down(tick) }),
+      svg("text", { x: LEFT - 6, y: down(tick) + 4, "text-anchor": "end" }, y.format(tick)),
+    ]),
+    svg("polygon", { points: points(outline) }),
+    lines.map((line, number) => svg(`polyline.series-${number % 3}`, { points: points(line) })),
+    caption(x.from, LEFT, "start"),
+    caption(x.title, (LEFT + WIDTH - RIGHT) / 2, "middle"),
+    caption(x.to, WIDTH - RIGHT, "end"),
+  );
+}

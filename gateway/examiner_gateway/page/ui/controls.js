@@ -1,0 +1,64 @@
+// Buttons, fields and forms.
+
+import { elementId, fill, h } from "./dom.js";
+
+/** A button. While an async `action` runs, further presses do nothing. */
+export function button(content, action, classes = "", attributes = {}) {
+  const node = h(`button${classes}`, { type: "button", ...attributes }, content);
+  node.addEventListener("click", () => whileBusy(node, action));
+  return node;
+}
+
+// `disabled` would throw the keyboard's focus away.
+async function whileBusy(node, action) {
+  if (node.ariaBusy) return;
+  node.ariaBusy = "true";
+  try {
+    await action();
+  } finally {
+    node.ariaBusy = null;
+  }
+}
+
+/** A control with its label, and a hint under it. */
+export function field(label, control, hint) {
+  control.id = elementId();
+  const note = hint && h("small.hint", { id: elementId() }, hint);
+  if (note) control.setAttribute("aria-describedby", note.id);
+  return h("div.field", h("label", { for: control.id }, label), control, note);
+}
+
+/** A drop-down list of `[value, text]` pairs. */
+export function select(options, chosen, attributes = {}) {
+  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  return h("select", attributes, items);
+}
+
+// Spelling checkers and form history would take note text out of the page.
+export const textInput = (attributes = {}) =>
+  h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
+
+export const textArea = (text, attributes = {}) => h("textarea", { rows: 3, spellcheck: "false", ...attributes }, text);
+
+export const numberInput = (value, attributes = {}) => h("input", { type: "number", required: true, value, ...attributes });
+
+/** A form that runs `action` when it is sent, and shows the message of whatever that throws. */
+export function form({ submit, action, inline = false, primary = !inline }, ...fields) {
+  const problem = h("p.problem", { role: "alert" });
+  const send = h(primary ? "button.primary" : "button", { type: "submit" }, submit);
+  const node = h(inline ? "form.inline" : "form.stack", fields, h("div", send), problem);
+  node.addEventListener("submit", (event) => {
+    event.preventDefault();
+    whileBusy(send, async () => {
+      fill(problem);
+      try {
+        await action();
+      } catch (error) {
+        if (error.name !== "AbortError") fill(problem, error.message);
+      }
+    });
+  });
+  // The browser cannot point at a wrong value that is folded away.
+  node.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+  return node;
+}

@@ -1,0 +1,25 @@
+// The top of every screen about one dataset.
+
+import { idOf } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { h } from "./dom.js";
+import { matches, plural } from "./format.js";
+import { heading } from "./layout.js";
+
+const VIEWS = [
+  { title: "Label", path: "label", needs: "label" },
+  { title: "Explore", path: "explore" },
+];
+
+/** The address of one of a dataset's screens. `parts` are names or numbers. */
+export const datasetLink = (name, ...parts) => ["#", name, ...parts.map((part) => idOf(String(part)))].join("/");
+
+export const datasetSize = (dataset) => `${matches(dataset.matchCount)} in ${plural(dataset.documentCount, "note")}`;
+
+export function datasetHeading(dataset, current) {
+  const links = VIEWS.filter(({ needs }) => !needs || may(needs)).map(({ title, path }) =>
+    h("a", { href: datasetLink(dataset.name, path), "aria-current": path === current && "page" }, title),
+  );
+  const about = [`Version ${dataset.version.number}`, dataset.title, datasetSize(dataset)];
+  return heading(dataset.rule, about.filter(Boolean).join(" · "), h("nav.switch", { "aria-label": "Dataset" }, links));
+}

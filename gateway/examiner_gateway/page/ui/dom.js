@@ -1,0 +1,50 @@
+// Builds elements. A string always becomes a text node, so no one's text is ever read as markup.
+
+/** `h("a.button", {href, onclick}, "Text")`. The attributes are optional; empty children are left out. */
+export const h = (tag, ...rest) => build((name) => document.createElement(name), tag, rest);
+
+export const svg = (tag, ...rest) =>
+  build((name) => document.createElementNS("http://www.w3.org/2000/svg", name), tag, rest);
+
+function build(create, tag, rest) {
+  const [name, ...classes] = tag.split(".");
+  const element = create(name);
+  if (classes.length) element.classList.add(...classes);
+  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
+    else if (key === "style") Object.assign(element.style, value);
+    else if (key.startsWith("aria-")) element.setAttribute(key, value);
+    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+  }
+  return fill(element, rest);
+}
+
+/** Replaces the children of `element`. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+/**
+ * A function that shows a list of resources in `container`. `create(item)` gives `{node, update(item)}` once
+ * for each name, so that a refresh keeps the focus and whatever was unfolded.
+ */
+export function keyedList(container, create) {
+  let rows = new Map();
+  return (items) => {
+    const next = new Map(items.map((item) => [item.name, rows.get(item.name) ?? create(item)]));
+    for (const [name, row] of rows) if (!next.has(name)) row.node.remove();
+    items.forEach((item, place) => {
+      const { node, update } = next.get(item.name);
+      update(item);
+      if (container.children[place] !== node) container.insertBefore(node, container.children[place] ?? null);
+    });
+    rows = next;
+  };
+}
+
+let ids = 0;
+
+/** An id for an element that another refers to. */
+export const elementId = () => `element-${++ids}`;

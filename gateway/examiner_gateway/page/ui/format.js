@@ -1,0 +1,34 @@
+// Numbers, times and names as people read them.
+
+export const count = (number) => number.toLocaleString("en-GB");
+
+export const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
+
+export const matches = (number) => plural(number, "match", "matches");
+
+/** A share in per cent. It takes more digits rather than show 0% or 100% for a share that is neither. */
+export function percent(share, digits = 0, round = Math.round) {
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  for (let places = digits; places <= 3; places++) {
+    const scale = 10 ** places;
+    // Twelve figures drop the binary noise in 0.29 × 100.
+    const value = round(Number((share * 100 * scale).toPrecision(12))) / scale;
+    if (value > 0 && value < 100) return `${value.toFixed(places)}%`;
+  }
+  return share < 0.5 ? "<0.001%" : ">99.999%";
+}
+
+/** An interval's ends, rounded outwards so that it never looks narrower than it is. */
+export const ends = ({ low, high }, digits = 0) => [percent(low, digits, Math.floor), percent(high, digits, Math.ceil)];
+
+export const figure = (number) => number.toLocaleString("en-GB", { maximumSignificantDigits: Number.isInteger(number) ? 21 : 3 });
+
+export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export function duration(from, to) {
+  const seconds = Math.max(1, Math.round((new Date(to) - new Date(from)) / 1000));
+  return seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+}
+
+/** "Validation loss" for "validation_loss". */
+export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");

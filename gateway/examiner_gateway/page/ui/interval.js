@@ -1,0 +1,29 @@
+// An estimate is never shown without its interval.
+
+import { h } from "./dom.js";
+import { ends, percent } from "./format.js";
+
+export const isExact = (estimate) => estimate.low === estimate.high;
+
+/** Whether there is a figure to show: a draw was answered, or every match has a label. */
+export const isKnown = (estimate) => Boolean(estimate) && (estimate.draws > 0 || isExact(estimate));
+
+/** "92% right (85% to 96%)", or "no estimate yet". */
+export function estimateText(estimate, digits = 0) {
+  if (!isKnown(estimate)) return h("span.muted", "no estimate yet");
+  const range = isExact(estimate) ? "all labelled" : ends(estimate, digits).join(" to ");
+  return h("span.estimate", h("strong", percent(estimate.precision, digits)), " right ", h("span.muted", `(${range})`));
+}
+
+/** The interval on a scale from 0 to 100%. It repeats the text beside it, so screen readers skip it. */
+export function intervalBar(estimate) {
+  const at = (share) => `${share * 100}%`;
+  return h(
+    "span.interval",
+    { "aria-hidden": true },
+    isKnown(estimate) && [
+      h("span.range", { style: { left: at(estimate.low), right: at(1 - estimate.high) } }),
+      h("span.point", { style: { left: at(estimate.precision) } }),
+    ],
+  );
+}

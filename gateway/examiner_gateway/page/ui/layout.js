@@ -1,0 +1,62 @@
+// The parts that screens are laid out with.
+
+import { elementId, fill, h } from "./dom.js";
+
+export const heading = (title, subtitle, ...actions) =>
+  h("header.heading", h("div", h("h1", title), subtitle && h("p.muted", subtitle)), actions);
+
+export const panel = (title, ...children) => h("section.panel.stack", { "aria-label": title }, h("h2", title), children);
+
+export const empty = (title, ...children) => h("div.empty", h("h2", title), children);
+
+/** A folded section. `content` is called when it is first opened, and may be async. */
+export function folded(title, content, classes = "") {
+  const body = h("div.stack");
+  const node = h(`details${classes}`, h("summary", title), body);
+  node.addEventListener("toggle", async () => fill(body, await content()), { once: true });
+  return node;
+}
+
+/** A table. A column is `{title, cell(row), numeric}`. */
+export function table(caption, columns, rows) {
+  const kind = (tag, column) => (column.numeric ? `${tag}.numeric` : tag);
+  const head = h("tr", columns.map((column) => h(kind("th", column), { scope: "col" }, column.title)));
+  const body = rows.map((row) => h("tr", columns.map((column) => h(kind("td", column), column.cell(row)))));
+  return h("div.scrolls", h("table", { "aria-label": caption }, h("thead", head), h("tbody", body)));
+}
+
+/** A function that gives a new signal each time, and aborts the one before. All end with `signal`. */
+export function successive(signal) {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return AbortSignal.any([signal, controller.signal]);
+  };
+}
+
+/** Tabs. A tab is `{title, content(signal)}`; its signal aborts when another is chosen. */
+export function tabs(label, entries, signal) {
+  const body = h("div.stack", { role: "tabpanel" });
+  const nextSignal = successive(signal);
+  const buttons = entries.map(({ title }, place) =>
+    h("button", { type: "button", role: "tab", id: elementId(), onclick: () => choose(place) }, title),
+  );
+
+  async function choose(place) {
+    buttons.forEach((tab, other) => (tab.ariaSelected = String(other === place)));
+    body.setAttribute("aria-labelledby", buttons[place].id);
+    fill(body);
+    const own = nextSignal();
+    const content = await entries[place].content(own);
+    if (!own.aborted) fill(body, content);
+  }
+
+  function onkeydown({ key, target }) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (step) buttons.at((buttons.indexOf(target) + step) % buttons.length).focus();
+  }
+
+  choose(0);
+  return h("div.stack", h("div.tabs", { role: "tablist", "aria-label": label, onkeydown }, buttons), body);
+}

@@ -1,0 +1,71 @@
+// Long work as it goes: its state, its progress, its error, and the buttons that stop it or try it again.
+
+import { pause, persist } from "../api/repeat.js";
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { button } from "./controls.js";
+import { fill, h } from "./dom.js";
+
+const STATES = {
+  STATE_WAITING: ["Waiting", ""],
+  STATE_QUEUED: ["Queued", ""],
+  STATE_RUNNING: ["Running", ".busy"],
+  STATE_SUCCEEDED: ["✓ Done", ".ok"],
+  STATE_FAILED: ["✕ Failed", ".nok"],
+  STATE_CANCELLED: ["Cancelled", ".unsure"],
+};
+
+export const succeeded = ({ state }) => state === "STATE_SUCCEEDED";
+
+export function stateBadge(state) {
+  const [text, look] = STATES[state];
+  return h(`span.badge${look}`, text);
+}
+
+/** `{node, update(work)}` for an operation or a job. `actions` stand beside its title. */
+export function workView(...actions) {
+  const [state, title, stage, error] = [h("span"), h("strong.grows"), h("span.muted"), h("p.problem")];
+  const bar = h("progress", { "aria-label": "Progress" });
+  const going = h("div.row", bar, stage);
+  return {
+    node: h("div.work", h("div.row", state, title, actions), going, error),
+    update(work) {
+      fill(state, stateBadge(work.state));
+      fill(title, work.title);
+      fill(stage, `${Math.floor(work.progress * 100)}%`, work.stage && ` · ${work.stage}`);
+      fill(error, work.error);
+      bar.value = work.progress;
+      going.hidden = work.done ?? work.state !== "STATE_RUNNING";
+    },
+  };
+}
+
+/** `{node, update(operation)}`, with Cancel and Retry. */
+export function operationView(name, ...actions) {
+  const send = (method) => async () => update(await call(`OperationService/${method}`, { name }));
+  const [cancel, retry] = [button("Cancel", send("CancelOperation")), button("Retry", send("RetryOperation"))];
+  const view = workView(actions, may("manage") && [cancel, retry]);
+
+  function update(operation) {
+    view.update(operation);
+    cancel.hidden = operation.done;
+    retry.hidden = !operation.done || (succeeded(operation) && !operation.failedCount);
+  }
+
+  return { node: view.node, update };
+}
+
+/** Shows an operation in `container` until it succeeds, through failures and retries, and then returns it. */
+export async function follow(name, container, signal) {
+  const view = operationView(name);
+  for (;;) {
+    const operation = await persist(() => call("OperationService/GetOperation", { name }, { signal }), signal);
+    if (succeeded(operation)) {
+      view.node.remove();
+      return operation;
+    }
+    view.update(operation);
+    if (!view.node.parentNode) container.append(view.node);
+    await pause(operation.done ? 1.5 : 0.5);
+  }
+}

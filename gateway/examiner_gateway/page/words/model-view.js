@@ -1,0 +1,48 @@
+// One stored model: its figures, its download and, for word vectors, its words.
+
+import { downloadModel } from "../api/files.js";
+import { idOf } from "../api/rpc.js";
+import { fieldList } from "../labelling/match-view.js";
+import { field, form, select } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { figure, moment, words } from "../ui/format.js";
+import { panel, tabs } from "../ui/layout.js";
+import { nearestWords, wordClusters } from "./word-views.js";
+
+const FORMATS = {
+  zip: { title: "The model's own files (zip)", ending: "zip" },
+  word2vec: { title: "word2vec, as text", ending: "vec" },
+  "word2vec-binary": { title: "word2vec, binary", ending: "bin" },
+  glove: { title: "GloVe", ending: "txt" },
+};
+
+export const hasWords = ({ kind }) => kind === "MODEL_KIND_WORD_VECTORS";
+
+export function modelView(model, signal) {
+  const measures = Object.entries(model.measures).map(([name, value]) => [words(name), figure(value)]);
+  const download = { title: "Download", content: (signal) => downloadForm(model, signal) };
+  const views = [
+    { title: "Nearest words", content: (signal) => nearestWords(model, signal) },
+    { title: "Word clusters", content: (signal) => wordClusters(model, signal) },
+  ];
+  return panel(
+    model.title,
+    fieldList(moment(model.createTime), { ...Object.fromEntries(measures), Version: model.version.slice(0, 12) }),
+    !hasWords(model) && h("p.muted", "This model turns matches into features. Choose it in any dataset's research settings, and nothing is trained again."),
+    tabs("Views of the model", hasWords(model) ? [...views, download] : [download], signal),
+  );
+}
+
+function downloadForm(model, signal) {
+  const format = select((hasWords(model) ? Object.keys(FORMATS) : ["zip"]).map((name) => [name, FORMATS[name].title]));
+  async function action() {
+    const download = `model-${idOf(model.name)}.${FORMATS[format.value].ending}`;
+    const href = URL.createObjectURL(await downloadModel(model.name, format.value, signal));
+    h("a", { href, download }).click();
+    signal.addEventListener("abort", () => URL.revokeObjectURL(href));
+  }
+  return [
+    h("p.muted", "A model holds words from the notes it was trained on, names among them. Keep the file as safe as the notes."),
+    form({ submit: "Download", action, inline: true }, field("Format", format)),
+  ];
+}

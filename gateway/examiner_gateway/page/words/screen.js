@@ -1,0 +1,31 @@
+// Words: the stored models, and what their words have in common.
+
+import { call, idOf, listAll } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { h } from "../ui/dom.js";
+import { empty, heading, panel } from "../ui/layout.js";
+import { hasWords, modelView } from "./model-view.js";
+import { newModelPanel } from "./new-model.js";
+
+export async function wordsScreen({ model: id }, signal) {
+  const models = await listAll("ModelService/ListModels", "models", {}, { signal });
+  const shown = id ? await call("ModelService/GetModel", { name: `models/${id}` }, { signal }) : (models.find(hasWords) ?? models[0]);
+  const items = models.map((model) =>
+    h(
+      "li",
+      h(
+        "a",
+        { href: `#/words/${idOf(model.name)}`, "aria-current": model.name === shown.name && "page" },
+        model.title,
+        h("small.hint", hasWords(model) ? "Word vectors" : "Encoder"),
+      ),
+    ),
+  );
+  const maker = may("manage") && newModelPanel(signal);
+  return [
+    heading("Words", "Word vectors learn from your notes which words are used alike."),
+    shown
+      ? h("div.with-aside", h("div.stack", modelView(shown, signal), maker), panel("Stored models", h("ul.plain.models", items)))
+      : h("div.stack", empty("No models yet", h("p", "Clustering a dataset trains some. You can also train or upload them here.")), maker),
+  ];
+}
