@@ -75,7 +75,9 @@ def _split(source: Source, header: Header, lines: Iterator[str]) -> Iterator[lis
 
 def _is_spaced(line: str, header: Header) -> bool:
     """Whether a line is typed as `a, b, c`. Kept in front of a note, such a space would shift its offsets."""
-    unquoted = "".join(line.split('"')[::2]).rstrip().rstrip(header.separator)
+    outside_quotes = line.rstrip().split('"')[::2]
+    # A separator before a quoted cell or at the end of the line shows nothing either way.
+    unquoted = "".join(piece.removesuffix(header.separator) for piece in outside_quotes)
     return 0 < unquoted.count(header.separator) == unquoted.count(header.separator + " ")
 
 

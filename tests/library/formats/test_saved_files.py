@@ -29,6 +29,7 @@ VARIANTS = {
     "headers.csv": " Document ID ,TEXT, Start,End ,Care Unit\n" + ROWS,
     "spaced_header.csv": HEADER.replace(",", ", ") + ROWS,
     "spaced.csv": CLEAN.replace(",", ", "),
+    "spaced_but_for_quotes.csv": CLEAN.replace(",", ", ").replace(" rõhk 120/80", '"rõhk 120/80"'),
     "decimals.csv": CLEAN.replace("5,11", "5.0,11.00"),
     "decimal_commas.csv": CLEAN.replace(",", ";").replace("5;11", "5,0;11,0"),
     "empty_columns.csv": CLEAN.replace("\n", ",,\n"),
