@@ -7,7 +7,8 @@ const CHUNK_BYTES = 2 ** 20;
 
 /** Uploads `files` as `upload` describes, and returns the name of what they became. `onProgress` gets a share. */
 export async function uploadFiles(upload, files, onProgress, signal) {
-  const send = (method, request) => persist(() => call(`UploadService/${method}`, request, { signal }), signal);
+  const send = (method, request) =>
+    persist(() => call(`UploadService/${method}`, request, { signal }), signal);
   const { name } = await send("CreateUpload", { upload, requestId: newId() });
   const chunks = [...files].flatMap(chunksOf);
   for (const [number, { fileName, blob }] of chunks.entries()) {

@@ -59,7 +59,7 @@ function changed() {
 }
 
 const drain = coalesce(async () => {
-  for (let entry; (entry = unsaved().find(({ refusal }) => !refusal)); ) {
+  for (let entry; (entry = unsaved().find(({ refusal }) => !refusal));) {
     await send(entry);
     announce();
     if (fault) await pause(1.5);
@@ -77,7 +77,9 @@ async function send(entry) {
   }
   fault = "";
   // A refused answer that this one replaces must never be sent after it.
-  const replaced = unsaved().filter((old) => old.refusal && old.label.match === label.match && old.order < order);
+  const replaced = unsaved().filter(
+    (old) => old.refusal && old.label.match === label.match && old.order < order,
+  );
   [entry, ...replaced].forEach(remove);
   outbox.dispatchEvent(new CustomEvent("saved", { detail: label }));
 }

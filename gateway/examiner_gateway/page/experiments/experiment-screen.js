@@ -29,7 +29,11 @@ export async function experimentScreen({ experiment: id }, signal) {
     const cells = [];
     let pageToken = "";
     do {
-      const page = await call("ExperimentService/ListCells", { parent: name, pageSize: Math.min(wanted, 1000), pageToken }, { signal });
+      const page = await call(
+        "ExperimentService/ListCells",
+        { parent: name, pageSize: Math.min(wanted, 1000), pageToken },
+        { signal },
+      );
       cells.push(...page.cells);
       pageToken = page.nextPageToken;
     } while (pageToken && cells.length < wanted);
@@ -62,7 +66,12 @@ export async function experimentScreen({ experiment: id }, signal) {
     heading(first.title, null, h("a", { href: "#/experiments" }, "All experiments")),
     h(
       "div.stack",
-      panel("Status", work.node, tally, folded("The grid", () => h("pre", first.grid))),
+      panel(
+        "Status",
+        work.node,
+        tally,
+        folded("The grid", () => h("pre", first.grid)),
+      ),
       plots.node,
       panel("Results", h("p.muted", ABOUT_SCORES), results, h("div", more)),
     ),

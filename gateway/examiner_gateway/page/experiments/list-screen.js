@@ -26,7 +26,10 @@ export async function experimentsScreen(_, signal) {
 
   if (await refresh()) poll(refresh, signal);
   return [
-    heading("Experiments", "Compare recipes and clustering methods by how well they sort right matches from wrong ones."),
+    heading(
+      "Experiments",
+      "Compare recipes and clustering methods by how well they sort right matches from wrong ones.",
+    ),
     h("div.stack", past, may("manage") && panel("Start an experiment", await startForm(signal))),
   ];
 }
@@ -34,7 +37,13 @@ export async function experimentsScreen(_, signal) {
 function experimentRow({ name, title, createTime }) {
   const [state, tally] = [h("span"), h("span.muted")];
   return {
-    node: h("li.row", state, h("a.grows", { href: `#/${name}` }, title), tally, h("span.muted", moment(createTime))),
+    node: h(
+      "li.row",
+      state,
+      h("a.grows", { href: `#/${name}` }, title),
+      tally,
+      h("span.muted", moment(createTime)),
+    ),
     update(experiment) {
       fill(state, stateBadge(experiment.operation.state));
       fill(tally, cellTally(experiment));
@@ -47,17 +56,39 @@ async function startForm(signal) {
     listAll("RuleService/ListRules", "rules", {}, { signal }),
     listAll("ModelService/ListCorpora", "corpora", {}, { signal }),
   ]);
-  const datasets = rules.flatMap(({ title, versions }) => versions.flatMap(({ datasets }) => datasets.map((dataset) => ({ ...dataset, rule: title }))));
-  if (datasets.length === 0) return h("p.muted", "An experiment needs a dataset. ", h("a", { href: "#/" }, "Import one first."));
-  const boxes = datasets.map(({ name }) => h("input", { type: "checkbox", value: name, checked: datasets.length === 1 }));
-  const choices = datasets.map(({ rule, title, matchCount, labelCount }, place) =>
-    h("label.choice", boxes[place], h("span", h("strong", rule), h("small.hint", `${title} · ${matches(matchCount)}, ${count(labelCount)} labelled`))),
+  const datasets = rules.flatMap(({ title, versions }) =>
+    versions.flatMap(({ datasets }) => datasets.map((dataset) => ({ ...dataset, rule: title }))),
   );
-  const corpus = select([["", "Each dataset's own notes"], ...corpora.map(({ name, title }) => [name, title])]);
-  const grid = textArea(EXAMPLE_GRID, { class: "code", rows: EXAMPLE_GRID.split("\n").length, required: true });
+  if (datasets.length === 0)
+    return h("p.muted", "An experiment needs a dataset. ", h("a", { href: "#/" }, "Import one first."));
+  const boxes = datasets.map(({ name }) =>
+    h("input", { type: "checkbox", value: name, checked: datasets.length === 1 }),
+  );
+  const choices = datasets.map(({ rule, title, matchCount, labelCount }, place) =>
+    h(
+      "label.choice",
+      boxes[place],
+      h(
+        "span",
+        h("strong", rule),
+        h("small.hint", `${title} · ${matches(matchCount)}, ${count(labelCount)} labelled`),
+      ),
+    ),
+  );
+  const corpus = select([
+    ["", "Each dataset's own notes"],
+    ...corpora.map(({ name, title }) => [name, title]),
+  ]);
+  const grid = textArea(EXAMPLE_GRID, {
+    class: "code",
+    rows: EXAMPLE_GRID.split("\n").length,
+    required: true,
+  });
 
   async function action() {
-    const inputs = boxes.filter(({ checked }) => checked).map(({ value }) => ({ dataset: value, corpus: corpus.value }));
+    const inputs = boxes
+      .filter(({ checked }) => checked)
+      .map(({ value }) => ({ dataset: value, corpus: corpus.value }));
     if (inputs.length === 0) throw new Error("Tick at least one dataset.");
     const request = { experiment: { grid: grid.value, inputs }, requestId: newId() };
     go(`#/${(await call("ExperimentService/CreateExperiment", request, { signal })).result}`);

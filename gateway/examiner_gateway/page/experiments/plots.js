@@ -10,7 +10,11 @@ import { panel } from "../ui/layout.js";
 export function plotsPanel({ name, variedParameters }, signal) {
   const plots = [
     { title: "Accuracy by number of clusters", kind: "PLOT_KIND_ACCURACY" },
-    ...variedParameters.map((parameter) => ({ title: `Accuracy by ${parameter}`, kind: "PLOT_KIND_VIOLINS", parameter })),
+    ...variedParameters.map((parameter) => ({
+      title: `Accuracy by ${parameter}`,
+      kind: "PLOT_KIND_VIOLINS",
+      parameter,
+    })),
     { title: "Cluster sizes", kind: "PLOT_KIND_SIZES" },
   ];
   const choice = select(plots.map(({ title }) => [title, title]));
@@ -18,9 +22,16 @@ export function plotsPanel({ name, variedParameters }, signal) {
 
   const refresh = coalesce(async () => {
     const { title, ...plot } = plots[choice.selectedIndex];
-    const { svg } = await persist(() => call("ExperimentService/PlotExperiment", { name, ...plot }, { signal }), signal);
+    const { svg } = await persist(
+      () => call("ExperimentService/PlotExperiment", { name, ...plot }, { signal }),
+      signal,
+    );
     URL.revokeObjectURL(image.src);
-    Object.assign(image, { src: URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" })), alt: title, hidden: false });
+    Object.assign(image, {
+      src: URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" })),
+      alt: title,
+      hidden: false,
+    });
   });
   choice.addEventListener("change", refresh);
   signal.addEventListener("abort", () => URL.revokeObjectURL(image.src));

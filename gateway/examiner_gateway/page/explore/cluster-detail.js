@@ -32,12 +32,22 @@ export function clusterDetail({ cluster, dataset, onChange, onClose }, signal) {
       h("span", "From the audit: ", estimateText(cluster.audit.estimate)),
       guessText(cluster.audit),
       decisionBadge(cluster.sample),
-      cluster.split && h("a", { href: datasetLink(dataset.name, "explore", cluster.split) }, "Open its parts"),
+      cluster.split &&
+        h("a", { href: datasetLink(dataset.name, "explore", cluster.split) }, "Open its parts"),
     );
   }
 
   update(cluster);
   const title = h("h2.grows", { tabindex: -1 }, clusterNumber(cluster), " ", clusterName(cluster));
   const top = h("div.stack.tight", h("div.row", title, button("Close", onClose, ".quiet")), facts);
-  return { node: h("section.panel.stack", { "aria-label": "Cluster" }, top, tabs("Views of the cluster", views, signal)), title, update };
+  return {
+    node: h(
+      "section.panel.stack",
+      { "aria-label": "Cluster" },
+      top,
+      tabs("Views of the cluster", views, signal),
+    ),
+    title,
+    update,
+  };
 }

@@ -7,7 +7,12 @@ import { clusterName, clusterNumber, decisionBadge } from "./cluster-parts.js";
 
 export function guessText({ expectedErrors }) {
   if (expectedErrors === undefined) return null;
-  return h("span.guess", "model's guess: ", h("strong", expectedErrors < 1 ? "under 1" : count(Math.round(expectedErrors))), " wrong");
+  return h(
+    "span.guess",
+    "model's guess: ",
+    h("strong", expectedErrors < 1 ? "under 1" : count(Math.round(expectedErrors))),
+    " wrong",
+  );
 }
 
 /** Returns `{node, update(clusters), select(cluster)}`. */
@@ -44,14 +49,20 @@ export function clusterList({ onChoose, onPoint }) {
     node: h("section.panel.list", { "aria-label": "Clusters" }, h("div", h("h2", "Clusters"), order), list),
     update(clusters) {
       const guessed = clusters.some(({ audit }) => audit.expectedErrors !== undefined);
-      fill(order, guessed ? "Most expected errors first." : "Largest first. Label some matches to rank them by errors.");
+      fill(
+        order,
+        guessed ? "Most expected errors first." : "Largest first. Label some matches to rank them by errors.",
+      );
       show(clusters);
     },
     select(chosen) {
       for (const [number, node] of buttons) node.ariaCurrent = number === chosen ? "true" : null;
       const node = buttons.get(chosen);
       // `scrollIntoView` would move the whole page too.
-      const hidden = node && (node.offsetTop < list.scrollTop || node.offsetTop + node.offsetHeight > list.scrollTop + list.clientHeight);
+      const hidden =
+        node &&
+        (node.offsetTop < list.scrollTop ||
+          node.offsetTop + node.offsetHeight > list.scrollTop + list.clientHeight);
       if (hidden) list.scrollTop = node.offsetTop;
     },
   };

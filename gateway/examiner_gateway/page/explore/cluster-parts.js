@@ -3,7 +3,8 @@
 import { h } from "../ui/dom.js";
 
 // Steps of the golden angle keep the hues of near numbers apart.
-export const colourOf = (number) => `oklch(${[62, 52, 72][number % 3]}% 0.14 ${(250 + number * 137.5) % 360})`;
+export const colourOf = (number) =>
+  `oklch(${[62, 52, 72][number % 3]}% 0.14 ${(250 + number * 137.5) % 360})`;
 
 export const clusterNumber = ({ number }) =>
   h("span.cluster-number", h("span.swatch", { style: { background: colourOf(number) } }), number);
@@ -11,8 +12,13 @@ export const clusterNumber = ({ number }) =>
 /** The name reads like a context: the words before, the match highlighted, the words after. */
 export function clusterName({ terms, title }) {
   if (terms.length === 0) return h("span.cluster-name", title);
-  const on = (side) => terms.filter((term) => term.side === side).map(({ word }) => word).join(", ");
-  const part = (side, place) => on(side) && h("span", { title: place }, h("span.unseen", `${place}: `), on(side));
+  const on = (side) =>
+    terms
+      .filter((term) => term.side === side)
+      .map(({ word }) => word)
+      .join(", ");
+  const part = (side, place) =>
+    on(side) && h("span", { title: place }, h("span.unseen", `${place}: `), on(side));
   return h(
     "span.cluster-name",
     part("SIDE_LEFT", "Before the match"),

@@ -34,7 +34,10 @@ export async function clusteringView(dataset, clustering, first, signal) {
   outbox.addEventListener("saved", refresh, { signal });
 
   const map = mapView(points, { dataset: dataset.name, clusterOf, onChoose: choose }, signal);
-  const list = clusterList({ onChoose: choose, onPoint: (number) => map.light(number ?? clusterOf(chosen)?.number) });
+  const list = clusterList({
+    onChoose: choose,
+    onPoint: (number) => map.light(number ?? clusterOf(chosen)?.number),
+  });
   const decisions = decisionsPanel(clustering, refresh, signal);
   const inside = h("div.inside");
   const grid = h("div.explorer", h("div.overview", map.node, list.node), inside);
@@ -62,7 +65,11 @@ export async function clusteringView(dataset, clustering, first, signal) {
 
   // The address changes without a new screen, so that the map keeps its zoom and the list its place.
   function choose(what) {
-    history.pushState(null, "", datasetLink(dataset.name, "explore", clustering.name, ...(what === undefined ? [] : [what])));
+    history.pushState(
+      null,
+      "",
+      datasetLink(dataset.name, "explore", clustering.name, ...(what === undefined ? [] : [what])),
+    );
     open(what);
     detail?.title.focus();
   }
@@ -70,13 +77,21 @@ export async function clusteringView(dataset, clustering, first, signal) {
   const searchButton = button("Search all matches", () => choose(chosen === SEARCH ? undefined : SEARCH));
   show(found);
   open(first === SEARCH ? first : Number(first));
-  return [h("div.row", crumbs, clustering.note && h("small.hint", clustering.note), searchButton), grid, decisions.node];
+  return [
+    h("div.row", crumbs, clustering.note && h("small.hint", clustering.note), searchButton),
+    grid,
+    decisions.node,
+  ];
 }
 
 async function fetchClusters({ name }, signal) {
   const clusters = [];
-  for (let pageToken = ""; ; ) {
-    const page = await call("ClusteringService/ListClusters", { parent: name, pageSize: 1000, pageToken }, { signal });
+  for (let pageToken = ""; ;) {
+    const page = await call(
+      "ClusteringService/ListClusters",
+      { parent: name, pageSize: 1000, pageToken },
+      { signal },
+    );
     clusters.push(...page.clusters);
     pageToken = page.nextPageToken;
     if (!pageToken) return { clusters, summary: page.summary };

@@ -9,7 +9,10 @@ import { estimateText } from "../ui/interval.js";
 import { panel } from "../ui/layout.js";
 import { DECISIONS } from "./cluster-parts.js";
 
-const SHARES = [...Object.values(DECISIONS), { text: "No decision yet", look: "", matches: "undecidedMatches" }];
+const SHARES = [
+  ...Object.values(DECISIONS),
+  { text: "No decision yet", look: "", matches: "undecidedMatches" },
+];
 
 const inPerCent = (share) => Number((share * 100).toPrecision(10));
 
@@ -27,20 +30,39 @@ export function decisionsPanel(clustering, onChange, signal) {
   }
 
   async function action() {
-    explain(await call("ClusteringService/SetThreshold", { name: clustering.name, threshold: threshold.valueAsNumber / 100 }, { signal }));
+    explain(
+      await call(
+        "ClusteringService/SetThreshold",
+        { name: clustering.name, threshold: threshold.valueAsNumber / 100 },
+        { signal },
+      ),
+    );
     await onChange();
   }
 
   explain(clustering);
-  const setter = may("manage") && form({ submit: "Set", action, inline: true }, field("Threshold (%)", threshold));
+  const setter =
+    may("manage") && form({ submit: "Set", action, inline: true }, field("Threshold (%)", threshold));
   return {
     node: panel("Cluster decisions", h("div.row.ends", rule, setter), shares, overall),
     update(summary) {
-      const bars = SHARES.map(({ look, matches: key }) => h(`span${look}`, { style: { flexGrow: summary[key] } }));
-      const key = SHARES.map(({ text, look, matches: key }) => h("span", h(`span.badge${look}`, text), ` ${matches(summary[key])}`));
+      const bars = SHARES.map(({ look, matches: key }) =>
+        h(`span${look}`, { style: { flexGrow: summary[key] } }),
+      );
+      const key = SHARES.map(({ text, look, matches: key }) =>
+        h("span", h(`span.badge${look}`, text), ` ${matches(summary[key])}`),
+      );
       fill(shares, h("div.shares", { "aria-hidden": true }, bars), h("div.facts", key));
-      const caution = h("small.hint", "Clusters without a sample widen this interval. It is a separate check: report the audit's figure.");
-      fill(overall, "From these samples alone, weighted by cluster size: ", estimateText(summary.estimate), summary.estimate && caution);
+      const caution = h(
+        "small.hint",
+        "Clusters without a sample widen this interval. It is a separate check: report the audit's figure.",
+      );
+      fill(
+        overall,
+        "From these samples alone, weighted by cluster size: ",
+        estimateText(summary.estimate),
+        summary.estimate && caution,
+      );
     },
   };
 }

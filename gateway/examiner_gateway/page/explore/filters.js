@@ -6,7 +6,11 @@ import { field, form, select, textInput } from "../ui/controls.js";
 /** `apply` gets the API's MatchFilter. */
 export function filterForm(metadataFields, apply) {
   const [word, regex, value] = [textInput(), textInput({ class: "code" }), textInput()];
-  const answer = select([["", "Any"], ["ANSWER_UNSPECIFIED", "None yet"], ...ANSWERS.map(({ answer, text }) => [answer, text])]);
+  const answer = select([
+    ["", "Any"],
+    ["ANSWER_UNSPECIFIED", "None yet"],
+    ...ANSWERS.map(({ answer, text }) => [answer, text]),
+  ]);
   const name = select([["", "Any"], ...metadataFields.map((name) => [name, name])]);
   const valueField = field("Value", value);
   valueField.hidden = true;

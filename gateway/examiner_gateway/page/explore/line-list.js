@@ -18,7 +18,9 @@ export function lineList(signal) {
     rows.forEach((row, name) => row.show(pending.get(name)));
   };
   outbox.addEventListener("change", showAll, { signal });
-  outbox.addEventListener("saved", ({ detail }) => rows.get(detail.match)?.confirm(detail).then(showAll), { signal });
+  outbox.addEventListener("saved", ({ detail }) => rows.get(detail.match)?.confirm(detail).then(showAll), {
+    signal,
+  });
   return {
     node,
     add(matches) {
@@ -38,21 +40,34 @@ export function lineList(signal) {
 function lineRow(match, signal) {
   let saved = match;
   let shown;
-  const [opened, remark, badge] = [h("div.stack.tight.opened", { hidden: true }), h("small.remark", { role: "status" }), h("span")];
+  const [opened, remark, badge] = [
+    h("div.stack.tight.opened", { hidden: true }),
+    h("small.remark", { role: "status" }),
+    h("span"),
+  ];
 
-  const open = button(contextLine(match.context), toggle, ".open", { "aria-expanded": false, title: "Show the whole note" });
+  const open = button(contextLine(match.context), toggle, ".open", {
+    "aria-expanded": false,
+    title: "Show the whole note",
+  });
   async function toggle() {
     if (opened.hidden) {
       const whole = await withWholeNote(match, signal);
       const about = { ...whole.metadata, ...(whole.reason && { "NOK because": whole.reason }) };
-      fill(opened, noteView(whole), fieldList("Extracted", whole.extracted), fieldList(`Note ${whole.documentId}`, about));
+      fill(
+        opened,
+        noteView(whole),
+        fieldList("Extracted", whole.extracted),
+        fieldList(`Note ${whole.documentId}`, about),
+      );
     }
     opened.hidden = !opened.hidden;
     open.ariaExpanded = String(!opened.hidden);
   }
 
   // Pressing the answer that stands takes it back.
-  const give = (answer) => saveLabel({ match: match.name, ...(shown === answer ? { withdrawn: true } : { answer }) });
+  const give = (answer) =>
+    saveLabel({ match: match.name, ...(shown === answer ? { withdrawn: true } : { answer }) });
   const buttons = ANSWERS.map(({ answer, text, sign, look }) =>
     button(answer === "ANSWER_UNSURE" ? sign : text, async () => give(answer), look, { "aria-label": text }),
   );
@@ -68,10 +83,14 @@ function lineRow(match, signal) {
     // The first answer counts, and it may be another reviewer's.
     async confirm(label) {
       saved = label;
-      const latest = await persist(() => call("RuleService/GetMatch", { name: match.name }, { signal }), signal);
+      const latest = await persist(
+        () => call("RuleService/GetMatch", { name: match.name }, { signal }),
+        signal,
+      );
       if (saved !== label) return;
       saved = latest;
-      const overruled = isAnswered(latest) && latest.answer !== label.answer && !unsavedLabels().has(match.name);
+      const overruled =
+        isAnswered(latest) && latest.answer !== label.answer && !unsavedLabels().has(match.name);
       fill(remark, overruled && "Another reviewer answered first, and their answer counts.");
     },
   };

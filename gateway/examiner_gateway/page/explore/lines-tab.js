@@ -25,7 +25,11 @@ export function linesTab(parent, dataset, signal) {
       try {
         // A filter that few matches pass gives short pages.
         do {
-          const page = await call("RuleService/ListMatches", { parent, filter, pageSize: PAGE, pageToken }, { signal });
+          const page = await call(
+            "RuleService/ListMatches",
+            { parent, filter, pageSize: PAGE, pageToken },
+            { signal },
+          );
           lines.add(page.matches);
           [pageToken, found] = [page.nextPageToken, found + page.matches.length];
         } while (pageToken && found < wanted);
@@ -33,7 +37,14 @@ export function linesTab(parent, dataset, signal) {
         if (!signal.aborted) fill(status);
         throw error;
       }
-      fill(status, pageToken ? `The first ${matches(found)}.` : found ? `${matches(found)} in all.` : "No match passes this filter.");
+      fill(
+        status,
+        pageToken
+          ? `The first ${matches(found)}.`
+          : found
+            ? `${matches(found)} in all.`
+            : "No match passes this filter.",
+      );
       fill(more, pageToken && moreButton);
     }
 

@@ -17,8 +17,15 @@ export class MapCanvas {
   /** `map` is the API's Map. Places are in CSS pixels from the canvas's top left. */
   constructor(canvas, map) {
     this.#canvas = canvas;
-    this.#points = map.indices.map((index, i) => ({ index, cluster: map.clusters[i], x: map.x[i], y: map.y[i] }));
-    this.#centres = [...Map.groupBy(this.#points, ({ cluster }) => cluster).values()].map(centre).sort((a, b) => a.cluster - b.cluster);
+    this.#points = map.indices.map((index, i) => ({
+      index,
+      cluster: map.clusters[i],
+      x: map.x[i],
+      y: map.y[i],
+    }));
+    this.#centres = [...Map.groupBy(this.#points, ({ cluster }) => cluster).values()]
+      .map(centre)
+      .sort((a, b) => a.cluster - b.cluster);
     new ResizeObserver(() => this.#redraw()).observe(canvas);
   }
 
@@ -65,12 +72,17 @@ export class MapCanvas {
   }
 
   #extent() {
-    return [this.#canvas.clientWidth, this.#canvas.clientHeight].map((side) => (side - 2 * MARGIN) * this.#view.zoom);
+    return [this.#canvas.clientWidth, this.#canvas.clientHeight].map(
+      (side) => (side - 2 * MARGIN) * this.#view.zoom,
+    );
   }
 
   #placer() {
     const [width, height] = this.#extent();
-    const [left, top] = [this.#canvas.clientWidth / 2 - this.#view.x * width, this.#canvas.clientHeight / 2 - this.#view.y * height];
+    const [left, top] = [
+      this.#canvas.clientWidth / 2 - this.#view.x * width,
+      this.#canvas.clientHeight / 2 - this.#view.y * height,
+    ];
     return ({ x, y }) => [left + x * width, top + y * height];
   }
 
@@ -81,7 +93,10 @@ export class MapCanvas {
 
   #draw() {
     const canvas = this.#canvas;
-    [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
+    [canvas.width, canvas.height] = [
+      canvas.clientWidth * devicePixelRatio,
+      canvas.clientHeight * devicePixelRatio,
+    ];
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     const place = this.#placer();
@@ -97,7 +112,12 @@ export class MapCanvas {
     }
 
     // Numbers tell clusters apart where colours cannot. One that would cover another waits for more zoom.
-    Object.assign(pen, { globalAlpha: 1, font: "bold 13px system-ui", textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, {
+      globalAlpha: 1,
+      font: "bold 13px system-ui",
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     Object.assign(pen, { fillStyle: "#1c2733", strokeStyle: "white", lineWidth: 4, lineJoin: "round" });
     const taken = [];
     for (const point of this.#centres.filter(isLit)) {

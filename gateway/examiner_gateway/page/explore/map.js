@@ -25,7 +25,11 @@ export function mapView(map, { dataset, clusterOf, onChoose }, signal) {
     fill(tip, h("div", clusterNumber(cluster), " ", clusterName(cluster)), line);
     tip.classList.toggle("above", low);
     timer = setTimeout(async () => {
-      const match = await call("RuleService/GetMatch", { name: `${dataset}/matches/${point.index}` }, { signal });
+      const match = await call(
+        "RuleService/GetMatch",
+        { name: `${dataset}/matches/${point.index}` },
+        { signal },
+      );
       fill(line, contextLine(match.context));
     }, 120);
   }
@@ -47,10 +51,14 @@ export function mapView(map, { dataset, clusterOf, onChoose }, signal) {
   });
   canvas.addEventListener("pointercancel", () => (drag = undefined));
   canvas.addEventListener("pointerleave", () => pointAt());
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    drawing.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      drawing.zoom(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
+    },
+    { passive: false },
+  );
 
   const tools = h(
     "div.tools",
@@ -58,9 +66,17 @@ export function mapView(map, { dataset, clusterOf, onChoose }, signal) {
     button("−", () => drawing.zoom(1 / 1.6), "", { "aria-label": "Zoom out" }),
     button("Fit", () => drawing.reset()),
   );
-  const hint = h("small.hint", "Each dot is a match, and near dots have like contexts. Click one to open its cluster.");
+  const hint = h(
+    "small.hint",
+    "Each dot is a match, and near dots have like contexts. Click one to open its cluster.",
+  );
   return {
-    node: h("section.panel.map", { "aria-label": "Map" }, h("div.row", h("div.grows", hint), tools), h("div.frame", canvas, tip)),
+    node: h(
+      "section.panel.map",
+      { "aria-label": "Map" },
+      h("div.row", h("div.grows", hint), tools),
+      h("div.frame", canvas, tip),
+    ),
     light: (number) => drawing.light(number),
   };
 }

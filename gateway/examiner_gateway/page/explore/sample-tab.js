@@ -15,8 +15,10 @@ import { decisionBadge } from "./cluster-parts.js";
 import { lineList } from "./line-list.js";
 
 const ABOUT = {
-  random: "Matches picked by chance. Their labels give this cluster's own estimate and decision. A larger size extends the same sample.",
-  diverse: "Matches as unlike one another as can be, to show what the cluster holds. They are not random, so they give no estimate.",
+  random:
+    "Matches picked by chance. Their labels give this cluster's own estimate and decision. A larger size extends the same sample.",
+  diverse:
+    "Matches as unlike one another as can be, to show what the cluster holds. They are not random, so they give no estimate.",
 };
 
 /** `kind` is "random" or "diverse". `onChange` is called when a sample has been taken. */
@@ -32,6 +34,7 @@ export function sampleTab({ cluster, kind, guideline, onChange }, signal) {
     fill(body, sampleView(await fetchSample(), fetchSample, guideline, nextSample()));
     // Keys label only while no field has the focus.
     body.querySelector(".note")?.focus({ preventScroll: true });
+    body.querySelector(".deck")?.scrollIntoView({ block: "nearest" });
     onChange();
   }
 
@@ -64,17 +67,23 @@ function sampleView({ matches, result }, fetchSample, guideline, signal) {
     if (cards) cards.refresh();
   }
   function showResult(result) {
-    const found = result ? [estimateText(result.estimate), intervalBar(result.estimate), decisionBadge(result)] : h("span.muted", "gives no estimate");
+    const found = result
+      ? [estimateText(result.estimate), intervalBar(result.estimate), decisionBadge(result)]
+      : h("span.muted", "gives no estimate");
     fill(findings, tally, found);
   }
   const refreshResult = coalesce(async () => showResult((await persist(fetchSample, signal)).result));
 
   outbox.addEventListener("change", show, { signal });
-  outbox.addEventListener("saved", ({ detail }) => {
-    if (!saved.has(detail.match)) return;
-    saved.set(detail.match, detail);
-    if (result) refreshResult();
-  }, { signal });
+  outbox.addEventListener(
+    "saved",
+    ({ detail }) => {
+      if (!saved.has(detail.match)) return;
+      saved.set(detail.match, detail);
+      if (result) refreshResult();
+    },
+    { signal },
+  );
   show();
   showResult(result);
   return [

@@ -19,31 +19,48 @@ export async function exploreScreen(ids, signal) {
   if (!clustering) content = noClusters(dataset, signal);
   else if (succeeded(clustering)) content = await clusteringView(dataset, clustering, ids.cluster, signal);
   else content = [await breadcrumb(clustering, signal), unfinished(clustering, signal)];
-  return [datasetHeading(dataset, "explore"), h("div.stack", content, may("manage") && researchPanel(dataset, clustering, signal))];
+  return [
+    datasetHeading(dataset, "explore"),
+    h("div.stack", content, may("manage") && researchPanel(dataset, clustering, signal)),
+  ];
 }
 
 /** The clustering with this id, or else the newest finished one, or else the newest. */
 async function findClustering(dataset, id, signal) {
   const name = id ? `clusterings/${id}` : dataset.clustering;
   if (name) return call("ClusteringService/GetClustering", { name }, { signal });
-  const { clusterings } = await call("ClusteringService/ListClusterings", { parent: dataset.name, pageSize: 1 }, { signal });
+  const { clusterings } = await call(
+    "ClusteringService/ListClusterings",
+    { parent: dataset.name, pageSize: 1 },
+    { signal },
+  );
   return clusterings[0];
 }
 
 function noClusters(dataset, signal) {
   async function start() {
-    await call("ClusteringService/CreateClustering", { parent: dataset.name, requestId: newId() }, { signal });
+    await call(
+      "ClusteringService/CreateClustering",
+      { parent: dataset.name, requestId: newId() },
+      { signal },
+    );
     go();
   }
   return empty(
     "No clusters yet",
-    h("p", "Clusters group the matches that have like contexts, so that each kind of error shows in one place."),
+    h(
+      "p",
+      "Clusters group the matches that have like contexts, so that each kind of error shows in one place.",
+    ),
     may("manage") && button("Find clusters", start, ".primary"),
   );
 }
 
 function unfinished({ operation }, signal) {
-  const node = panel("The clusters are not ready yet", h("p.muted", "They appear here when this work is done. You can label in the meantime."));
+  const node = panel(
+    "The clusters are not ready yet",
+    h("p.muted", "They appear here when this work is done. You can label in the meantime."),
+  );
   follow(operation, node, signal).then(() => go());
   return node;
 }

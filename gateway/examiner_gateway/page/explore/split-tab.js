@@ -13,17 +13,29 @@ import { folded } from "../ui/layout.js";
 import { stateBadge, succeeded } from "../ui/operation.js";
 
 export async function splitTab(cluster, dataset, signal) {
-  const splits = await listAll("ClusteringService/ListClusterings", "clusterings", { parent: cluster.name }, { signal });
+  const splits = await listAll(
+    "ClusteringService/ListClusterings",
+    "clusterings",
+    { parent: cluster.name },
+    { signal },
+  );
   const items = splits.map((split) =>
     h(
       "li.row",
-      h("a", { href: datasetLink(dataset.name, "explore", split.name) }, succeeded(split) ? `Open its ${plural(split.clusterCount, "part")}` : "Open"),
+      h(
+        "a",
+        { href: datasetLink(dataset.name, "explore", split.name) },
+        succeeded(split) ? `Open its ${plural(split.clusterCount, "part")}` : "Open",
+      ),
       h("span.muted", split.title),
       !succeeded(split) && stateBadge(split.state),
     ),
   );
   return [
-    h("p.muted", "If this cluster holds both right and wrong matches, splitting it may set them apart. A part can be split again."),
+    h(
+      "p.muted",
+      "If this cluster holds both right and wrong matches, splitting it may set them apart. A part can be split again.",
+    ),
     items.length > 0 && h("ul.plain.stack.tight", items),
     may("manage") && (await splitForm(cluster, dataset, signal)),
   ];

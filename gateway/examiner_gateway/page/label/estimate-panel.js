@@ -12,7 +12,10 @@ import { panel } from "../ui/layout.js";
 export function estimatePanel(audit, signal) {
   const body = fill(h("div.stack.tight"), findings(audit));
   const refresh = coalesce(async () => {
-    const latest = await persist(() => call("AuditService/GetAudit", { name: audit.name }, { signal }), signal);
+    const latest = await persist(
+      () => call("AuditService/GetAudit", { name: audit.name }, { signal }),
+      signal,
+    );
     fill(body, findings(latest));
     await pause(0.3);
   });
@@ -23,7 +26,9 @@ export function estimatePanel(audit, signal) {
 function findings({ result, labelCount, okCount, unsureCount }) {
   const tally = `${count(okCount)} OK, ${count(labelCount - okCount - unsureCount)} NOK, ${count(unsureCount)} unsure`;
   return [
-    isKnown(result?.estimate) ? precision(result) : h("p", "No estimate yet. It appears with your first answer, and narrows as you go on."),
+    isKnown(result?.estimate)
+      ? precision(result)
+      : h("p", "No estimate yet. It appears with your first answer, and narrows as you go on."),
     labelCount > 0 && h("p.muted", h("strong", plural(labelCount, "label")), `: ${tally}`),
     isKnown(result?.estimate) &&
       !isExact(result.estimate) &&
@@ -34,12 +39,24 @@ function findings({ result, labelCount, okCount, unsureCount }) {
 function precision({ estimate, estimateIfUnsureOk, history }) {
   const [low, high] = ends(estimate, 1);
   return [
-    h("p.headline", h("strong", isExact(estimate) ? "" : h("small", "about "), percent(estimate.precision, 1)), " of its matches are right"),
+    h(
+      "p.headline",
+      h("strong", isExact(estimate) ? "" : h("small", "about "), percent(estimate.precision, 1)),
+      " of its matches are right",
+    ),
     intervalBar(estimate),
     isExact(estimate)
       ? h("p", "Every match has a label, so this is exact.")
-      : h("p", "The true share is very likely between ", h("strong", low), " and ", h("strong", high), " (95% interval)."),
-    isKnown(estimateIfUnsureOk) && h("p.muted", "Unsure counts as wrong. Counted as OK: ", estimateText(estimateIfUnsureOk, 1)),
+      : h(
+          "p",
+          "The true share is very likely between ",
+          h("strong", low),
+          " and ",
+          h("strong", high),
+          " (95% interval).",
+        ),
+    isKnown(estimateIfUnsureOk) &&
+      h("p.muted", "Unsure counts as wrong. Counted as OK: ", estimateText(estimateIfUnsureOk, 1)),
     history.length > 1 && historyChart(history),
   ];
 }

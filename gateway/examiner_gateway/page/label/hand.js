@@ -36,7 +36,10 @@ export class Hand extends EventTarget {
 
   placeholder() {
     if (!this.#exhausted) return h("p.loading", "Getting the next matches…");
-    return empty("Nothing is left to label", h("p", "Every match has an answer, or is with another reviewer."));
+    return empty(
+      "Nothing is left to label",
+      h("p", "Every match has an answer, or is with another reviewer."),
+    );
   }
 
   answered(match) {
@@ -67,7 +70,10 @@ export class Hand extends EventTarget {
     // The gateway offers a match again until its label is saved, so those do not count towards the hand.
     const count = Math.min(SIZE + this.#answered.size, 500);
     const request = { name: this.#audit.name, count };
-    const { matches, holdSeconds } = await call("AuditService/AssignMatches", request, { signal: this.#signal, seconds: 30 });
+    const { matches, holdSeconds } = await call("AuditService/AssignMatches", request, {
+      signal: this.#signal,
+      seconds: 30,
+    });
 
     const among = (list) => (match) => list.some(({ name }) => name === match.name);
     const offered = matches.filter(({ name }) => !this.#answered.has(name));

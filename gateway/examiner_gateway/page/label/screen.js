@@ -14,13 +14,18 @@ import { Hand } from "./hand.js";
 export async function labelScreen({ dataset: id }, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
   const top = datasetHeading(dataset, "label");
-  if (!may("label")) return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
+  if (!may("label"))
+    return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
   if (!dataset.audit && !may("manage")) {
     return [top, empty("No audit is open yet", h("p", "Ask the rule's owner to open this screen once."))];
   }
   const audit = dataset.audit
     ? await call("AuditService/GetAudit", { name: dataset.audit }, { signal })
-    : await call("AuditService/CreateAudit", { parent: dataset.name, audit: {}, requestId: newId() }, { signal });
+    : await call(
+        "AuditService/CreateAudit",
+        { parent: dataset.name, audit: {}, requestId: newId() },
+        { signal },
+      );
 
   const hand = new Hand(audit, signal);
   const cards = deck(hand, signal);
@@ -29,7 +34,12 @@ export async function labelScreen({ dataset: id }, signal) {
     top,
     h(
       "div.with-aside",
-      h("section.panel.stack", { "aria-label": "Match" }, h("h2", "Is the highlighted match right?"), cards.node),
+      h(
+        "section.panel.stack",
+        { "aria-label": "Match" },
+        h("h2", "Is the highlighted match right?"),
+        cards.node,
+      ),
       h(
         "div.stack",
         panel("What counts as OK", guidelineView(dataset.version)),

@@ -9,7 +9,14 @@ export const ANSWERS = [
 ];
 
 /** Why a match can be NOK. Their keys are 1, 2, 3 and so on. */
-export const REASONS = ["wrong span", "wrong value", "negated", "someone else", "hypothetical", "other meaning"];
+export const REASONS = [
+  "wrong span",
+  "wrong value",
+  "negated",
+  "someone else",
+  "hypothetical",
+  "other meaning",
+];
 
 const entryOf = ({ answer }) => ANSWERS.find((entry) => entry.answer === answer);
 
@@ -18,4 +25,5 @@ export const isAnswered = (item) => Boolean(entryOf(item));
 
 export const answerText = (item) => [entryOf(item).text, item.reason].filter(Boolean).join(": ");
 
-export const answerBadge = (item) => h(`span.badge${entryOf(item).look}`, `${entryOf(item).sign} ${answerText(item)}`);
+export const answerBadge = (item) =>
+  h(`span.badge${entryOf(item).look}`, `${entryOf(item).sign} ${answerText(item)}`);

@@ -21,9 +21,17 @@ export function deck(source, signal) {
   let whole = false;
   let renewing = false;
 
-  const [note, extracted, last] = [h("div.note-place"), h("div.grows"), h("p.last.grows", { role: "status" })];
+  const [note, extracted, last] = [
+    h("div.note-place"),
+    h("div.grows"),
+    h("p.last.grows", { role: "status" }),
+  ];
   const spoken = h("p.unseen", { "aria-live": "polite" });
-  const comment = textInput({ maxlength: 2000, "aria-label": "Comment", placeholder: "Comment, saved with your next answer" });
+  const comment = textInput({
+    maxlength: 2000,
+    "aria-label": "Comment",
+    placeholder: "Comment, saved with your next answer",
+  });
   comment.addEventListener("keydown", ({ key, isComposing }) => {
     if (!isComposing && (key === "Enter" || key === "Escape")) comment.blur();
   });
@@ -31,10 +39,17 @@ export function deck(source, signal) {
   const keys = { c: () => comment.focus() };
   function keyButton(key, content, action, classes) {
     keys[key] = action;
-    return button([content, h("kbd", { "aria-hidden": true }, key.toUpperCase())], action, classes, { "aria-keyshortcuts": key });
+    return button([content, h("kbd", { "aria-hidden": true }, key.toUpperCase())], action, classes, {
+      "aria-keyshortcuts": key,
+    });
   }
   const answers = ANSWERS.map(({ answer, key, text, sign, look, meaning }) =>
-    keyButton(key, h("span", h("strong", `${sign} ${text}`), h("small", meaning)), () => give({ answer }), look),
+    keyButton(
+      key,
+      h("span", h("strong", `${sign} ${text}`), h("small", meaning)),
+      () => give({ answer }),
+      look,
+    ),
   );
   const reasons = REASONS.map((reason, place) =>
     keyButton(String(place + 1), words(reason), () => give({ answer: "ANSWER_NOK", reason })),
@@ -45,7 +60,12 @@ export function deck(source, signal) {
     "div.stack",
     h("div.row", extracted, wholeButton),
     h("div.answers", answers),
-    h("div.reasons", { role: "group", "aria-label": "NOK, with a reason" }, h("span.muted", "NOK because:"), h("div", reasons)),
+    h(
+      "div.reasons",
+      { role: "group", "aria-label": "NOK, with a reason" },
+      h("span.muted", "NOK because:"),
+      h("div", reasons),
+    ),
     h("div.comment", comment, h("kbd", { "aria-hidden": true }, "C")),
   );
   listenForKeys(keys, signal);
@@ -53,13 +73,19 @@ export function deck(source, signal) {
   async function give(answer) {
     const match = shown;
     if (!match || renewing) return;
+    // A stray key must not answer a match that is out of sight.
+    const { top, bottom } = note.getBoundingClientRect();
+    if (bottom < 0 || top > innerHeight) return note.scrollIntoView({ block: "center" });
     const renewal = source.renew?.();
     if (renewal) {
       renewing = true;
       await renewal;
       renewing = false;
       if (shown?.name !== match.name) {
-        fill(last, h("strong", "That match went to someone else while you were away, so your answer was not taken."));
+        fill(
+          last,
+          h("strong", "That match went to someone else while you were away, so your answer was not taken."),
+        );
         return;
       }
     }
@@ -79,7 +105,12 @@ export function deck(source, signal) {
     source.undone(match);
     refresh();
     comment.value = label.comment;
-    fill(last, h("span.muted", "Taken back: "), answerBadge(label), h("span.muted", " Answer this match again."));
+    fill(
+      last,
+      h("span.muted", "Taken back: "),
+      answerBadge(label),
+      h("span.muted", " Answer this match again."),
+    );
   }
 
   async function toggleWhole() {

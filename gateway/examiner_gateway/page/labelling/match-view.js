@@ -7,7 +7,15 @@ import { h } from "../ui/dom.js";
 export function noteView({ context, moreLeft, moreRight }) {
   const mark = h("mark", context.match);
   const cut = () => h("span.muted", " … ");
-  const text = h("p", { dir: "auto" }, moreLeft && cut(), context.left, mark, context.right, moreRight && cut());
+  const text = h(
+    "p",
+    { dir: "auto" },
+    moreLeft && cut(),
+    context.left,
+    mark,
+    context.right,
+    moreRight && cut(),
+  );
   const node = h("div.note", { tabindex: 0, role: "group", "aria-label": "The match in its note" }, text);
   // The box has a height only once it is in the page.
   const placed = new ResizeObserver(() => {
@@ -18,7 +26,8 @@ export function noteView({ context, moreLeft, moreRight }) {
   return node;
 }
 
-export const withWholeNote = ({ name }, signal) => call("RuleService/GetMatch", { name, wholeDocument: true }, { signal });
+export const withWholeNote = ({ name }, signal) =>
+  call("RuleService/GetMatch", { name, wholeDocument: true }, { signal });
 
 /** Names and values, such as what a rule extracted. Nothing if there are none. */
 export function fieldList(title, fields) {
@@ -30,7 +39,10 @@ export function fieldList(title, fields) {
 /** The match on one line, with the match in the middle, so that lines align. */
 export function contextLine({ left, match, right }) {
   const flat = (text) => text.replace(/\r\n?|\n/g, " ↵ ").replaceAll("\t", " ");
-  const around = (text) => flat(text).replace(/(\s*↵\s*)+/g, " ↵ ").replace(/ {2,}/g, " ");
+  const around = (text) =>
+    flat(text)
+      .replace(/(\s*↵\s*)+/g, " ↵ ")
+      .replace(/ {2,}/g, " ");
   return h(
     "span.context",
     h("span.left", h("span", [...around(left)].slice(-90).join(""))),

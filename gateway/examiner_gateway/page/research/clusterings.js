@@ -14,32 +14,69 @@ import { loadMethods, methodFields } from "./method-fields.js";
 const parentOf = (dataset, shown) => shown?.parentCluster || dataset.name;
 
 async function create(dataset, request, signal) {
-  const operation = await call("ClusteringService/CreateClustering", { ...request, requestId: newId() }, { signal });
+  const operation = await call(
+    "ClusteringService/CreateClustering",
+    { ...request, requestId: newId() },
+    { signal },
+  );
   go(datasetLink(dataset.name, "explore", operation.result));
 }
 
 export async function clusterAgain(dataset, shown, signal) {
-  const embedding = await embeddingFields(dataset, shown?.parentCluster ? "The same as the split cluster's" : "The adopted recipe", signal);
+  const embedding = await embeddingFields(
+    dataset,
+    shown?.parentCluster ? "The same as the split cluster's" : "The adopted recipe",
+    signal,
+  );
   const method = methodFields(await loadMethods(), "clustering method", { label: "Method" });
   const seed = numberInput(0, { min: 0, max: 2 ** 32 - 1 });
   const action = () =>
-    create(dataset, { parent: parentOf(dataset, shown), embedding: embedding.read(), method: method.read(), seed: seed.valueAsNumber }, signal);
-  return form({ submit: "Cluster", action }, embedding.node, method.node, field("Seed", seed, "Fixes the method's random choices."));
+    create(
+      dataset,
+      {
+        parent: parentOf(dataset, shown),
+        embedding: embedding.read(),
+        method: method.read(),
+        seed: seed.valueAsNumber,
+      },
+      signal,
+    );
+  return form(
+    { submit: "Cluster", action },
+    embedding.node,
+    method.node,
+    field("Seed", seed, "Fixes the method's random choices."),
+  );
 }
 
 export async function clusteringTable(dataset, shown, signal) {
   const parent = parentOf(dataset, shown);
-  const clusterings = await listAll("ClusteringService/ListClusterings", "clusterings", { parent }, { signal });
+  const clusterings = await listAll(
+    "ClusteringService/ListClusterings",
+    "clusterings",
+    { parent },
+    { signal },
+  );
   if (clusterings.length === 0) return h("p.muted", "There is no clustering yet.");
-  const votes = new Map(clusterings.filter(succeeded).map(({ name, title }) => [name, h("input", { type: "checkbox", "aria-label": `Vote: ${title}` })]));
+  const votes = new Map(
+    clusterings
+      .filter(succeeded)
+      .map(({ name, title }) => [name, h("input", { type: "checkbox", "aria-label": `Vote: ${title}` })]),
+  );
   const columns = [
     { title: "Vote", cell: ({ name }) => votes.get(name) },
     {
       title: "Clustering",
       cell: ({ name, title }) =>
-        name === shown?.name ? h("strong", title, " (shown)") : h("a", { href: datasetLink(dataset.name, "explore", name) }, title),
+        name === shown?.name
+          ? h("strong", title, " (shown)")
+          : h("a", { href: datasetLink(dataset.name, "explore", name) }, title),
     },
-    { title: "Clusters", numeric: true, cell: (clustering) => succeeded(clustering) && clustering.clusterCount },
+    {
+      title: "Clusters",
+      numeric: true,
+      cell: (clustering) => succeeded(clustering) && clustering.clusterCount,
+    },
     { title: "State", cell: ({ state }) => stateBadge(state) },
     { title: "Started", cell: ({ createTime }) => moment(createTime) },
   ];
@@ -53,7 +90,10 @@ export async function clusteringTable(dataset, shown, signal) {
 
   return [
     table("Clusterings", columns, clusterings),
-    h("p.muted", "A consensus is the clustering that agrees best with those you tick. By default it may have as many clusters as the finest of them."),
+    h(
+      "p.muted",
+      "A consensus is the clustering that agrees best with those you tick. By default it may have as many clusters as the finest of them.",
+    ),
     form({ submit: "Take a consensus", action, inline: true }, field("Most clusters", k)),
   ];
 }

@@ -17,9 +17,12 @@ export async function embeddingFields(dataset, usual, signal) {
     loadMethods(),
     listAll("ModelService/ListModels", "models", {}, { signal }),
     listAll("ModelService/ListCorpora", "corpora", {}, { signal }),
-    usual ? listAll("EmbeddingService/ListEmbeddings", "embeddings", { parent: dataset.name }, { signal }) : [],
+    usual
+      ? listAll("EmbeddingService/ListEmbeddings", "embeddings", { parent: dataset.name }, { signal })
+      : [],
   ]);
-  const stored = (kind, verb) => models.filter((model) => model.kind === kind).map(({ name, title }) => [name, `${verb}: ${title}`]);
+  const stored = (kind, verb) =>
+    models.filter((model) => model.kind === kind).map(({ name, title }) => [name, `${verb}: ${title}`]);
   const features = select([
     ...(usual ? [["", usual]] : []),
     [NEW, "A recipe…"],
@@ -28,7 +31,9 @@ export async function embeddingFields(dataset, usual, signal) {
   ]);
   const vectors = select([
     ["", "Train on this dataset's notes"],
-    ...corpora.filter(({ name }) => name !== dataset.corpus).map(({ name, title }) => [name, `Train on: ${title}`]),
+    ...corpora
+      .filter(({ name }) => name !== dataset.corpus)
+      .map(({ name, title }) => [name, `Train on: ${title}`]),
     ...stored("MODEL_KIND_WORD_VECTORS", "Use"),
   ]);
   const recipe = methodFields(methods, "recipe", { label: "Recipe" });

@@ -30,14 +30,26 @@ export function methodFields(methods, kind, { label, hint, initial, optional = f
     const given = initial?.name === choice.value ? initial : {};
     parameters = names.map((name) => [name, parameterFields(methods, method.schema, name, given[name])]);
     fill(summary, method?.summary);
-    fill(grid, parameters.map(([, { node }]) => node));
+    fill(
+      grid,
+      parameters.map(([, { node }]) => node),
+    );
   }
 
   choice.addEventListener("change", show);
   show();
   return {
-    node: h("div.method", { role: "group", "aria-label": `${label} settings` }, field(label, choice, hint), summary, grid),
-    read: () => ({ name: choice.value, parameters: Object.fromEntries(parameters.map(([name, { read }]) => [name, read()])) }),
+    node: h(
+      "div.method",
+      { role: "group", "aria-label": `${label} settings` },
+      field(label, choice, hint),
+      summary,
+      grid,
+    ),
+    read: () => ({
+      name: choice.value,
+      parameters: Object.fromEntries(parameters.map(([name, { read }]) => [name, read()])),
+    }),
   };
 }
 
@@ -80,7 +92,16 @@ function methodList(methods, kind, { label, hint, initial }) {
   }
 
   initial?.forEach(add);
-  const node = h("fieldset.methods.stack.tight", h("legend", label), h("small.hint", hint), list, h("div", button("Add one", () => add())));
+  const node = h(
+    "fieldset.methods.stack.tight",
+    h("legend", label),
+    h("small.hint", hint),
+    list,
+    h(
+      "div",
+      button("Add one", () => add()),
+    ),
+  );
   // Left empty, the parameter takes its default.
   return { node, read: () => (entries.size ? [...entries].map(({ read }) => read()) : undefined) };
 }

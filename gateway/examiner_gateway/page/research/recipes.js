@@ -13,9 +13,17 @@ export async function recipeRanking(dataset, signal) {
 
   async function refresh(rank = ranked) {
     const request = { parent: dataset.name, ranked: rank };
-    const embeddings = await listAll("EmbeddingService/ListEmbeddings", "embeddings", request, { signal, seconds: 600 });
+    const embeddings = await listAll("EmbeddingService/ListEmbeddings", "embeddings", request, {
+      signal,
+      seconds: 600,
+    });
     ranked = rank;
-    fill(list, embeddings.length ? table("Recipes", columns, embeddings) : h("p.muted", "No recipe has been tried yet."));
+    fill(
+      list,
+      embeddings.length
+        ? table("Recipes", columns, embeddings)
+        : h("p.muted", "No recipe has been tried yet."),
+    );
   }
 
   async function adopt({ name }) {
@@ -26,14 +34,28 @@ export async function recipeRanking(dataset, signal) {
   const columns = [
     { title: "Recipe", cell: ({ title }) => title },
     { title: "State", cell: ({ state, error }) => [stateBadge(state), h("p.problem", error)] },
-    { title: "Score ± standard error", numeric: true, cell: ({ skill }) => (skill ? `${skill.score.toFixed(3)} ± ${skill.standardError.toFixed(3)}` : "–") },
-    { title: "In use", cell: (embedding) => (embedding.adopted ? h("strong", "✓ Adopted") : succeeded(embedding) && button("Adopt", () => adopt(embedding))) },
+    {
+      title: "Score ± standard error",
+      numeric: true,
+      cell: ({ skill }) => (skill ? `${skill.score.toFixed(3)} ± ${skill.standardError.toFixed(3)}` : "–"),
+    },
+    {
+      title: "In use",
+      cell: (embedding) =>
+        embedding.adopted
+          ? h("strong", "✓ Adopted")
+          : succeeded(embedding) && button("Adopt", () => adopt(embedding)),
+    },
   ];
 
   async function tryForm() {
     const spec = await embeddingFields(dataset, null, signal);
     async function action() {
-      const operation = await call("EmbeddingService/CreateEmbedding", { parent: dataset.name, spec: spec.read(), requestId: newId() }, { signal });
+      const operation = await call(
+        "EmbeddingService/CreateEmbedding",
+        { parent: dataset.name, spec: spec.read(), requestId: newId() },
+        { signal },
+      );
       follow(operation.name, work, signal).then(() => refresh());
       await refresh();
     }
@@ -42,7 +64,10 @@ export async function recipeRanking(dataset, signal) {
 
   await refresh();
   return [
-    h("p.muted", "A higher score means that a recipe's features predict your labels better, by cross-validation. The audit and the next clustering use the adopted recipe."),
+    h(
+      "p.muted",
+      "A higher score means that a recipe's features predict your labels better, by cross-validation. The audit and the next clustering use the adopted recipe.",
+    ),
     list,
     form({ submit: "Rank on the labels", action: () => refresh(true), inline: true }),
     folded("Try another recipe", tryForm),

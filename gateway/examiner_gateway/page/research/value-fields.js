@@ -7,12 +7,18 @@ import { h } from "../ui/dom.js";
 export function valueField(schema, { label, hint, initial, optional }) {
   const make = schema.enum ? choice : (BY_TYPE[schema.type] ?? json);
   const { control, read } = make(schema, initial, optional);
-  return { node: field(label, control, hint), read: () => (optional && control.value === "" ? null : read()) };
+  return {
+    node: field(label, control, hint),
+    read: () => (optional && control.value === "" ? null : read()),
+  };
 }
 
 function choice(schema, initial, optional) {
   const values = optional ? [null, ...schema.enum] : schema.enum;
-  const control = select(values.map((value) => [value ?? "", String(value ?? "(left out)")]), initial ?? "");
+  const control = select(
+    values.map((value) => [value ?? "", String(value ?? "(left out)")]),
+    initial ?? "",
+  );
   return { control, read: () => values[control.selectedIndex] };
 }
 
@@ -22,7 +28,12 @@ function flag(_, initial) {
 }
 
 function number({ type, minimum, maximum }, initial, optional) {
-  const control = numberInput(initial, { required: !optional, min: minimum, max: maximum, step: type === "integer" ? 1 : "any" });
+  const control = numberInput(initial, {
+    required: !optional,
+    min: minimum,
+    max: maximum,
+    step: type === "integer" ? 1 : "any",
+  });
   return { control, read: () => control.valueAsNumber };
 }
 
@@ -33,12 +44,23 @@ function text(_, initial) {
 
 function list({ items }, initial) {
   const control = textArea(initial?.join("\n"), { rows: 2, placeholder: "One on each line" });
-  const lines = () => control.value.split("\n").map((line) => line.trim()).filter(Boolean);
-  return { control, read: () => (items?.type === "string" ? lines() : lines().map((line) => JSON.parse(line))) };
+  const lines = () =>
+    control.value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+  return {
+    control,
+    read: () => (items?.type === "string" ? lines() : lines().map((line) => JSON.parse(line))),
+  };
 }
 
 function json(_, initial) {
-  const control = textInput({ class: "code", value: initial == null ? "" : JSON.stringify(initial), placeholder: "JSON" });
+  const control = textInput({
+    class: "code",
+    value: initial == null ? "" : JSON.stringify(initial),
+    placeholder: "JSON",
+  });
   return { control, read: () => (control.value ? JSON.parse(control.value) : undefined) };
 }
 

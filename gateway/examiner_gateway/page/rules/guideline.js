@@ -5,7 +5,8 @@ import { may } from "../api/session.js";
 import { button, field, form, textArea } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
-export const GUIDELINE_HINT = "Say when a match is right, and settle the doubtful cases. It cannot change once it has labels.";
+export const GUIDELINE_HINT =
+  "Say when a match is right, and settle the doubtful cases. It cannot change once it has labels.";
 
 export function guidelineView(version) {
   const node = h("div.guideline");
@@ -14,13 +15,15 @@ export function guidelineView(version) {
     fill(
       node,
       guideline ? h("p.typed", { dir: "auto" }, guideline) : h("p.muted", "No guideline yet."),
-      may("manage") && button(guideline ? "Edit the guideline" : "Write a guideline", () => edit(guideline), ".link"),
+      may("manage") &&
+        button(guideline ? "Edit the guideline" : "Write a guideline", () => edit(guideline), ".link"),
     );
   }
 
   function edit(guideline) {
     const text = textArea(guideline, { rows: 5 });
-    const action = async () => show(await call("RuleService/SetGuideline", { name: version.name, guideline: text.value }));
+    const action = async () =>
+      show(await call("RuleService/SetGuideline", { name: version.name, guideline: text.value }));
     fill(
       node,
       form({ submit: "Save the guideline", action }, field("Guideline", text, GUIDELINE_HINT)),

@@ -11,11 +11,19 @@ import { GUIDELINE_HINT } from "./guideline.js";
 
 export function importForm(rules, signal) {
   const upload = uploadFields(signal);
-  const titles = h("datalist", { id: elementId() }, rules.map(({ title }) => h("option", { value: title })));
+  const titles = h(
+    "datalist",
+    { id: elementId() },
+    rules.map(({ title }) => h("option", { value: title })),
+  );
   const rule = textInput({ required: true, list: titles.id });
   const pattern = textInput({ class: "code", required: true });
   const [guideline, tag, encoding] = [textArea(""), textInput(), textInput({ placeholder: "utf-8" })];
-  const patternField = field("Regex", pattern, "Named groups, such as (?P<dose>\\d+), are shown to the reviewer.");
+  const patternField = field(
+    "Regex",
+    pattern,
+    "Named groups, such as (?P<dose>\\d+), are shown to the reviewer.",
+  );
 
   function chooseKind(notes) {
     upload.input.multiple = notes;

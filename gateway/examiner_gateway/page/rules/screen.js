@@ -21,7 +21,11 @@ export async function rulesScreen(_, signal) {
   if (importer) showImporter(false);
   return [
     heading("Rules", "How many of each rule's matches are right, with a 95% interval.", toggle),
-    h("div.stack", importer, rules.map((rule) => ruleCard(rule, signal))),
+    h(
+      "div.stack",
+      importer,
+      rules.map((rule) => ruleCard(rule, signal)),
+    ),
   ];
 }
 
@@ -34,6 +38,7 @@ function welcome(importer) {
       "Mark a few hundred of its matches as right or wrong. PatternExaminer estimates the precision of all of them, " +
         "and shows the kinds of context in which the rule fails.",
     ),
-    importer || h("p.notice", "There are no rules yet. They appear here once their owner has imported their matches."),
+    importer ||
+      h("p.notice", "There are no rules yet. They appear here once their owner has imported their matches."),
   );
 }

@@ -14,7 +14,11 @@ export function curvesChart(curves) {
   const key = series.map(({ title, values }, number) =>
     h(
       "li",
-      svg("svg.chart.key", { viewBox: "0 0 30 10" }, svg(`polyline.series-${number % 3}`, { points: "0,5 30,5" })),
+      svg(
+        "svg.chart.key",
+        { viewBox: "0 0 30 10" },
+        svg(`polyline.series-${number % 3}`, { points: "0,5 30,5" }),
+      ),
       ` ${title}: ${figure(values.at(-1))}`,
     ),
   );

@@ -15,7 +15,10 @@ const PAGE = 30;
 export async function runsScreen(_, signal) {
   const list = h("ul.plain.stack");
   const show = keyedList(list, (operation) => operationRow(operation, signal));
-  const nothing = empty("Nothing has run yet", h("p", "Clustering, training and experiments appear here as they start."));
+  const nothing = empty(
+    "Nothing has run yet",
+    h("p", "Clustering, training and experiments appear here as they start."),
+  );
   let wanted = PAGE;
   const more = button("Show older runs", () => {
     wanted += PAGE;
@@ -38,7 +41,10 @@ export async function runsScreen(_, signal) {
 
   await refresh();
   poll(refresh, signal);
-  return [heading("Runs", "Work that the server does in the background, newest first."), h("div.stack", nothing, list, h("div", more))];
+  return [
+    heading("Runs", "Work that the server does in the background, newest first."),
+    h("div.stack", nothing, list, h("div", more)),
+  ];
 }
 
 function operationRow(first, signal) {
@@ -83,7 +89,10 @@ function jobRow() {
     node: h("li", view.node, curves),
     update(job) {
       view.update(job);
-      const parts = [job.attempts > 1 && `attempt ${job.attempts}`, job.startTime && job.endTime && duration(job.startTime, job.endTime)];
+      const parts = [
+        job.attempts > 1 && `attempt ${job.attempts}`,
+        job.startTime && job.endTime && duration(job.startTime, job.endTime),
+      ];
       fill(about, parts.filter(Boolean).join(" · "));
       fill(curves, curvesChart(job.curves));
     },

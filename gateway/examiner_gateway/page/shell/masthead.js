@@ -7,8 +7,14 @@ import { signOut } from "./sign-in.js";
 
 /** Returns a function that marks the present section by its title. */
 export function showMasthead(sections, caller) {
-  const links = sections.filter(({ needs }) => !needs || may(needs)).map(({ title, href }) => h("a", { href }, title));
+  const links = sections
+    .filter(({ needs }) => !needs || may(needs))
+    .map(({ title, href }) => h("a", { href }, title));
   fill(document.getElementById("navigation"), links);
-  fill(document.getElementById("account"), h("span.muted", caller.holder), button("Sign out", signOut, ".quiet"));
+  fill(
+    document.getElementById("account"),
+    h("span.muted", caller.holder),
+    button("Sign out", signOut, ".quiet"),
+  );
   return (title) => links.forEach((link) => (link.ariaCurrent = link.textContent === title ? "page" : null));
 }

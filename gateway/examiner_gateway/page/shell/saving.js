@@ -26,7 +26,9 @@ export function showSaving() {
     const warning =
       waiting && sendingFault()
         ? `${sendingFault()} Your unsaved labels are kept in this browser, and are sent as soon as possible.`
-        : down ? "The server cannot be reached. Trying again…" : "";
+        : down
+          ? "The server cannot be reached. Trying again…"
+          : "";
     if (delayed.textContent !== warning) fill(delayed, warning);
     showRefused(entries.filter(({ refusal }) => refusal).map((entry) => ({ name: entry.requestId, entry })));
   }
@@ -44,7 +46,15 @@ export function showSaving() {
     const { name, code, message } = event.reason;
     if (name === "AbortError" || typeof code === "string") event.preventDefault();
     if (name === "AbortError") return;
-    fill(failed, h("div.banner.nok", { role: "alert" }, h("span.grows", message), button("Dismiss", () => fill(failed))));
+    fill(
+      failed,
+      h(
+        "div.banner.nok",
+        { role: "alert" },
+        h("span.grows", message),
+        button("Dismiss", () => fill(failed)),
+      ),
+    );
   });
   addEventListener("hashchange", () => fill(failed));
 }

@@ -20,7 +20,10 @@ export async function signIn(main) {
     caller = token.get() && (await persist(getCaller, AbortSignal.timeout(5000)));
   } catch (error) {
     if (error.code === "unauthenticated") token.forget();
-    caller = await askForToken(main, error.code === "unauthenticated" ? error.message : "The server cannot be reached.");
+    caller = await askForToken(
+      main,
+      error.code === "unauthenticated" ? error.message : "The server cannot be reached.",
+    );
   }
   caller ||= await askForToken(main);
   setRole(caller.role);
@@ -45,12 +48,18 @@ function takeTokenFromLink() {
 
 function askForToken(main, problem) {
   return new Promise((resolve) => {
-    const secret = h("input", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+    const secret = h("input", {
+      type: "password",
+      required: true,
+      autocomplete: "off",
+      pattern: "\\s*[!-~]+\\s*",
+    });
     const action = async () => {
       token.set(secret.value.trim());
       resolve(await getCaller());
     };
-    const hint = "Whoever runs this server can make you one. On your own computer, open the link that pattern-examiner printed.";
+    const hint =
+      "Whoever runs this server can make you one. On your own computer, open the link that pattern-examiner printed.";
     fill(
       main,
       h(

@@ -38,9 +38,11 @@ export function select(options, chosen, attributes = {}) {
 export const textInput = (attributes = {}) =>
   h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });
 
-export const textArea = (text, attributes = {}) => h("textarea", { rows: 3, spellcheck: "false", ...attributes }, text);
+export const textArea = (text, attributes = {}) =>
+  h("textarea", { rows: 3, spellcheck: "false", ...attributes }, text);
 
-export const numberInput = (value, attributes = {}) => h("input", { type: "number", required: true, value, ...attributes });
+export const numberInput = (value, attributes = {}) =>
+  h("input", { type: "number", required: true, value, ...attributes });
 
 /** A form that runs `action` when it is sent, and shows the message of whatever that throws. */
 export function form({ submit, action, inline = false, primary = !inline }, ...fields) {

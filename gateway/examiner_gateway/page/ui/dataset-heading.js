@@ -12,14 +12,20 @@ const VIEWS = [
 ];
 
 /** The address of one of a dataset's screens. `parts` are names or numbers. */
-export const datasetLink = (name, ...parts) => ["#", name, ...parts.map((part) => idOf(String(part)))].join("/");
+export const datasetLink = (name, ...parts) =>
+  ["#", name, ...parts.map((part) => idOf(String(part)))].join("/");
 
-export const datasetSize = (dataset) => `${matches(dataset.matchCount)} in ${plural(dataset.documentCount, "note")}`;
+export const datasetSize = (dataset) =>
+  `${matches(dataset.matchCount)} in ${plural(dataset.documentCount, "note")}`;
 
 export function datasetHeading(dataset, current) {
   const links = VIEWS.filter(({ needs }) => !needs || may(needs)).map(({ title, path }) =>
     h("a", { href: datasetLink(dataset.name, path), "aria-current": path === current && "page" }, title),
   );
   const about = [`Version ${dataset.version.number}`, dataset.title, datasetSize(dataset)];
-  return heading(dataset.rule, about.filter(Boolean).join(" · "), h("nav.switch", { "aria-label": "Dataset" }, links));
+  return heading(
+    dataset.rule,
+    about.filter(Boolean).join(" · "),
+    h("nav.switch", { "aria-label": "Dataset" }, links),
+  );
 }

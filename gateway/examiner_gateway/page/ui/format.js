@@ -19,11 +19,16 @@ export function percent(share, digits = 0, round = Math.round) {
 }
 
 /** An interval's ends, rounded outwards so that it never looks narrower than it is. */
-export const ends = ({ low, high }, digits = 0) => [percent(low, digits, Math.floor), percent(high, digits, Math.ceil)];
+export const ends = ({ low, high }, digits = 0) => [
+  percent(low, digits, Math.floor),
+  percent(high, digits, Math.ceil),
+];
 
-export const figure = (number) => number.toLocaleString("en-GB", { maximumSignificantDigits: Number.isInteger(number) ? 21 : 3 });
+export const figure = (number) =>
+  number.toLocaleString("en-GB", { maximumSignificantDigits: Number.isInteger(number) ? 21 : 3 });
 
-export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export function duration(from, to) {
   const seconds = Math.max(1, Math.round((new Date(to) - new Date(from)) / 1000));

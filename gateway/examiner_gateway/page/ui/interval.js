@@ -12,7 +12,12 @@ export const isKnown = (estimate) => Boolean(estimate) && (estimate.draws > 0 ||
 export function estimateText(estimate, digits = 0) {
   if (!isKnown(estimate)) return h("span.muted", "no estimate yet");
   const range = isExact(estimate) ? "all labelled" : ends(estimate, digits).join(" to ");
-  return h("span.estimate", h("strong", percent(estimate.precision, digits)), " right ", h("span.muted", `(${range})`));
+  return h(
+    "span.estimate",
+    h("strong", percent(estimate.precision, digits)),
+    " right ",
+    h("span.muted", `(${range})`),
+  );
 }
 
 /** The interval on a scale from 0 to 100%. It repeats the text beside it, so screen readers skip it. */

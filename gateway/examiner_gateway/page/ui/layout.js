@@ -5,7 +5,8 @@ import { elementId, fill, h } from "./dom.js";
 export const heading = (title, subtitle, ...actions) =>
   h("header.heading", h("div", h("h1", title), subtitle && h("p.muted", subtitle)), actions);
 
-export const panel = (title, ...children) => h("section.panel.stack", { "aria-label": title }, h("h2", title), children);
+export const panel = (title, ...children) =>
+  h("section.panel.stack", { "aria-label": title }, h("h2", title), children);
 
 export const empty = (title, ...children) => h("div.empty", h("h2", title), children);
 
@@ -20,8 +21,16 @@ export function folded(title, content, classes = "") {
 /** A table. A column is `{title, cell(row), numeric}`. */
 export function table(caption, columns, rows) {
   const kind = (tag, column) => (column.numeric ? `${tag}.numeric` : tag);
-  const head = h("tr", columns.map((column) => h(kind("th", column), { scope: "col" }, column.title)));
-  const body = rows.map((row) => h("tr", columns.map((column) => h(kind("td", column), column.cell(row)))));
+  const head = h(
+    "tr",
+    columns.map((column) => h(kind("th", column), { scope: "col" }, column.title)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      columns.map((column) => h(kind("td", column), column.cell(row))),
+    ),
+  );
   return h("div.scrolls", h("table", { "aria-label": caption }, h("thead", head), h("tbody", body)));
 }
 

@@ -43,7 +43,10 @@ export function workView(...actions) {
 /** `{node, update(operation)}`, with Cancel and Retry. */
 export function operationView(name, ...actions) {
   const send = (method) => async () => update(await call(`OperationService/${method}`, { name }));
-  const [cancel, retry] = [button("Cancel", send("CancelOperation")), button("Retry", send("RetryOperation"))];
+  const [cancel, retry] = [
+    button("Cancel", send("CancelOperation")),
+    button("Retry", send("RetryOperation")),
+  ];
   const view = workView(actions, may("manage") && [cancel, retry]);
 
   function update(operation) {
@@ -59,7 +62,10 @@ export function operationView(name, ...actions) {
 export async function follow(name, container, signal) {
   const view = operationView(name);
   for (;;) {
-    const operation = await persist(() => call("OperationService/GetOperation", { name }, { signal }), signal);
+    const operation = await persist(
+      () => call("OperationService/GetOperation", { name }, { signal }),
+      signal,
+    );
     if (succeeded(operation)) {
       view.node.remove();
       return operation;

@@ -27,14 +27,23 @@ export function modelView(model, signal) {
   ];
   return panel(
     model.title,
-    fieldList(moment(model.createTime), { ...Object.fromEntries(measures), Version: model.version.slice(0, 12) }),
-    !hasWords(model) && h("p.muted", "This model turns matches into features. Choose it in any dataset's research settings, and nothing is trained again."),
+    fieldList(moment(model.createTime), {
+      ...Object.fromEntries(measures),
+      Version: model.version.slice(0, 12),
+    }),
+    !hasWords(model) &&
+      h(
+        "p.muted",
+        "This model turns matches into features. Choose it in any dataset's research settings, and nothing is trained again.",
+      ),
     tabs("Views of the model", hasWords(model) ? [...views, download] : [download], signal),
   );
 }
 
 function downloadForm(model, signal) {
-  const format = select((hasWords(model) ? Object.keys(FORMATS) : ["zip"]).map((name) => [name, FORMATS[name].title]));
+  const format = select(
+    (hasWords(model) ? Object.keys(FORMATS) : ["zip"]).map((name) => [name, FORMATS[name].title]),
+  );
   async function action() {
     const download = `model-${idOf(model.name)}.${FORMATS[format.value].ending}`;
     const href = URL.createObjectURL(await downloadModel(model.name, format.value, signal));
@@ -42,7 +51,10 @@ function downloadForm(model, signal) {
     signal.addEventListener("abort", () => URL.revokeObjectURL(href));
   }
   return [
-    h("p.muted", "A model holds words from the notes it was trained on, names among them. Keep the file as safe as the notes."),
+    h(
+      "p.muted",
+      "A model holds words from the notes it was trained on, names among them. Keep the file as safe as the notes.",
+    ),
     form({ submit: "Download", action, inline: true }, field("Format", format)),
   ];
 }

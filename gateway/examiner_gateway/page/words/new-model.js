@@ -25,16 +25,26 @@ export function newModelPanel(signal) {
 
 async function trainForm(started, signal) {
   const corpora = await listAll("ModelService/ListCorpora", "corpora", {}, { signal });
-  if (corpora.length === 0) return h("p.muted", "There is no corpus to train on yet. Upload one, or import a rule's matches.");
-  const corpus = select(corpora.map(({ name, title, documentCount }) => [name, `${title} (${plural(documentCount, "note")})`]));
-  const recipe = methodFields(await loadMethods(), "recipe", { label: "Recipe", hint: "The vectors are those that this recipe needs." });
+  if (corpora.length === 0)
+    return h("p.muted", "There is no corpus to train on yet. Upload one, or import a rule's matches.");
+  const corpus = select(
+    corpora.map(({ name, title, documentCount }) => [name, `${title} (${plural(documentCount, "note")})`]),
+  );
+  const recipe = methodFields(await loadMethods(), "recipe", {
+    label: "Recipe",
+    hint: "The vectors are those that this recipe needs.",
+  });
 
   async function action() {
     const request = { corpus: corpus.value, recipe: recipe.read(), requestId: newId() };
     started((await call("ModelService/TrainWordVectors", request, { signal })).name);
   }
 
-  return form({ submit: "Train word vectors", action }, field("Corpus", corpus), folded("Research settings", () => recipe.node));
+  return form(
+    { submit: "Train word vectors", action },
+    field("Corpus", corpus),
+    folded("Research settings", () => recipe.node),
+  );
 }
 
 function corpusForm(signal) {
@@ -47,12 +57,21 @@ function corpusForm(signal) {
     fill(done, "✓ The corpus is stored. You can now choose it under Train.");
   }
   const hint = "Text files, or a table with the column text.";
-  return form({ submit: "Upload the corpus", action }, field("Notes", upload.input, hint), upload.progress, done);
+  return form(
+    { submit: "Upload the corpus", action },
+    field("Notes", upload.input, hint),
+    upload.progress,
+    done,
+  );
 }
 
 function vectorsForm(started, signal) {
   const upload = uploadFields(signal);
   const action = async () => started(await upload.send({ kind: "UPLOAD_KIND_WORD_VECTORS" }));
   const hint = "A word2vec, GloVe or fastText file.";
-  return form({ submit: "Upload the vectors", action }, field("Vector file", upload.input, hint), upload.progress);
+  return form(
+    { submit: "Upload the vectors", action },
+    field("Vector file", upload.input, hint),
+    upload.progress,
+  );
 }

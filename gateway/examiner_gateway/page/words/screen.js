@@ -9,7 +9,9 @@ import { newModelPanel } from "./new-model.js";
 
 export async function wordsScreen({ model: id }, signal) {
   const models = await listAll("ModelService/ListModels", "models", {}, { signal });
-  const shown = id ? await call("ModelService/GetModel", { name: `models/${id}` }, { signal }) : (models.find(hasWords) ?? models[0]);
+  const shown = id
+    ? await call("ModelService/GetModel", { name: `models/${id}` }, { signal })
+    : (models.find(hasWords) ?? models[0]);
   const items = models.map((model) =>
     h(
       "li",
@@ -25,7 +27,18 @@ export async function wordsScreen({ model: id }, signal) {
   return [
     heading("Words", "Word vectors learn from your notes which words are used alike."),
     shown
-      ? h("div.with-aside", h("div.stack", modelView(shown, signal), maker), panel("Stored models", h("ul.plain.models", items)))
-      : h("div.stack", empty("No models yet", h("p", "Clustering a dataset trains some. You can also train or upload them here.")), maker),
+      ? h(
+          "div.with-aside",
+          h("div.stack", modelView(shown, signal), maker),
+          panel("Stored models", h("ul.plain.models", items)),
+        )
+      : h(
+          "div.stack",
+          empty(
+            "No models yet",
+            h("p", "Clustering a dataset trains some. You can also train or upload them here."),
+          ),
+          maker,
+        ),
   ];
 }

@@ -13,15 +13,31 @@ const scored = (word, similarity) => [word, " ", h("small.muted", similarity.toF
 
 export function nearestWords(model, signal) {
   const word = textInput({ required: true });
-  const similarity = select([["cosine", "Cosine"], ["euclidean", "Euclidean"]]);
+  const similarity = select([
+    ["cosine", "Cosine"],
+    ["euclidean", "Euclidean"],
+  ]);
   const number = numberInput(20, { min: 1, max: 1000 });
   const found = h("ol.plain.words", { "aria-label": "Nearest words" });
 
   async function action() {
     fill(found);
-    const request = { model: model.name, word: word.value, count: number.valueAsNumber, similarity: similarity.value };
+    const request = {
+      model: model.name,
+      word: word.value,
+      count: number.valueAsNumber,
+      similarity: similarity.value,
+    };
     const { words } = await call("ModelService/FindNearestWords", request, { signal });
-    fill(found, words.map((near) => h("li", button(scored(near.word, near.similarity), () => lookUp(near.word)))));
+    fill(
+      found,
+      words.map((near) =>
+        h(
+          "li",
+          button(scored(near.word, near.similarity), () => lookUp(near.word)),
+        ),
+      ),
+    );
   }
 
   function lookUp(text) {
@@ -30,8 +46,17 @@ export function nearestWords(model, signal) {
     search.requestSubmit();
   }
 
-  const search = form({ submit: "Find", action, inline: true }, field("Word", word), field("Similarity", similarity), field("How many", number));
-  return [h("p.muted", "Words that are used alike: other spellings, abbreviations and related terms."), search, found];
+  const search = form(
+    { submit: "Find", action, inline: true },
+    field("Word", word),
+    field("Similarity", similarity),
+    field("How many", number),
+  );
+  return [
+    h("p.muted", "Words that are used alike: other spellings, abbreviations and related terms."),
+    search,
+    found,
+  ];
 }
 
 export async function wordClusters(model, signal) {
@@ -40,7 +65,11 @@ export async function wordClusters(model, signal) {
 
   async function action() {
     fill(found);
-    const { clusters } = await call("ModelService/ClusterWords", { model: model.name, method: method.read() }, { signal, seconds: 600 });
+    const { clusters } = await call(
+      "ModelService/ClusterWords",
+      { model: model.name, method: method.read() },
+      { signal, seconds: 600 },
+    );
     const list = h("ul.plain.word-clusters", { "aria-label": "Word clusters" });
     const more = button("Show more", () => extend());
     function extend() {
