@@ -2,10 +2,12 @@
 
 from pattern_examiner.clustering.base import Clusterer
 from pattern_examiner.clustering.catalogue import CLUSTERERS, DEFAULT_CLUSTERER, cluster
+from pattern_examiner.clustering.diverse import diverse_sample
 from pattern_examiner.clustering.map import map_2d
 from pattern_examiner.clustering.names import ClusterName, name_clusters
 from pattern_examiner.clustering.partition import Partition
 from pattern_examiner.clustering.phrases import Term
+from pattern_examiner.clustering.voting import consensus
 
 __all__ = [
     "CLUSTERERS",
@@ -15,6 +17,8 @@ __all__ = [
     "Partition",
     "Term",
     "cluster",
+    "consensus",
+    "diverse_sample",
     "map_2d",
     "name_clusters",
 ]

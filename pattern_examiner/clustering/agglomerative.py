@@ -22,8 +22,8 @@ class Agglomerative(AllPairsClusterer):
         chosen = self.plan(match_count, distance, seed=0).distance
         if self.linkage == "ward" and not isinstance(chosen, VectorDistance):
             raise InputError(
-                f"Ward linkage measures variance around a cluster's mean, and the distance {chosen.name!r} has "
-                "no means. Use the linkage 'average', 'complete' or 'single', or the distance 'angular'."
+                f"Ward linkage measures variance around a cluster's mean, and the distance {chosen.name!r} "
+                "has no means. Use the linkage 'average', 'complete' or 'single', or the distance 'angular'."
             )
 
     def group(self, distances: Dense, k: int, distance: Distance) -> Indices:

@@ -7,6 +7,8 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.features import Dense, Features, Indices
 
 _PERPLEXITY = 20
+_EFFORT = 500_000
+"""Points times steps. A large map stops early: its islands have formed, and would only drift apart."""
 
 
 def map_2d(features: Features, seed: int, limit: int = 3000) -> tuple[Indices, Dense]:
@@ -34,8 +36,14 @@ def _lay_out(features: Features, rows: Indices, seed: int) -> Dense:
         return np.zeros((1, 2))
     distances = DISTANCES.create(features.distance).between(features, rows, rows)
     perplexity = min(_PERPLEXITY, max(1, (len(rows) - 1) / 3))
+    steps = min(1000, max(300, _EFFORT // len(rows)))
     model = TSNE(
-        perplexity=perplexity, metric="precomputed", init="random", max_iter=350, angle=0.9, random_state=seed
+        perplexity=perplexity,
+        metric="precomputed",
+        init="random",
+        max_iter=steps,
+        angle=0.7,
+        random_state=seed,
     )
     return model.fit_transform(distances)
 

@@ -14,14 +14,16 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.features import Indices
 from pattern_examiner.matches import Span
 
+_SIDES = get_args(Side)
 _READ_IN_ALL, _READ_AT_LEAST, _READ_AT_MOST = 10_000, 30, 300
-_CONTEXT_TERMS, _MATCH_TERMS = 4, 3
-_CONTEXT_SHARE, _MATCH_SHARE = 0.12, 0.04
+_TERMS_A_SIDE = 3
+_MOSTLY = 0.75
+_CONTEXT_SHARE, _MATCH_SHARE = 0.08, 0.04
 """How many of a cluster's matches must have a term. Matches vary more, and even a few show their kind."""
-_LIFT = 2
-"""How many times more common than elsewhere a context's term must be."""
-_WEAKEST = 0.25
-"""A term that scores under this share of the best one would only be clutter."""
+_TELLING = 0.35
+"""The least score of a context's term. Small words reach a little less in some cluster by chance."""
+_WEAKEST = 0.15
+"""A term that scores under this share of its side's best would only be clutter."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class ClusterName:
     """Left, match and right in turn, and on each side the most telling first."""
 
     def __str__(self) -> str:
-        left, match, right = (", ".join(t.word for t in self.terms if t.side == s) for s in get_args(Side))
+        left, match, right = (", ".join(t.word for t in self.terms if t.side == s) for s in _SIDES)
         return f"{left} … [{match or '…'}] … {right}".strip()
 
 
@@ -52,8 +54,14 @@ class _Profile:
     def share(self, term: Term) -> float:
         return len(self.holders.get(term, ())) / (self.read or 1)
 
+    def extends(self, phrase: Term, term: Term) -> bool:
+        """Whether `term` mostly occurs within a longer `phrase`, which then says more."""
+        if phrase.side != term.side or term.word not in phrase.word or phrase == term:
+            return False
+        return len(self.holders[phrase] & self.holders[term]) >= _MOSTLY * len(self.holders[term])
+
     def repeats(self, term: Term, other: Term) -> bool:
-        """Whether two terms are mostly the same words of the same matches, as `no` and `no sign of` can be."""
+        """Whether two terms share a word and many of their matches, as `no` and `no sign of` can."""
         if term.side != other.side or not words_of(term.word) & words_of(other.word):
             return False
         a, b = self.holders[term], self.holders[other]
@@ -63,7 +71,7 @@ class _Profile:
         """The term as it is mostly written. A number stays if it is mostly the same one, as in `type 2`."""
         forms = self.written[term]
         commonest, count = Counter(forms).most_common(1)[0]
-        if count <= len(forms) * 2 / 3:
+        if count < _MOSTLY * len(forms):
             commonest = Counter(map(generalise, forms)).most_common(1)[0][0]
         return Term(commonest, term.side)
 
@@ -71,8 +79,8 @@ class _Profile:
 def name_clusters(matches: Sequence[Span], clusters: Indices) -> list[ClusterName]:
     """A name for each cluster number, from a sample of the cluster's matches.
 
-    A term that a share p of the cluster has, and a share q of the other matches, scores p·log(p/q): it must
-    be both frequent and distinctive. That sinks "the" and "of" in any language, with no stop list.
+    A term's score is its share of the cluster times its squared log odds ratio against everywhere else:
+    other clusters, and the match's other sides. That sinks "the" in any language, with no stop list.
     """
     clusters = np.asarray(clusters, dtype=int)
     if len(clusters) != len(matches):
@@ -120,24 +128,32 @@ def _scores(profile: _Profile, totals: dict[Term, float], size: int) -> dict[Ter
     """The score of each term that may name the cluster, beside the others of `size` matches."""
     scores = {}
     for term, holders in profile.holders.items():
-        inside = term.side == "match"
-        p = profile.share(term)
-        if p < (_MATCH_SHARE if inside else _CONTEXT_SHARE) or (len(holders) == 1 and profile.read > 2):
+        p, inside = profile.share(term), term.side == "match"
+        if p < (_MATCH_SHARE if inside else _CONTEXT_SHARE) or len(holders) < min(2.5, profile.read / 2):
             continue
-        q = (totals[term] - p * profile.size) / max(1, size - profile.size)
-        lift = (p + 0.01) / (q + 0.01)
-        if inside or lift >= _LIFT:
-            # What was matched is worth saying even if every cluster has it, and a phrase says more than a word.
-            scores[term] = (
-                p * (math.log1p(lift) if inside else math.log(lift)) * len(words_of(term.word)) ** 0.3
-            )
-    return scores
+        elsewhere = sum(totals.get(Term(term.word, side), 0) for side in _SIDES) - p * profile.size
+        q = min(1, max(0, elsewhere) / max(size - profile.size, size / 2))
+        lift = _odds(p) / _odds(q)
+        if inside:  # what was matched is worth saying even if every cluster has it
+            scores[term] = p * math.log1p(lift) ** 2
+        elif lift > 1 and term.word != "#":
+            scores[term] = p * math.log(lift) ** 2
+    return {
+        term: score for term, score in scores.items() if not any(profile.extends(t, term) for t in scores)
+    }
+
+
+def _odds(share: float) -> float:
+    return (share + 0.01) / (1.05 - share)  # finite at both ends, and wary of rare terms
 
 
 def _choose(profile: _Profile, scores: dict[Term, float]) -> list[Term]:
-    inside = {term: score for term, score in scores.items() if term.side == "match"}
-    around = {term: score for term, score in scores.items() if term.side != "match"}
-    return _best(profile, inside, _MATCH_TERMS, []) + _best(profile, around, _CONTEXT_TERMS, [])
+    terms = []
+    for side in _SIDES:
+        least = 0 if side == "match" else _TELLING
+        own = {term: score for term, score in scores.items() if term.side == side and score >= least}
+        terms += _best(profile, own, _TERMS_A_SIDE, [])
+    return terms
 
 
 def _best(profile: _Profile, scores: dict[Term, float], count: int, taken: list[Term]) -> list[Term]:

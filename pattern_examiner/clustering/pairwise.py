@@ -42,8 +42,8 @@ class PairwiseClusterer(Clusterer):
         if plan.rows * plan.columns > MOST_DISTANCES:
             raise InputError(
                 f"Clustering method {self.name!r} would need {plan.rows:,} × {plan.columns:,} distances, and "
-                f"at most {MOST_DISTANCES:,} fit in memory. Use its default sizes, with which it fits a sample "
-                "and assigns the other matches, or use 'kmeans', which needs no matrix."
+                f"at most {MOST_DISTANCES:,} fit in memory. Use its default sizes, with which it fits "
+                "a sample and assigns the other matches, or use 'kmeans', which needs no matrix."
             )
 
     def fit(self, features: Features, k: int, seed: int, matrix: Matrix | None, progress: Progress) -> Fit:
@@ -67,7 +67,7 @@ class AllPairsClusterer(PairwiseClusterer):
 
     @abstractmethod
     def group(self, distances: Dense, k: int, distance: Distance) -> Indices:
-        """A group for each of at least two matches. `distances` may be overwritten. Shapes: (s, s) -> (s,)."""
+        """A number from 0, or `NOISE`, for each of two or more matches. Shapes: (s, s) -> (s,)."""
 
     def shape(self, match_count: int) -> tuple[int, int]:
         return self.sample_size, self.sample_size

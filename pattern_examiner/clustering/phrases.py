@@ -14,7 +14,7 @@ _PHRASE_WORDS, _PHRASE_CHARACTERS = 3, 40
 
 # Unlike the tokens of the features, these words are for reading: mg/dL, x-ray and 120/80 stay whole.
 _LETTERS = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
-_WORD = regex.compile(rf"(?:^[-/])?{_LETTERS}(?:(?:[-/'’]|(?<=\d)[.,:](?=\d)){_LETTERS})*|\S", regex.V1)
+_WORD = regex.compile(rf"(?:^[-/]|°)?{_LETTERS}(?:(?:[-/.'’]|(?<=\d)[,:](?=\d)){_LETTERS})*|\S", regex.V1)
 _NUMBER = regex.compile(r"(?<!\w|\p{L}-)\d+(?:[.,]\d+)*")  # the digits of B12 and IL-2 are part of a name
 _READABLE = regex.compile(r"[\w%‰\p{S}]")
 
@@ -43,7 +43,7 @@ def generalise(phrase: str) -> str:
 
 
 def words_of(phrase: str) -> set[str]:
-    """The words of a phrase, and its numbers even where they touch a unit."""
+    """The words of a phrase."""
     return set(_WORD.findall(phrase))
 
 

@@ -64,7 +64,7 @@ def _straight_line(vectors: NDArray[np.float32], a: int, b: int) -> float:
     return math.sqrt(total)
 
 
-@njit
+@njit(nogil=True)
 def _least_cost(
     costs: Reals, sources: int, sinks: int, flow: Integers, reals: Reals, integers: Integers
 ) -> float:

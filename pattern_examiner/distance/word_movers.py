@@ -27,7 +27,7 @@ class WordMovers(Distance):
         if not has_bags:
             raise InputError(
                 "Word Mover's Distance compares word vectors one by one, and this recipe keeps none. "
-                "Use a recipe with the mean of word vectors, or the distance 'angular'."
+                "Use the recipe 'mean' or 'thesis' without a reduction, or the distance 'angular'."
             )
 
     def measure(self, features: Features) -> Measure:
