@@ -7,11 +7,13 @@ import numpy as np
 import regex
 from scipy import sparse
 
+from pattern_examiner.embedding.axes import unit_rows
 from pattern_examiner.embedding.storage import Stored
 from pattern_examiner.embedding.surroundings import Surroundings
 from pattern_examiner.embedding.terms import Counts, Vocabulary
 from pattern_examiner.features import Indices
 
+_BLOCK_WEIGHTS = np.array([1.2, 0.8, 0.8, 0.6])
 _MAX_TERMS = 50_000
 _FEW_CONTEXTS = 50
 _SIDE_WORDS = {"<": 8, ">": 5}
@@ -19,7 +21,7 @@ _LONG_RUN = regex.compile(r"(.)\1{4,}")
 
 
 class LexicalView(Stored):
-    """Four blocks of equal weight: the match, its nearest tokens, words by side, and a wide bag."""
+    """Four blocks: the match, its nearest tokens, words by side, and a wide bag."""
 
     blocks: list[Vocabulary]
 
@@ -48,9 +50,9 @@ def shape(text: str) -> str:
 
 
 def _join(tables: list[sparse.csr_array]) -> sparse.csr_array:
-    joined = sparse.hstack(tables, format="csr")
-    joined.data /= len(tables) ** 0.5
-    return joined
+    for table, length in zip(tables, unit_rows(_BLOCK_WEIGHTS), strict=True):
+        table.data *= length
+    return sparse.hstack(tables, format="csr")
 
 
 def _count_blocks(contexts: Surroundings) -> Iterator[Counts]:

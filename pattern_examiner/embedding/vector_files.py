@@ -124,8 +124,8 @@ def _text_entries(file: io.BufferedIOBase) -> _Entries:
         except ValueError:
             raise _Fault(
                 f", {place}: expected a word and then {dimensions or 'its'} numbers, but the line ends in "
-                f"{_count_numbers(fields)}. Save the file as UTF-8, with a word on each line, spaces between "
-                "the numbers, and a point as the decimal mark."
+                f"{_count_numbers(fields)}. Save the file as UTF-8, with a word on each line, spaces "
+                "between the numbers, and a point as the decimal mark."
             ) from None
         word = fields[:-dimensions]
         if _count_numbers(word):

@@ -51,8 +51,8 @@ def cut_windows(matches: Sequence[Span], width: int, key: Callable[[str], str] =
         text, start, end = match.text, match.start, match.end
         if not 0 <= start <= end <= len(text):
             raise InputError(
-                f"Match {row + 1}: the span {start}–{end} does not lie in its text of {len(text)} characters. "
-                "Offsets count characters from 0, and exclude the end."
+                f"Match {row + 1}: the span {start}–{end} does not lie in its text of {len(text)} "
+                "characters. Offsets count characters from 0, and exclude the end."
             )
         before = list(islice(backwards.tokens(text[max(start - REACH, 0) : start].split()[::-1]), width))
         after = list(islice(forwards.tokens(text[end : end + REACH].split()), width))

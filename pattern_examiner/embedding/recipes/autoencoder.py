@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from pattern_examiner.embedding.axes import sample_rows
+from pattern_examiner.embedding.axes import row_blocks, sample_rows
 from pattern_examiner.embedding.neural import require_torch
 from pattern_examiner.embedding.recipes.context_recipe import ContextEncoder, ContextVectors, Vectoriser
 from pattern_examiner.embedding.recipes.vector_recipe import VectorRecipe
@@ -70,8 +70,7 @@ class LstmVectoriser(Vectoriser):
         rows = self.inputs.words.find(contexts.tokens)[contexts.in_order()]
         usable = (rows >= 0).any(axis=1)
         codes = np.empty((len(rows), self.layers[-1].recurrent.shape[1]), dtype=np.float32)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
+        for some in row_blocks(len(rows), _ROWS_AT_ONCE):
             sequences = self.inputs.sequences(rows[some])
             for layer in self.layers:
                 sequences = layer.run(sequences)

@@ -80,7 +80,7 @@ class ContextRecipe(Recipe):
     symmetric: bool = False
     """Cut both sides to the length of the shorter. A match at the edge of its text then has no context."""
     language: Language = "auto"
-    """For lemmas and conjunctions: en, et, another code for lemmas only, none, or auto to tell from the text."""
+    """For lemmas and conjunctions: auto, en, et or none. Other language codes give lemmas only."""
     lemmas: bool = True
     """Replace each word by its dictionary form."""
     drop_words: list[str] = Field(default=[], max_length=10_000)

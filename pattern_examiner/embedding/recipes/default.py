@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 
-from pattern_examiner.embedding.axes import Axes, sample_rows, unit_rows
+from pattern_examiner.embedding.axes import Axes, row_blocks, sample_rows, unit_rows
 from pattern_examiner.embedding.lexical import LexicalView
 from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
-from pattern_examiner.embedding.semantic import SemanticView
+from pattern_examiner.embedding.semantic import BLOCK_WEIGHTS, SemanticView
 from pattern_examiner.embedding.surroundings import Surroundings, read_surroundings
 from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer
 from pattern_examiner.embedding.word_training import WordTraining
@@ -19,9 +19,9 @@ from pattern_examiner.matches import Span
 from pattern_examiner.progress import Progress
 
 _SAMPLE = 10_000
-_ROWS_AT_ONCE = 8192
 _LEXICAL_DIMENSIONS = 100
-_DIMENSIONS = 127
+_LEXICAL_WEIGHT = 0.8
+_DIMENSIONS = 63
 _LEXICAL_TERMS = 70
 _ANCHOR = 0.01
 
@@ -48,8 +48,7 @@ class DefaultEncoder(Encoder):
         """Features from the two views of `contexts`."""
         # A small constant gives a direction to a context at the very centre, such as a dataset's only one.
         vectors = np.full((len(contexts), len(self.axes.offset) + 1), _ANCHOR, dtype=np.float32)
-        for start in range(0, len(contexts), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
+        for some in row_blocks(len(contexts)):
             vectors[some, 1:] = self.axes.project(
                 _join(semantic[some], self.lexical_axes.project(lexical[some]))
             )
@@ -72,7 +71,7 @@ class Default(Recipe):
         return WordTraining(trainer=self.words)
 
     def _bytes_per_match(self) -> int:
-        return 4 * (4 * self.words.dimensions + _DIMENSIONS) + 8 * _LEXICAL_TERMS
+        return 4 * (len(BLOCK_WEIGHTS) * self.words.dimensions + _DIMENSIONS) + 8 * _LEXICAL_TERMS
 
     def _fit(
         self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress
@@ -87,9 +86,8 @@ class Default(Recipe):
         progress(0.7, "Joining the views")
         sample = sample_rows(len(contexts), _SAMPLE, seed)
         lexical_axes = Axes.singular(lexical[sample], _LEXICAL_DIMENSIONS, seed)
-        axes = Axes.singular(
-            _join(semantic[sample], lexical_axes.project(lexical[sample])), _DIMENSIONS, seed
-        )
+        joined = _join(semantic[sample], lexical_axes.project(lexical[sample]))
+        axes = Axes.principal(joined, _DIMENSIONS)
         encoder = DefaultEncoder(
             recipe=self.name,
             lexical=lexical_view,
@@ -101,4 +99,4 @@ class Default(Recipe):
 
 
 def _join(semantic: Dense, lexical: Dense) -> Dense:
-    return np.hstack([semantic, unit_rows(lexical)])
+    return np.hstack([semantic, _LEXICAL_WEIGHT * unit_rows(lexical)])

@@ -69,9 +69,9 @@ class Recipe(Method):
             training.trainer.check()
         if (size := match_count * self._bytes_per_match()) > MEMORY_LIMIT:
             raise InputError(
-                f"The recipe {self.name!r} would need {size / 1e9:.1f} GB for {match_count:,} matches, and the "
-                f"limit is {MEMORY_LIMIT / 1e9:.0f} GB. Choose fewer dimensions, use the recipe 'tfidf' "
-                "without a reduction, or examine a random sample of the matches."
+                f"The recipe {self.name!r} would need {size / 1e9:.1f} GB for {match_count:,} matches, "
+                f"and the limit is {MEMORY_LIMIT / 1e9:.0f} GB. Choose fewer dimensions, use the recipe "
+                "'tfidf' without a reduction, or examine a random sample of the matches."
             )
 
     @abstractmethod

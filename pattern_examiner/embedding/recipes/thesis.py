@@ -4,6 +4,6 @@ from pattern_examiner.embedding.recipes.mean import Mean
 
 
 class Thesis(Mean):
-    """The thesis's winner, and the baseline: mean skip-gram vectors of the lemmas around the match, by angle."""
+    """The thesis's winner: the mean skip-gram vector of the lemmas around the match, compared by angle."""
 
     name = "thesis"

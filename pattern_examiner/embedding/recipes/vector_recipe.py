@@ -24,8 +24,8 @@ class VectorRecipe(ContextRecipe):
         if wanted != "auto" and found is not None and found != wanted:
             mend = "lemmas to false" if found == "none" else f"language to {found!r} and lemmas to true"
             raise InputError(
-                f"The recipe {self.name!r} looks up {_spelling(wanted)}, but these word vectors were trained on "
-                f"{_spelling(found)}. Set {mend}, or train other vectors."
+                f"The recipe {self.name!r} looks up {_spelling(wanted)}, but these word vectors were "
+                f"trained on {_spelling(found)}. Set {mend}, or train other vectors."
             )
 
 

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from pattern_examiner.embedding.axes import row_blocks
 from pattern_examiner.embedding.storage import Array, Stored, Table
 from pattern_examiner.features import Dense, Vectors
 
@@ -29,8 +30,7 @@ class Landmarks(Stored):
         inverse = np.linalg.pinv(self.places, rcond=1e-3)
         squares = (self.places**2).sum(axis=1)
         placed = np.empty((rows.shape[0], self.places.shape[1]), dtype=np.float32)
-        for start in range(0, len(placed), _ROWS_AT_ONCE):
-            some = slice(start, start + _ROWS_AT_ONCE)
+        for some in row_blocks(len(placed), _ROWS_AT_ONCE):
             wanted = dissimilarities(rows[some], self.rows, self.dissimilarity)
             # Triangulate, which is exact if the distances can be met. Then lower each row's own stress
             # by SMACOF's step, x <- mean of y + δ (x − y) / |x − y| over the landmarks' places y.

@@ -64,7 +64,7 @@ class Nnlm(WordTrainer):
 
 
 def n_grams(sentences: list[list[str]], rows: dict[str, int], history: int) -> Indices:
-    """Each known word after its history, where `len(rows)` is an unknown word or none. Shape (n, history + 1)."""
+    """Each known word after its history. `len(rows)` stands for any other. Shape (n, history + 1)."""
     other = len(rows)
     stream = []
     for sentence in sentences:
