@@ -9,21 +9,32 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
 from pattern_examiner.estimation.intervals import Estimate
 from pattern_examiner.estimation.ledger import Goal, Round, pending
-from pattern_examiner.estimation.model import probabilities
+from pattern_examiner.estimation.model import Earlier, probabilities
 from pattern_examiner.estimation.precision import estimate_precision
-from pattern_examiner.estimation.sampling import draw_round
+from pattern_examiner.estimation.sampling import check_seed, draw_round
 from pattern_examiner.estimation.tally import Floats, check_index
 from pattern_examiner.features import Features
 
 
 class Audit:
-    """Draws matches to label, and estimates the rule's precision from the answers."""
+    """Draws matches to label, and estimates the rule's precision from the answers.
+
+    `bar` adds a verdict, and `width` says when the interval is narrow enough; give at most one of them.
+    `earlier` starts the model from another dataset's labels.
+    """
 
     def __init__(
-        self, features: Features, seed: int = 0, bar: float | None = None, width: float | None = None
+        self,
+        features: Features,
+        seed: int = 0,
+        bar: float | None = None,
+        width: float | None = None,
+        earlier: Earlier | None = None,
     ) -> None:
+        check_seed(seed)
         self.features = features
         self.seed = seed
+        self.earlier = earlier
         self.goal = Goal(bar, width)
         self.rounds: list[Round] = []
         self.labels: dict[int, bool | None] = {}
@@ -35,7 +46,13 @@ class Audit:
         """
         if not pending(self.rounds, self.labels):
             opened = draw_round(
-                len(self.features), self.features, self.rounds, self.labels, self.seed, goal=self.goal
+                len(self.features),
+                self.features,
+                self.rounds,
+                self.labels,
+                self.seed,
+                self.goal,
+                self.earlier,
             )
             if opened:
                 self.rounds.append(opened)
@@ -53,7 +70,7 @@ class Audit:
     def estimate(self, *, unsure_as_ok: bool = False) -> Estimate:
         """The precision, with its 95% interval."""
         return estimate_precision(
-            len(self.features), self.rounds, self.labels, goal=self.goal, unsure_as_ok=unsure_as_ok
+            len(self.features), self.rounds, self.labels, self.goal, unsure_as_ok=unsure_as_ok
         )
 
     def estimate_groups(self, clusters: ArrayLike) -> list[GroupEstimate]:
@@ -67,4 +84,4 @@ class Audit:
 
     def probabilities(self) -> Floats:
         """The model's P(OK), one per match. It is a guess, also for matches that have a label."""
-        return probabilities(self.features, self.rounds, self.labels)
+        return probabilities(self.features, self.rounds, self.labels, self.earlier)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 from typing import TypeAlias
 
 from pattern_examiner.errors import InputError
@@ -37,7 +38,7 @@ class Draw:
     chance: float
     """q: the probability that a draw of this round picks this match."""
     opinions: tuple[float, ...] = ()
-    """What each model of the blend said before it saw the label."""
+    """Always empty: the blend is weighted by leave-one-out scores, which the labels alone give."""
 
 
 @dataclass(frozen=True)
@@ -62,5 +63,5 @@ def pending(rounds: Sequence[Round], labels: Labels) -> list[int]:
 
     A round needs the labels of its K too, so a match whose label was withdrawn is pending again.
     """
-    needed = (index for one in rounds for index in (*one.known, *(draw.index for draw in one.draws)))
-    return list(dict.fromkeys(index for index in needed if index not in labels))
+    needed = chain.from_iterable(chain(one.known, [draw.index for draw in one.draws]) for one in rounds)
+    return list(dict.fromkeys(filterfalse(labels.__contains__, needed)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import log
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pattern_examiner.estimation.intervals import Verdict
 from pattern_examiner.estimation.tally import Floats, Tally
@@ -12,7 +13,8 @@ ALPHA = 0.05
 """The greatest chance of passing a rule that is below its bar, and of failing one that is not."""
 MOST_STAKED = 0.9
 """The share of the wealth that one draw can lose."""
-GOAL = log(1 / ALPHA)
+MADE_UP_DRAWS = 10
+LOG_TARGET = log(1 / ALPHA)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,8 @@ class Bettor:
     """After the draw."""
     largest_bet: Floats
     """The largest λ that was allowed."""
-    won: Floats
-    """From the first draw at which the wealth reached 1/α, or the known labels left no doubt."""
+    won: NDArray[np.bool_]
+    """True from the first draw at which the wealth reached 1/α, or the known labels left no doubt."""
 
 
 class Bets:
@@ -45,20 +47,21 @@ class Bets:
         bettor = self.above if self.gap[n] > 0 else self.below
         bet = min(abs(self.gap[n]) / self.variance[n], bettor.largest_bet[n - 1])
         growth = bet * abs(self.gap[n]) - bet**2 * self.variance[n] / 2
-        return (GOAL - bettor.log_wealth[n - 1]) / growth if growth > 0 else np.inf
+        return (LOG_TARGET - bettor.log_wealth[n - 1]) / growth if growth > 0 else np.inf
 
-    def _bet(self, side: int, gain: Floats, worst_loss: Floats, certain: Floats) -> Bettor:
+    def _bet(self, side: int, gain: Floats, worst_loss: Floats, certain: NDArray[np.bool_]) -> Bettor:
         largest = MOST_STAKED / np.maximum(worst_loss, 1e-9)
         bet = np.clip(side * self.gap[:-1] / self.variance[:-1], 0, largest)
         log_wealth = np.cumsum(np.log1p(bet * gain))
-        return Bettor(log_wealth, largest, np.maximum.accumulate((log_wealth >= GOAL) | certain))
+        return Bettor(log_wealth, largest, np.maximum.accumulate((log_wealth >= LOG_TARGET) | certain))
 
 
 def _running_moments(counted: Tally, bar: float) -> tuple[Floats, Floats]:
     """The weighted means of Z − b and (Z − b)² over the first 0, 1, ..., n draws. Shapes (n + 1,).
 
-    They start from one made-up draw, which lies at the bar on average and varies as a fair coin does.
+    They start from made-up draws from a rule that is just at its bar, so that the first bets are modest.
     """
     w, gain = counted.weight, counted.value - bar
-    total = np.cumsum(np.r_[1, w])
-    return np.cumsum(np.r_[0, w * gain]) / total, np.cumsum(np.r_[0.25, w * gain**2]) / total
+    total = np.cumsum(np.r_[MADE_UP_DRAWS, w])
+    squares = np.cumsum(np.r_[MADE_UP_DRAWS * bar * (1 - bar), w * gain**2])
+    return np.cumsum(np.r_[0, w * gain]) / total, squares / total
