@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from pattern_examiner.embedding.storage import Array, Stored
-from pattern_examiner.features import Dense, Indices, Vectors
+from pattern_examiner.features import Dense, Vectors
 
 
 class Axes(Stored):
@@ -40,11 +40,6 @@ class Axes(Stored):
     def project(self, rows: Vectors) -> Dense:
         """Shapes: (n, d) -> (n, dimensions)."""
         return rows @ self.directions - self.offset
-
-
-def sample_rows(count: int, most: int, seed: int) -> Indices:
-    """All of `count` rows if they are at most `most`, or else that many at random, in order."""
-    return np.sort(np.random.default_rng(seed).permutation(count)[:most])
 
 
 def unit_rows(rows: Dense) -> Dense:

@@ -84,7 +84,7 @@ def _means(contexts: Surroundings, words: WordVectors) -> Iterator[tuple[sparse.
     from sklearn.preprocessing import normalize
 
     def known(counts: Counts, vectors: Dense) -> tuple[sparse.csr_array, Dense]:
-        counts.table.data *= vectors.any(axis=1)[counts.table.indices]
+        counts.table.data *= np.count_nonzero(vectors, axis=1)[counts.table.indices] > 0
         return normalize(counts.table, norm="l1", copy=False), vectors
 
     def look_up(tokens: list[str]) -> Dense:

@@ -4,13 +4,11 @@ import codecs
 import gzip
 import io
 import re
-import shutil
 import struct
-import tempfile
 import zlib
 from array import array
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -28,6 +26,8 @@ _Entries: TypeAlias = Iterator[tuple[str, str, Dense]]
 
 _GZIP = b"\x1f\x8b"
 _FASTTEXT = struct.pack("<i", 793712314)
+_FASTTEXT_HEADER = struct.Struct("<8x i 28x 3i 12x 4x 2i 16x")
+_DIGIT = re.compile(rb"\d")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,5})\s*")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -52,11 +52,13 @@ def read_word_vectors(path: Path | str, max_words: int | None = None) -> WordVec
         with path.open("rb") as raw:
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP) else raw
             for place, word, vector in islice(_entries(file, path), max_words):
-                if not (np.abs(vector) <= np.finfo(np.float32).max).all():
+                with np.errstate(over="ignore"):
+                    single = vector.astype(np.float32)
+                if not np.isfinite(single).all():
                     raise _Fault(f", {place}: a number is NaN or too large. Mend it, or remove this word.")
                 if word not in words:
                     words[word] = None
-                    numbers.frombytes(vector.astype(np.float32).tobytes())
+                    numbers.frombytes(single.tobytes())
     except _Fault as fault:
         raise InputError(f"{path}{fault}") from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
@@ -99,7 +101,7 @@ def _entries(file: io.BufferedIOBase, path: Path) -> _Entries:
     first, _, rest = start.partition(b"\n")
     if header := _HEADER.fullmatch(first):
         count, dimensions = map(int, header.groups())
-        is_text = _count_numbers(rest.lstrip().partition(b"\n")[0].split()) >= dimensions
+        is_text = _last_numbers(rest.lstrip().partition(b"\n")[0].split(), dimensions) is not None
         if not is_text and (_CONTROL.search(rest) or ".bin" in path.suffixes):
             file.readline()
             return _binary_entries(file, count, dimensions)
@@ -108,33 +110,18 @@ def _entries(file: io.BufferedIOBase, path: Path) -> _Entries:
 
 def _text_entries(file: io.BufferedIOBase) -> _Entries:
     announced, dimensions, found = None, 0, 0
-    for number, line in enumerate(file, 1):
-        place = f"line {number}"
+    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, file)), 1):
         line = line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
         if not (fields := line.split()):
             continue
         if not dimensions and (header := _HEADER.fullmatch(line)):
             announced, dimensions = map(int, header.groups())
             continue
-        dimensions = dimensions or _count_numbers(fields)
-        try:
-            if not 0 < dimensions < len(fields):
-                raise ValueError
-            vector = np.array(fields[-dimensions:], dtype=np.float64)
-        except ValueError:
-            raise _Fault(
-                f", {place}: expected a word and then {dimensions or 'its'} numbers, but the line ends in "
-                f"{_count_numbers(fields)}. Save the file as UTF-8, with a word on each line, spaces "
-                "between the numbers, and a point as the decimal mark."
-            ) from None
-        word = fields[:-dimensions]
-        if _count_numbers(word):
-            raise _Fault(
-                f", {place}: more than {dimensions} numbers follow the word. If the first belongs to the word, "
-                "join them with an underscore."
-            )
+        if not dimensions:
+            # GloVe has no header. Its first vector starts at the first field, after the word, with a digit.
+            dimensions = len(list(dropwhile(lambda field: not _DIGIT.search(field), fields[1:])))
         found += 1
-        yield place, _decode(b" ".join(word), place), vector
+        yield _text_entry(fields, dimensions, f"line {number}")
     if announced not in (None, found):
         raise _Fault(
             f": the first line announces {announced} words, but {found} follow. "
@@ -142,26 +129,37 @@ def _text_entries(file: io.BufferedIOBase) -> _Entries:
         )
 
 
-def _count_numbers(fields: list[bytes]) -> int:
-    """How many fields at the end are numbers. The first field is always a word."""
-    for count, field in enumerate(reversed(fields[1:])):
-        try:
-            float(field)
-        except ValueError:
-            return count
-    return len(fields[1:])
+def _text_entry(fields: list[bytes], dimensions: int, place: str) -> tuple[str, str, Dense]:
+    """The last fields are the vector, so that a word may hold spaces."""
+    numbers = _last_numbers(fields, dimensions)
+    if numbers is None:
+        raise _Fault(
+            f", {place}: expected a word and then {dimensions or 'its'} numbers. Save the file as UTF-8, "
+            "with a word on each line, spaces between the numbers, and a point as the decimal mark."
+        )
+    word = fields[:-dimensions]
+    if _last_numbers(word, 1) is not None:
+        raise _Fault(
+            f", {place}: more than {dimensions} numbers follow the word. If the first belongs to the word, "
+            "join them with an underscore."
+        )
+    return place, _decode(b" ".join(word), place), numbers
+
+
+def _last_numbers(fields: list[bytes], count: int) -> Dense | None:
+    """The last `count` fields, if they are numbers and leave a field for the word."""
+    try:
+        return np.array(fields[-count:], dtype=np.float64) if 0 < count < len(fields) else None
+    except ValueError:
+        return None
 
 
 def _binary_entries(file: io.BufferedIOBase, count: int, dimensions: int) -> _Entries:
     for number in range(1, count + 1):
-        word = bytearray()
-        while (byte := file.read(1)) not in (b" ", b""):
-            word += byte
-        numbers = file.read(4 * dimensions)
-        if not numbers or len(numbers) < 4 * dimensions:
-            raise _Fault(f", word {number}: the file ends before its {count} words do. Copy it again.")
         place = f"word {number}"
-        yield place, _decode(bytes(word.lstrip(b"\n")), place), np.frombuffer(numbers, "<f4")
+        word = _read_until(file, b" ", place).lstrip(b"\n")
+        numbers = _read(file, 4 * dimensions, place)
+        yield place, _decode(word, place), np.frombuffer(numbers, "<f4")
     if file.read(_LOOK_AHEAD).strip():
         raise _Fault(
             f": data is left over after the {count} words that the first line announces. "
@@ -170,21 +168,36 @@ def _binary_entries(file: io.BufferedIOBase, count: int, dimensions: int) -> _En
 
 
 def _fasttext_entries(file: io.BufferedIOBase) -> _Entries:
-    from gensim.models.fasttext import load_facebook_vectors
+    """A word's vector is the mean of its own row and those of its character n-grams.
 
-    # gensim takes only a name, and goes by its ending.
-    with tempfile.TemporaryDirectory() as folder:
-        plain = Path(folder, "vectors.bin")
-        with plain.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
-        try:
-            model = load_facebook_vectors(str(plain))
-        except (AssertionError, NotImplementedError, ValueError, struct.error):
-            raise _Fault(
-                ": this fastText model is cut short, supervised or quantised. Give its .vec file instead."
-            ) from None
-    for number, (word, vector) in enumerate(zip(model.index_to_key, model.vectors, strict=True), 1):
-        yield f"word {number}", word, vector
+    gensim's loader is not used, because it never returns from a file that ends inside the vocabulary.
+    """
+    from gensim.models.fasttext import ft_ngram_hashes
+
+    header = _FASTTEXT_HEADER.unpack(_read(file, _FASTTEXT_HEADER.size, "header"))
+    dimensions, buckets, shortest, longest, count, labels = header
+    words = []
+    for number in range(1, count + 1):
+        place = f"word {number}"
+        words.append(_decode(_read_until(file, b"\0", place), place))
+        _read(file, 9, place)  # its count and its kind
+    quantised, *shape = struct.unpack("<?2q", _read(file, 17, "vectors"))
+    if labels or quantised or shape != [count + buckets, dimensions]:
+        raise _Fault(": this fastText model is supervised, quantised or damaged. Give its .vec file instead.")
+    table = np.frombuffer(_read(file, 4 * shape[0] * shape[1], "vectors"), "<f4").reshape(shape)
+    for row, word in enumerate(words):
+        grams = ft_ngram_hashes(word, shortest, longest, buckets) if buckets else []
+        yield f"word {row + 1}", word, table[[row, *(count + gram for gram in grams)]].mean(axis=0)
+
+
+def _read(file: io.BufferedIOBase, size: int, place: str) -> bytes:
+    if len(data := file.read(size)) < size:
+        raise _Fault(f", {place}: the file is cut short. Copy it again.")
+    return data
+
+
+def _read_until(file: io.BufferedIOBase, end: bytes, place: str) -> bytes:
+    return b"".join(iter(lambda: _read(file, 1, place), end))
 
 
 def _decode(word: bytes, place: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from pattern_examiner.embedding.languages import Language, resolve_language
+from pattern_examiner.embedding.seeds import check_seed
 from pattern_examiner.embedding.sentences import Sentences
 from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer
 from pattern_examiner.embedding.word_vectors import WordVectors
@@ -29,6 +30,7 @@ class WordTraining(BaseModel):
         """Read `texts` several times over, one at a time. Text without words gives an empty vocabulary."""
         if isinstance(texts, Iterator | str):
             raise InputError("Training reads the texts several times. Give a list, or another re-iterable.")
+        check_seed(seed)
         self.trainer.check()
         progress(0, "Counting words")
         language = resolve_language(self.language, texts)

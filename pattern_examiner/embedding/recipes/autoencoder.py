@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from pattern_examiner.embedding.axes import row_blocks, sample_rows
+from pattern_examiner.embedding.axes import row_blocks
 from pattern_examiner.embedding.neural import require_torch
 from pattern_examiner.embedding.recipes.context_recipe import ContextEncoder, ContextVectors, Vectoriser
 from pattern_examiner.embedding.recipes.vector_recipe import VectorRecipe
+from pattern_examiner.embedding.seeds import sample_rows
 from pattern_examiner.embedding.storage import Array, Stored
 from pattern_examiner.embedding.windows import Windows
 from pattern_examiner.embedding.word_vectors import WordVectors
@@ -68,7 +69,7 @@ class LstmVectoriser(Vectoriser):
 
     def vectorise(self, contexts: Windows) -> ContextVectors:
         rows = self.inputs.words.find(contexts.tokens)[contexts.in_order()]
-        usable = (rows >= 0).any(axis=1)
+        usable = rows.max(axis=1) >= 0
         codes = np.empty((len(rows), self.layers[-1].recurrent.shape[1]), dtype=np.float32)
         for some in row_blocks(len(rows), _ROWS_AT_ONCE):
             sequences = self.inputs.sequences(rows[some])

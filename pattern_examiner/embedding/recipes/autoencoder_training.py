@@ -63,7 +63,8 @@ def train(
     """
     with seeded_device(seed) as device:
         network = Network(recipe, len(inputs.centre)).to(device)
-        layers, measures = network.encoder_layers(), {}
+        layers = network.encoder_layers()
+        measures: dict[str, float] = {}
         if len(rows) < 2:
             return layers, measures
         optimiser = torch.optim.Adam(network.parameters(), _RATE)

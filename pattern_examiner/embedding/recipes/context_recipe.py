@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from pattern_examiner.embedding.axes import sample_rows, unit_rows
+from pattern_examiner.embedding.axes import unit_rows
 from pattern_examiner.embedding.contexts import ContextReader
 from pattern_examiner.embedding.languages import CONJUNCTIONS, Language, resolve_language
 from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
 from pattern_examiner.embedding.reductions import REDUCTIONS, Projection, Reduction
+from pattern_examiner.embedding.seeds import sample_rows
 from pattern_examiner.embedding.storage import Array, Stored
 from pattern_examiner.embedding.windows import Windows
 from pattern_examiner.embedding.word_training import training_texts

@@ -6,9 +6,10 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 
-from pattern_examiner.embedding.axes import Axes, row_blocks, sample_rows, unit_rows
+from pattern_examiner.embedding.axes import Axes, row_blocks, unit_rows
 from pattern_examiner.embedding.lexical import LexicalView
 from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
+from pattern_examiner.embedding.seeds import sample_rows
 from pattern_examiner.embedding.semantic import BLOCK_WEIGHTS, SemanticView
 from pattern_examiner.embedding.surroundings import Surroundings, read_surroundings
 from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer

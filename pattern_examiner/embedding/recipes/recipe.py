@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from pattern_examiner.embedding.seeds import check_seed
 from pattern_examiner.embedding.storage import Stored, write_document
 from pattern_examiner.embedding.word_training import WordTraining
 from pattern_examiner.embedding.word_vectors import WordVectors
@@ -91,6 +92,7 @@ class Recipe(Method):
         self, matches: Sequence[Span], words: WordVectors | None, seed: int = 0, progress: Progress = silent
     ) -> tuple[Encoder, Features]:
         """Learn an encoder from the matches, and embed them with it."""
+        check_seed(seed)
         self.check(len(matches))
         self.check_words(words)
         return self._fit(matches, words, seed, progress)

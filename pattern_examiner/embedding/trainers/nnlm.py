@@ -52,7 +52,7 @@ class Nnlm(WordTrainer):
                     if not len(grams):
                         continue
                     total = 0.0
-                    for batch in grams[torch.randperm(len(grams))].to(device).split(_BATCH):
+                    for batch in torch.split(grams[torch.randperm(len(grams))].to(device), _BATCH):
                         loss = model(batch[:, :-1], batch[:, -1])
                         model.zero_grad()
                         loss.backward()
