@@ -27,6 +27,7 @@ _Entries: TypeAlias = Iterator[tuple[str, str, Dense]]
 _GZIP = b"\x1f\x8b"
 _FASTTEXT = struct.pack("<i", 793712314)
 _FASTTEXT_HEADER = struct.Struct("<8x i 28x 3i 12x 4x 2i 16x")
+"""dim, bucket, minn, maxn, nwords and nlabels, in the names of fastText's own `Args` and `Dictionary`."""
 _DIGIT = re.compile(rb"\d")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _HEADER = re.compile(rb"\s*(\d{1,12})[ \t]+(\d{1,5})\s*")
@@ -77,14 +78,12 @@ def write_word_vectors(words: WordVectors, path: Path | str, format: VectorForma
     """
     if format not in VECTOR_FORMATS:
         raise InputError(f"There is no vector format {format!r}. Choose from: {', '.join(VECTOR_FORMATS)}.")
+    binary = format == "word2vec-binary"
     with gzip.open(path, "wb") if Path(path).suffix == ".gz" else open(path, "wb") as file:
         if format != "glove":
             file.write(b"%d %d\n" % words.vectors.shape)
         for word, vector in zip(words.words, words.vectors, strict=True):
-            if format == "word2vec-binary":
-                numbers = vector.astype("<f4").tobytes()
-            else:
-                numbers = " ".join(map(str, vector)).encode()
+            numbers = vector.astype("<f4").tobytes() if binary else " ".join(map(str, vector)).encode()
             file.write(b"_".join(word.encode(errors="replace").split()) + b" " + numbers + b"\n")
 
 

@@ -40,9 +40,8 @@ class WordVectors(Stored):
     def normalise(self, word: str) -> str:
         """The key under which a word, as a person typed it, stands in `words`, if it does."""
         if self.language is None and word in self._rows:
-            key = word
-        else:
-            key = word_key(word, self.language or "none")
+            return self.words[self._rows[word]]
+        key = word_key(word, self.language or "none")
         return self.words[self._rows[key]] if key in self._rows else key
 
     def find(self, keys: Iterable[str]) -> Indices:

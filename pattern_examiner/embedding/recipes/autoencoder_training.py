@@ -17,12 +17,16 @@ _LEAST_GAIN = 0.005
 
 
 class Network(nn.Module):
-    """The decoder is given the encoder's last output at every step, and writes the sequence again."""
+    """At each step the decoder gets the encoder's last output, plus a learnt mark of that step.
+
+    It writes the sequence backwards, which is easier to learn (Srivastava et al. 2015).
+    """
 
     def __init__(self, recipe: Autoencoder, dimensions: int) -> None:
         super().__init__()
         inner, outer = recipe.size, recipe.hidden_size
         self.encoder = _stack([dimensions, *[outer] * (recipe.encoder_layers - 1), inner])
+        self.steps = nn.Parameter(torch.randn(2 * recipe.window, inner))
         self.decoder = _stack([*[inner] * recipe.decoder_layers, outer])
         self.output = nn.Linear(outer, dimensions)
 
@@ -30,10 +34,10 @@ class Network(nn.Module):
         """Shapes: (n, steps, d) -> (n, steps, d)."""
         for layer in self.encoder:
             sequences, _ = layer(sequences)
-        sequences = sequences[:, -1:].expand_as(sequences)
+        sequences = sequences[:, -1:] + self.steps
         for layer in self.decoder:
             sequences, _ = layer(sequences)
-        return self.output(sequences)
+        return self.output(sequences).flip(1)
 
     def encoder_layers(self) -> list[Lstm]:
         """A copy of the encoder as it is now."""

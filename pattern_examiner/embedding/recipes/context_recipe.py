@@ -110,10 +110,8 @@ class ContextRecipe(Recipe):
     def _reader(self, matches: Sequence[Span], words: WordVectors | None) -> ContextReader:
         # Contexts must be spelled as the word vectors are, where that is known.
         spelling = words.language if words else None
-        if spelling in (None, "none"):
-            language = resolve_language(self.language, training_texts(matches))
-        else:
-            language = str(spelling)
+        asked = spelling if spelling and spelling != "none" else self.language
+        language = resolve_language(asked, training_texts(matches))
         return ContextReader(
             window=self.window,
             symmetric=self.symmetric,

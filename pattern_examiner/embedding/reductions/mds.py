@@ -10,7 +10,7 @@ from pattern_examiner.features import Dense, Vectors
 class Mds(Reduction):
     """Multidimensional scaling: points whose straight-line distances keep the distances between contexts.
 
-    A sample is scaled exactly, and every context is then placed by its distances to that sample.
+    A sample is scaled as a whole, and every context is then placed by its distances to that sample.
     """
 
     name = "mds"
@@ -34,7 +34,7 @@ class Mds(Reduction):
 
 
 def _classical_scaling(distances: Dense, dimensions: int) -> Dense:
-    """Torgerson's start. scikit-learn's gives NaN where the distances fit no flat space, as angles do not."""
+    """Torgerson's start. Angles fit no flat space, so some eigenvalues are negative and count as zero."""
     centring = np.eye(len(distances)) - 1 / len(distances)
     values, vectors = np.linalg.eigh(-centring @ distances**2 @ centring / 2)
     return (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, :dimensions]

@@ -11,7 +11,7 @@ from pattern_examiner.features import Dense
 from pattern_examiner.progress import Progress
 
 _TOKENS_TO_SEE = 2_000_000
-_EPOCHS = (3, 30)
+_EPOCHS = (2, 30)
 _BATCH_TOKENS = 200_000
 _LAST_RATE = 0.0001
 
