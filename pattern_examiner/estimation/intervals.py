@@ -57,7 +57,11 @@ def weighted_interval(
     variance = w**2 @ (value - mean) ** 2 + np.mean(w**2)  # the last term is one surprise not yet seen
     p = clip(mean)
     smoothed = (p * n + 1) / (n + 2)
-    low, high = wilson(p, smoothed * (1 - smoothed) / variance, z)
+    effective = smoothed * (1 - smoothed) / variance
+    low, high = wilson(p, effective, z)
+    if effective < n / 2:
+        # Wilson expects less noise near 0 and 1, but the noise that a bad model adds does not fade there.
+        low, high = min(low, p - z * sqrt(variance)), max(high, p + z * sqrt(variance))
     # The rule of three, for a small family of cases that hides where the draws seldom go.
     low = min(low, p - FEW_CASES * w**2 @ (p - least))
     high = max(high, p + FEW_CASES * w**2 @ (most - p))

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
@@ -14,10 +13,10 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.estimation.ledger import Labels, Round
 from pattern_examiner.estimation.logistic import fit_blend, fit_kernel, fit_linear
 from pattern_examiner.estimation.tally import Floats, Ints, answer_array, tally
-from pattern_examiner.features import Features, Vectors
+from pattern_examiner.features import Dense, Features, Vectors
 
 LOG_ODDS_VARIANCE = 50.0
-"""The prior variance of a match's log-odds. It is generous, since the blend tempers an overconfident model."""
+"""The prior variance of a match's log-odds. It is generous, since the blend tempers overconfidence."""
 BACKGROUND_VARIANCE = 30.0
 """The prior variance of each weight in a background model."""
 INTERCEPT_SPREAD = 2.0
@@ -37,7 +36,7 @@ class _Linear:
     """Log-odds as a linear function of the views."""
 
     intercept: float
-    weights: dict[str, Floats]
+    weights: Mapping[str, Dense]
 
     def __call__(self, views: Mapping[str, Vectors]) -> Floats:
         parts = [views[name] @ weights.astype(views[name].dtype) for name, weights in self.weights.items()]
@@ -129,15 +128,17 @@ def _members(
             for name in used
         }
         member = _Linear(INTERCEPT_SPREAD**2 * alpha.sum(), weights)
-        members.append(_combine([member, background], [1, inherited @ alpha]) if background else member)
+        members.append(
+            _combine([member, background], [1, float(inherited @ alpha)]) if background else member
+        )
         unseen.append(left_out)
     return members, unseen
 
 
 def _kernel(view: Vectors) -> tuple[Floats, float]:
-    """The rows' inner products times a factor that gives every view the same prior variance, and the factor."""
+    """The rows' inner products, scaled so that every view has the same prior variance, and that scale."""
     products = view @ view.T
-    kernel = (products.toarray() if sparse.issparse(products) else products).astype(float)
+    kernel = (products if isinstance(products, np.ndarray) else products.toarray()).astype(float)
     length = kernel.diagonal().mean()
     # The lower limit keeps rounding errors small when all the rows are alike.
     scale = LOG_ODDS_VARIANCE / max(length - kernel.mean(), 0.01 * length, 1e-12)
@@ -166,7 +167,7 @@ def _blend(
 
 
 def _combine(models: Sequence[_Linear], factors: Sequence[float]) -> _Linear:
-    intercept, weights = 0.0, dict[str, Floats]()
+    intercept, weights = 0.0, dict[str, Dense]()
     for factor, model in zip(factors, models, strict=True):
         intercept += factor * model.intercept
         for name, part in model.weights.items():

@@ -1,13 +1,13 @@
 """The audit's headline figure: the precision of the whole dataset, and whether labelling can stop."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import log2
 
 import numpy as np
 
 from pattern_examiner.estimation.intervals import Z_95, Estimate, Verdict, clip, weighted_interval
 from pattern_examiner.estimation.ledger import Goal, Labels, Round
-from pattern_examiner.estimation.tally import Tally, allowed_share, tally
+from pattern_examiner.estimation.tally import Ints, Tally, allowed_share, tally
 from pattern_examiner.estimation.verdict import Bets
 
 Z_STOPPING = 2.1
@@ -58,19 +58,29 @@ class _Replay:
 
     def after(self, n: int, floor: float, ceiling: float) -> Estimate:
         """From the first n ≥ 1 draws, when the labels put the precision between `floor` and `ceiling`."""
-        counted, width = self.counted, self.goal.width
-        columns = (counted.weight[:n], counted.value[:n], counted.least[:n], counted.most[:n])
-        ends = weighted_interval(*columns, z=Z_STOPPING if width else Z_95)
+        width, ends = self.goal.width, self._interval(np.arange(n))
         p, low, high = (clip(end, floor, ceiling) for end in ends)
         verdict = self._verdict(n)
         if verdict != "undecided" or (width and high - low <= width):
             return Estimate(p, low, high, n, verdict, done=True, labels_needed=0)
-        if n < DRAWS_TO_FORECAST or self.goal == Goal():
+        if n >= DRAWS_TO_FORECAST and self.bets:
+            more = self.bets.draws_needed(n)
+        elif n >= DRAWS_TO_FORECAST and width:
+            # The width falls as 1/√n, or as 1/n while the guard sets it. Each draw twice over shows which.
+            _, twice_low, twice_high = self._interval(np.arange(2 * n) // 2)
+            power = clip(log2((ends[2] - ends[1]) / (twice_high - twice_low)), 0.5, 1)
+            more = max(1, n * (((high - low) / width) ** (1 / power) - 1))
+        else:
             return Estimate(p, low, high, n)
-        more = self.bets.draws_needed(n) if self.bets else n * (((high - low) / (width or 1)) ** 2 - 1)
         # Labels also shrink U, which matters as their number nears its size.
-        unlabelled = (ceiling - floor) * len(counted.answers)
-        return Estimate(p, low, high, n, labels_needed=ceil(round(1 / (1 / more + 1 / unlabelled), 6)))
+        unlabelled = (ceiling - floor) * len(self.counted.answers)
+        more = 1 / (1 / more + 1 / unlabelled)
+        return Estimate(p, low, high, n, labels_needed=max(1, round(more)))
+
+    def _interval(self, draws: Ints) -> tuple[float, float, float]:
+        columns = (self.counted.weight, self.counted.value, self.counted.least, self.counted.most)
+        weight, value, least, most = (column[draws] for column in columns)
+        return weighted_interval(weight, value, least, most, Z_STOPPING if self.goal.width else Z_95)
 
     def _verdict(self, n: int) -> Verdict:
         return self.bets.verdict(n) if self.bets else "undecided"

@@ -35,19 +35,25 @@ def draw_round(
     if features is not None and len(features) != size:
         raise InputError(f"The features describe {len(features)} matches, but the audit has {size}.")
     answers = tally(size, rounds, labels).answers
-    unknown = np.flatnonzero(np.isnan(answers))
-    if not len(unknown):
+    if len(labels) == size:
         return None
     if features is None:
-        f = np.full(len(unknown), (np.nansum(answers) + 1) / (len(labels) + 2))
+        f = np.full(size, (np.nansum(answers) + 1) / (len(labels) + 2))
     else:
-        f = guess(features, answers, drawn_matches(rounds), earlier)[unknown]
+        f = guess(features, answers, drawn_matches(rounds), earlier)
+    return sample_round(len(rounds) + 1, f, labels, seed, goal)
+
+
+def sample_round(number: int, guesses: Floats, labels: Labels, seed: int, goal: Goal | None = None) -> Round:
+    """A round steered by any guesses at P(OK), one per match, above 0 and below 1. U must not be empty."""
+    is_known = np.zeros(len(guesses), dtype=bool)
+    is_known[list(labels)] = True
+    unknown, f = np.flatnonzero(~is_known), guesses[~is_known]
     q = _chances(f, LEAST_RATE_WITH_BAR if goal and goal.bar else LEAST_RATE)
-    number = len(rounds) + 1
     picks = np.random.default_rng([seed, number]).choice(len(unknown), DRAWS_PER_ROUND, p=q)
     return Round(
         number=number,
-        known=tuple(np.flatnonzero(~np.isnan(answers)).tolist()),
+        known=tuple(np.flatnonzero(is_known).tolist()),
         predicted_ok=float(f.sum()),
         max_ok_ratio=float((f / q).max()),
         max_nok_ratio=float(((1 - f) / q).max()),

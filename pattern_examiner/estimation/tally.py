@@ -48,7 +48,7 @@ class Tally:
     @property
     def weight(self) -> Floats:
         """w, before it is scaled to sum to 1. Later rounds have a better model, so they weigh more."""
-        return self.number**0.25
+        return self.number.astype(float) ** 0.25
 
 
 def tally(size: int, rounds: Sequence[Round], labels: Labels, *, unsure_as_ok: bool = False) -> Tally:

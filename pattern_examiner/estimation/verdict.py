@@ -33,6 +33,7 @@ class Bets:
     """The two bets on a bar, replayed from the draws that count."""
 
     def __init__(self, counted: Tally, bar: float) -> None:
+        self.weight = counted.weight
         self.gap, self.variance = _running_moments(counted, bar)
         self.above = self._bet(+1, counted.value - bar, bar - counted.least, counted.floor >= bar)
         self.below = self._bet(-1, bar - counted.value, counted.most - bar, counted.ceiling < bar)
@@ -46,7 +47,8 @@ class Bets:
         """How many more draws a verdict takes if they go on like the first n. Infinite if it never comes."""
         bettor = self.above if self.gap[n] > 0 else self.below
         bet = min(abs(self.gap[n]) / self.variance[n], bettor.largest_bet[n - 1])
-        growth = bet * abs(self.gap[n]) - bet**2 * self.variance[n] / 2
+        gap = abs(self.gap[n]) * (1 + MADE_UP_DRAWS / self.weight[:n].sum())  # of the real draws alone
+        growth = bet * gap - bet**2 * self.variance[n] / 2
         return (LOG_TARGET - bettor.log_wealth[n - 1]) / growth if growth > 0 else np.inf
 
     def _bet(self, side: int, gain: Floats, worst_loss: Floats, certain: NDArray[np.bool_]) -> Bettor:
