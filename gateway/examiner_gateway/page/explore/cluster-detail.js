@@ -1,5 +1,6 @@
 // Inside a cluster: what is known of it, and the ways to look closer.
 
+import { may } from "../api/session.js";
 import { button } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
@@ -19,10 +20,10 @@ export function clusterDetail({ cluster, dataset, onChange, onClose }, signal) {
   const sample = (kind) => (signal) => sampleTab({ cluster, kind, guideline, onChange }, signal);
   const views = [
     { title: "Matches", content: (signal) => linesTab(cluster.name, dataset, signal) },
-    { title: "Random sample", content: sample("random") },
-    { title: "Diverse sample", content: sample("diverse") },
+    may("label") && { title: "Random sample", content: sample("random") },
+    may("label") && { title: "Diverse sample", content: sample("diverse") },
     { title: "Split", content: (signal) => splitTab(cluster, dataset, signal) },
-  ];
+  ].filter(Boolean);
 
   function update(latest) {
     cluster = latest;

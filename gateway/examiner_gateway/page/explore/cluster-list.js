@@ -52,6 +52,7 @@ export function clusterList({ onChoose, onPoint }) {
       fill(
         order,
         guessed ? "Most expected errors first." : "Largest first. Label some matches to rank them by errors.",
+        " # stands for a number.",
       );
       show(clusters);
     },

@@ -16,7 +16,7 @@ export function clusterName({ terms, title }) {
     terms
       .filter((term) => term.side === side)
       .map(({ word }) => word)
-      .join(", ");
+      .join(" · ");
   const part = (side, place) =>
     on(side) && h("span", { title: place }, h("span.unseen", `${place}: `), on(side));
   return h(

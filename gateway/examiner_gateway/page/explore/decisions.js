@@ -4,7 +4,7 @@ import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { field, form, numberInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { matches } from "../ui/format.js";
+import { ends, matches } from "../ui/format.js";
 import { estimateText } from "../ui/interval.js";
 import { panel } from "../ui/layout.js";
 import { DECISIONS } from "./cluster-parts.js";
@@ -53,16 +53,18 @@ export function decisionsPanel(clustering, onChange, signal) {
         h("span", h(`span.badge${look}`, text), ` ${matches(summary[key])}`),
       );
       fill(shares, h("div.shares", { "aria-hidden": true }, bars), h("div.facts", key));
-      const caution = h(
-        "small.hint",
-        "Clusters without a sample widen this interval. It is a separate check: report the audit's figure.",
-      );
       fill(
         overall,
         "From these samples alone, weighted by cluster size: ",
-        estimateText(summary.estimate),
-        summary.estimate && caution,
+        overallText(summary),
+        summary.estimate && h("small.hint", "This is a separate check. The figure to report is the audit's."),
       );
     },
   };
+}
+
+// Until every cluster has its sample, a single figure would speak for only some of them.
+function overallText({ estimate, undecidedMatches }) {
+  if (!estimate || undecidedMatches === 0) return estimateText(estimate);
+  return `between ${ends(estimate).join(" and ")} are right. It narrows as more clusters get a sample.`;
 }

@@ -103,9 +103,9 @@ export class MapCanvas {
     const isLit = ({ cluster }) => this.#lit === undefined || cluster === this.#lit;
     const radius = clamp(Math.sqrt((canvas.clientWidth * this.#view.zoom) / 90), 1.8, 5);
 
+    pen.globalAlpha = 0.8;
     for (const point of this.#points.toSorted((a, b) => isLit(a) - isLit(b))) {
-      pen.fillStyle = colourOf(point.cluster);
-      pen.globalAlpha = isLit(point) ? 0.8 : 0.1;
+      pen.fillStyle = isLit(point) ? colourOf(point.cluster) : "#d5dbe1";
       pen.beginPath();
       pen.arc(...place(point), radius, 0, 2 * Math.PI);
       pen.fill();
@@ -116,7 +116,7 @@ export class MapCanvas {
       globalAlpha: 1,
       font: "bold 13px system-ui",
       textAlign: "center",
-      textBaseline: "middle",
+      textBaseline: "bottom",
     });
     Object.assign(pen, { fillStyle: "#1c2733", strokeStyle: "white", lineWidth: 4, lineJoin: "round" });
     const taken = [];
@@ -124,8 +124,8 @@ export class MapCanvas {
       const [x, y] = place(point);
       if (taken.some(([a, b]) => Math.hypot(a - x, b - y) < 20)) continue;
       taken.push([x, y]);
-      pen.strokeText(point.cluster, x, y);
-      pen.fillText(point.cluster, x, y);
+      pen.strokeText(point.cluster, x, y - radius);
+      pen.fillText(point.cluster, x, y - radius);
     }
   }
 }

@@ -66,10 +66,7 @@ export function mapView(map, { dataset, clusterOf, onChoose }, signal) {
     button("−", () => drawing.zoom(1 / 1.6), "", { "aria-label": "Zoom out" }),
     button("Fit", () => drawing.reset()),
   );
-  const hint = h(
-    "small.hint",
-    "Each dot is a match, and near dots have like contexts. Click one to open its cluster.",
-  );
+  const hint = h("small.hint", "Each dot is a match. Near dots have like contexts.");
   return {
     node: h(
       "section.panel.map",

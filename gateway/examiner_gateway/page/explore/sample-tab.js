@@ -3,7 +3,6 @@
 import { outbox, unsavedLabels } from "../api/outbox.js";
 import { coalesce, persist } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
-import { may } from "../api/session.js";
 import { isAnswered } from "../labelling/answers.js";
 import { deck } from "../labelling/deck.js";
 import { field, form, numberInput } from "../ui/controls.js";
@@ -60,11 +59,11 @@ function sampleView({ matches, result }, fetchSample, guideline, signal) {
     answered: (match) => (undone = undone.filter((other) => other !== match)),
     undone: (match) => undone.unshift(match),
   };
-  const cards = may("label") && deck(source, signal);
+  const cards = deck(source, signal);
 
   function show() {
     fill(tally, `${count(matches.length - unanswered().length)} of ${count(matches.length)} labelled`);
-    if (cards) cards.refresh();
+    cards.refresh();
   }
   function showResult(result) {
     const found = result
@@ -88,8 +87,8 @@ function sampleView({ matches, result }, fetchSample, guideline, signal) {
   showResult(result);
   return [
     h("div.sample-result", { role: "group", "aria-label": "The sample's result" }, findings),
-    cards && cards.node,
-    guideline && h("p.muted.typed", h("strong", "What counts as OK. "), guideline),
+    cards.node,
+    guideline && h("p.muted.typed", h("strong", "Guideline. "), guideline),
     lines.node,
   ];
 }

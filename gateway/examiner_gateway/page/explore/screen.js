@@ -18,7 +18,7 @@ export async function exploreScreen(ids, signal) {
   let content;
   if (!clustering) content = noClusters(dataset, signal);
   else if (succeeded(clustering)) content = await clusteringView(dataset, clustering, ids.cluster, signal);
-  else content = [await breadcrumb(clustering, signal), unfinished(clustering, signal)];
+  else content = [h("div.row", await breadcrumb(clustering, signal)), unfinished(clustering, signal)];
   return [
     datasetHeading(dataset, "explore"),
     h("div.stack", content, may("manage") && researchPanel(dataset, clustering, signal)),

@@ -16,9 +16,6 @@ export async function labelScreen({ dataset: id }, signal) {
   const top = datasetHeading(dataset, "label");
   if (!may("label"))
     return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
-  if (!dataset.audit && !may("manage")) {
-    return [top, empty("No audit is open yet", h("p", "Ask the rule's owner to open this screen once."))];
-  }
   const audit = dataset.audit
     ? await call("AuditService/GetAudit", { name: dataset.audit }, { signal })
     : await call(
@@ -41,7 +38,7 @@ export async function labelScreen({ dataset: id }, signal) {
         cards.node,
       ),
       h(
-        "div.stack",
+        "aside.stack.compact",
         panel("What counts as OK", guidelineView(dataset.version)),
         estimatePanel(audit, signal),
         dataset.operation && !dataset.clustering && backgroundWork(dataset.operation, signal),

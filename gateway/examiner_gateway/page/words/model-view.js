@@ -2,6 +2,7 @@
 
 import { downloadModel } from "../api/files.js";
 import { idOf } from "../api/rpc.js";
+import { may } from "../api/session.js";
 import { fieldList } from "../labelling/match-view.js";
 import { field, form, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -20,11 +21,11 @@ export const hasWords = ({ kind }) => kind === "MODEL_KIND_WORD_VECTORS";
 
 export function modelView(model, signal) {
   const measures = Object.entries(model.measures).map(([name, value]) => [words(name), figure(value)]);
-  const download = { title: "Download", content: (signal) => downloadForm(model, signal) };
   const views = [
-    { title: "Nearest words", content: (signal) => nearestWords(model, signal) },
-    { title: "Word clusters", content: (signal) => wordClusters(model, signal) },
-  ];
+    hasWords(model) && { title: "Nearest words", content: (signal) => nearestWords(model, signal) },
+    hasWords(model) && { title: "Word clusters", content: (signal) => wordClusters(model, signal) },
+    may("manage") && { title: "Download", content: (signal) => downloadForm(model, signal) },
+  ].filter(Boolean);
   return panel(
     model.title,
     fieldList(moment(model.createTime), {
@@ -36,7 +37,7 @@ export function modelView(model, signal) {
         "p.muted",
         "This model turns matches into features. Choose it in any dataset's research settings, and nothing is trained again.",
       ),
-    tabs("Views of the model", hasWords(model) ? [...views, download] : [download], signal),
+    views.length > 0 && tabs("Views of the model", views, signal),
   );
 }
 

@@ -9,7 +9,7 @@ import { count, plural } from "../ui/format.js";
 const PAGE = 50;
 const SHOWN_WORDS = 40;
 
-const scored = (word, similarity) => [word, " ", h("small.muted", similarity.toFixed(2))];
+const scored = (word, similarity) => [word, " ", h("small.muted", `(${similarity.toFixed(2)})`)];
 
 export function nearestWords(model, signal) {
   const word = textInput({ required: true });
