@@ -37,6 +37,15 @@ class Method(BaseModel):
         """Every parameter as JSON, defaults included."""
         return self.model_dump(mode="json")
 
+    def title(self) -> str:
+        """The name, and the parameters that differ from their defaults: `mean (window 2, words cbow)`."""
+        changed = [
+            f"{name} {value.title() if isinstance(value, Method) else value}"
+            for name, value in self
+            if value != type(self).model_fields[name].get_default(call_default_factory=True)
+        ]
+        return f"{self.name} ({', '.join(changed)})" if changed else self.name
+
     def spec(self) -> dict[str, Any]:
         """The JSON from which `Registry.parse` makes this method again."""
         return {"name": self.name, **self.parameters()}

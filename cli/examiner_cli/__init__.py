@@ -1,0 +1,1 @@
+"""The command line, which also wires the services together in one process."""

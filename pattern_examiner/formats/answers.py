@@ -1,5 +1,7 @@
 """Answers as people type them."""
 
+from collections.abc import Mapping
+
 from pattern_examiner.errors import InputError
 
 _ANSWERS: dict[str, bool | None] = {
@@ -21,3 +23,15 @@ def parse_answer(text: str) -> bool | None:
         raise InputError(
             "An answer must be OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?)."
         ) from None
+
+
+def answer_in(match_id: str, metadata: Mapping[str, str], field: str) -> bool | None:
+    """The answer that a match carries in a metadata field."""
+    if field not in metadata:
+        raise InputError(
+            f"Match {match_id!r} has no field {field!r} with its answer. It has: {', '.join(sorted(metadata)) or 'none'}."
+        )
+    try:
+        return parse_answer(metadata[field])
+    except InputError as error:
+        raise InputError(f"Match {match_id!r}, field {field!r}: {error}") from None

@@ -25,16 +25,16 @@ def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]
     return (match for document in documents for match in search(document, compiled, {}))
 
 
-def compile_pattern(pattern: str) -> Pattern:
+def compile_pattern(pattern: str, called: str = "--pattern") -> Pattern:
     """The user's regex, or an `InputError` that says where it is wrong."""
     if not pattern:
-        raise InputError(r"--pattern is empty. Give a regex, such as '\d+/\d+'.")
+        raise InputError(rf"{called} is empty. Give a regex, such as '\d+/\d+'.")
     try:
         return regex.compile(pattern)
     # Beside its own error, the package lets these out for clashing flags, huge counts and deep nesting.
     except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
         raise InputError(
-            f"--pattern '{pattern}' is not a valid regex: {error}. "
+            f"{called} '{pattern}' is not a valid regex: {error}. "
             r"To match one of ( ) [ ] { } + * ? \ itself, put a backslash before it."
         ) from None
 

@@ -286,7 +286,7 @@ class AssignMatchesResponse(_message.Message):
     """How long they are held for the caller. Each call starts this time anew."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_rules_pb2.Match]:
-        """The matches, in the order to label them. Fewer than asked for means that no more are left for the caller."""
+        """The matches, in the order to label them. There can be fewer than asked for; none means that nothing is left for the caller."""
 
     def __init__(
         self,

@@ -152,7 +152,7 @@ class Task(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
-        """For the embedder. Reads "records"."""
+        """For the embedder. Reads "documents"."""
 
     @_builtins.property
     def import_words(self) -> Global___ImportWordsTask:
@@ -160,7 +160,7 @@ class Task(_message.Message):
 
     @_builtins.property
     def embed(self) -> Global___EmbedTask:
-        """For the embedder. Reads "records", and "words" or "encoder" if it has one."""
+        """For the embedder. Reads "documents" and "matches", and "words" or "encoder" if it has one."""
 
     @_builtins.property
     def distances(self) -> Global___DistancesTask:
@@ -168,11 +168,11 @@ class Task(_message.Message):
 
     @_builtins.property
     def cluster(self) -> Global___ClusterTask:
-        """For the clusterer. Reads "records", "features", any "block" and "voter", and "parent" when a cluster is split."""
+        """For the clusterer. Reads "documents", "matches", "features", any "block" and "voter", and "parent" for a split."""
 
     @_builtins.property
     def score(self) -> Global___ScoreTask:
-        """For the clusterer. Reads "features", any "block", and "records" if they hold the truth."""
+        """For the clusterer. Reads "features", any "block", and "matches" if they hold the truth."""
 
     def __init__(
         self,

@@ -1,0 +1,1 @@
+"""The clusterer: distances and clusterings."""

@@ -1,0 +1,1 @@
+"""The embedder: trains and serves models."""

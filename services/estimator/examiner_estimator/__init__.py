@@ -1,0 +1,1 @@
+"""The estimator: samples, estimates and verdicts. It keeps no state."""

@@ -1,0 +1,3 @@
+from examiner_cli.main import main
+
+main()

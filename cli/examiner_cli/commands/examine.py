@@ -1,0 +1,122 @@
+"""The main job: from matches to the page."""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated
+
+import typer
+
+from examiner_cli.commands.clusters import show_clusters
+from examiner_cli.options import (
+    ClusterOptions,
+    EmbedOptions,
+    InputPath,
+    PageOptions,
+    Pattern,
+    RuleOptions,
+    Seed,
+)
+from examiner_cli.output import err, progress_bar, say
+from examiner_cli.page import keep_serving, open_page
+from examiner_cli.session import open_session
+from pattern_examiner.client import OperationError
+from pattern_examiner.formats import ReadOptions, read_records
+from pattern_examiner.matches import Document, Match
+from pattern_examiner.progress import Progress
+from pattern_examiner.v1.common_pb2 import Method
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+
+
+def examine(
+    path: InputPath,
+    rule_options: RuleOptions,
+    reading: ReadOptions,
+    embedding: EmbedOptions,
+    clustering: ClusterOptions,
+    page: PageOptions,
+    pattern: Pattern = None,
+    seed: Seed = 0,
+) -> None:
+    """Import matches, embed and cluster them, and open the page. Run it again to go on labelling."""
+
+    def records(progress: Progress) -> Iterable[Document | Match]:
+        return read_records(path, pattern, progress=progress, **reading.model_dump())
+
+    read_records(
+        path, pattern, **reading.model_dump()
+    )  # a wrong path or regex is refused before anything starts
+    title = path.resolve().name
+    rule_options.rule = rule_options.rule or title.partition(".")[0] or title
+    _examine(
+        records,
+        title,
+        pattern or "",
+        rule_options,
+        page,
+        embedding.spec(seed),
+        clustering.chosen_method(),
+        seed,
+    )
+
+
+def demo(
+    page: PageOptions,
+    notes: Annotated[int, typer.Option(min=10, max=100_000, help="How many notes to generate.")] = 830,
+) -> None:
+    """Examine a blood-pressure rule on synthetic notes."""
+    from pattern_examiner import demo
+
+    records: list[Document | Match] = [*demo.demo_notes(notes), *demo.demo_matches(notes)]
+    rule = RuleOptions(rule=demo.RULE, guideline=demo.GUIDELINE)
+    _examine(lambda _: records, f"{notes:,} synthetic notes", demo.PATTERN, rule, page)
+
+
+def start(page: PageOptions) -> None:
+    """Run everything in one process, and open the page."""
+    with open_session(page.port) as session:
+        open_page(session, "/", page)
+        keep_serving(session)
+
+
+def _examine(
+    records: Callable[[Progress], Iterable[Document | Match]],
+    title: str,
+    pattern: str,
+    rule: RuleOptions,
+    page: PageOptions,
+    embedding: EmbeddingSpec | None = None,
+    method: Method | None = None,
+    seed: int = 0,
+) -> None:
+    with open_session(page.port) as session:
+        client = session.client
+        with progress_bar("Importing") as progress:
+            dataset = client.upload(
+                records(progress),
+                rule.rule or title,
+                title=title,
+                pattern=pattern,
+                tag=rule.tag,
+                guideline=rule.guideline,
+            )
+        say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
+        if dataset.label_count:
+            say(f"They were imported before, and {dataset.label_count:,} have a label.")
+        if not dataset.audit:
+            client.open_audit(dataset.name)
+        try:
+            if dataset.clustering and not (embedding or method):
+                clusters = client.clusters(dataset.clustering)
+            else:
+                with progress_bar("Clustering") as progress:
+                    clusters = client.cluster(
+                        dataset.name, method, embedding=embedding, seed=seed, progress=progress
+                    )
+        except OperationError:
+            say(
+                "The matches are stored. `pattern-examiner start` opens them for labelling without clusters.",
+                err,
+            )
+            raise
+        show_clusters(clusters, most=10)
+        open_page(session, f"/{dataset.name}/label", page)
+        keep_serving(session)

@@ -1,0 +1,71 @@
+"""The whole job through the services, with a field of the input as the reviewer."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from examiner_cli.options import ClusterOptions, EmbedOptions, InputPath, Json, Pattern, Seed
+from examiner_cli.output import interval, progress_bar, say, show_json
+from examiner_cli.session import open_session
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import ReadOptions, field_name, read_records
+from pattern_examiner.formats.answers import answer_in
+from pattern_examiner.matches import Document, Match
+from pattern_examiner.progress import Progress
+
+_HAND = 5
+
+
+def simulate(
+    path: InputPath,
+    reading: ReadOptions,
+    embedding: EmbedOptions,
+    clustering: ClusterOptions,
+    truth: Annotated[str, typer.Option(help="The field that holds each match's answer.")] = "ok",
+    labels: Annotated[int, typer.Option(min=1, help="How many matches to label.")] = 300,
+    pattern: Pattern = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Run the whole job on matches whose answers are known.
+
+    Its labels never mix with real ones: it works in a home of its own or, on a server, on a rule of its own.
+    """
+    spec, method = embedding.spec(seed), clustering.chosen_method()
+    answers: list[bool | None] = []
+
+    def records(progress: Progress) -> Iterator[Document | Match]:
+        for record in read_records(path, pattern, progress=progress, **reading.model_dump()):
+            if isinstance(record, Match):
+                try:
+                    answers.append(answer_in(record.id, record.metadata, field_name(truth)))
+                except InputError as error:
+                    raise InputError(f"{path}: {error} Name the field of the answers with --truth.") from None
+            yield record
+
+    with tempfile.TemporaryDirectory() as home, open_session(0, Path(home)) as session:
+        client = session.client
+        with progress_bar("Importing") as progress:
+            dataset = client.upload(
+                records(progress), "Simulations", title=path.name, pattern=pattern or "", tag=uuid4().hex
+            )
+        with progress_bar("Clustering") as progress:
+            clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)
+        audit, spent = client.open_audit(dataset.name, seed=seed).name, 0
+        with progress_bar("Labelling") as progress:
+            while spent < labels and (hand := client.draw(audit, min(_HAND, labels - spent))):
+                for match in hand:
+                    client.label(match.name, answers[match.index])
+                spent += len(hand)
+                progress(spent / labels, "")
+        estimate = client.audit(audit).result.estimate
+    if as_json:
+        counts = {"matches": dataset.match_count, "clusters": len(clusters), "labels": spent}
+        show_json(counts | {"precision": estimate.precision, "low": estimate.low, "high": estimate.high})
+    else:
+        say(f"{dataset.match_count:,} matches in {len(clusters)} clusters, and {spent:,} labels.")
+        say(f"Precision, with its 95% interval: {interval(estimate)}")

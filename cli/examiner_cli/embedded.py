@@ -1,0 +1,72 @@
+"""Everything in one process: the same services on loopback gRPC, SQLite, and Celery on memory."""
+
+import json
+import secrets
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from examiner_cli.processes import SERVICES, WORKERS, run_service
+from examiner_common.cache import MemoryCache
+from examiner_common.jobs.worker import run_worker
+from examiner_common.settings import Settings
+from examiner_gateway.app import run_gateway
+from examiner_gateway.web import listen
+from pattern_examiner.client.discovery import RUNNING_FILE, Location
+from pattern_examiner.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+PAGE_PORT = 8610
+
+
+@contextmanager
+def run_embedded(settings: Settings, port: int | None) -> Iterator[Location]:
+    """Run until the block ends. The caller holds the home's lock. `port` is the page's."""
+    token = settings.admin_token.get_secret_value() if settings.admin_token else _own_token(settings.folder())
+    settings = settings.model_copy(
+        update={
+            "host": LOOPBACK,
+            "redis_url": None,
+            "service_secret": SecretStr(secrets.token_urlsafe(32)),
+            "admin_token": SecretStr(token),
+        }
+    )
+    with ExitStack() as running:
+        web = running.enter_context(_page_socket(port))
+        addresses = {
+            name: f"{LOOPBACK}:{running.enter_context(run_service(name, settings, 0))}" for name in SERVICES
+        }
+        settings = settings.model_copy(update=addresses)
+        gateway = f"{LOOPBACK}:{running.enter_context(run_gateway(settings, 0, web, alone=True))}"
+        settings = settings.model_copy(update={"gateway": gateway})
+        running.enter_context(run_worker(settings, WORKERS, MemoryCache(), settings.workers))
+        location = Location(gateway, token, f"http://{LOOPBACK}:{web.getsockname()[1]}")
+        _write_private(settings.home / RUNNING_FILE, json.dumps(asdict(location)))
+        running.callback((settings.home / RUNNING_FILE).unlink, missing_ok=True)
+        yield location
+
+
+def _page_socket(port: int | None) -> socket.socket:
+    # The same port after a restart lets an open page go on, and send the labels that it still holds.
+    if port is None:
+        with suppress(InputError):
+            return listen(LOOPBACK, PAGE_PORT)
+    return listen(LOOPBACK, port or 0)
+
+
+def _own_token(home: Path) -> str:
+    path = home / "token"
+    if not path.exists():
+        _write_private(path, secrets.token_urlsafe(32))
+    return path.read_text(encoding="utf-8").strip()
+
+
+def _write_private(path: Path, text: str) -> None:
+    draft = path.with_suffix(".draft")
+    draft.touch(mode=0o600)
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)

@@ -1,0 +1,104 @@
+"""The `pattern-examiner` command."""
+
+import sys
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from examiner_cli.commands import (
+    clusters,
+    examine,
+    experiment,
+    inspect,
+    models,
+    overview,
+    recipes,
+    serve,
+    simulate,
+    tokens,
+)
+from examiner_cli.options import with_groups
+from examiner_cli.output import err, say
+from examiner_cli.processes import stop_on_sigterm
+from pattern_examiner.client import OperationError, ServiceError
+from pattern_examiner.errors import InputError
+
+FAILED, BAD_INPUT = 1, 2
+
+_PANELS = {
+    "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
+    "What is stored": (overview.rules, overview.runs),
+    "Exploring": (clusters.clusters, clusters.cluster, clusters.matches, clusters.sample, clusters.label),
+    "Research": (overview.methods, recipes.embed, recipes.rank, experiment.experiment),
+    "Separate processes": (serve.serve, serve.worker),
+}
+
+
+def _group(about: str, commands: Mapping[str, Callable[..., None]]) -> typer.Typer:
+    # A traceback's local variables would hold notes.
+    group = typer.Typer(
+        help=about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    for name, command in commands.items():
+        group.command(name)(with_groups(command))
+    return group
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        say(version("pattern-examiner"))
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def build_app() -> typer.Typer:
+    app = _group("How precise is an extraction rule, and where does it fail?", {})
+    app.callback()(_options)
+    for panel, commands in _PANELS.items():
+        for command in commands:
+            app.command(rich_help_panel=panel)(with_groups(command))
+    model_commands: dict[str, Callable[..., None]] = {
+        "list": models.list_models,
+        "train": models.train,
+        "import": models.import_vectors,
+        "export": models.export,
+        "bento": models.bento,
+        "vectors": models.vectors,
+        "nearest": models.nearest,
+        "word-clusters": models.word_clusters,
+    }
+    token_commands: dict[str, Callable[..., None]] = {
+        "create": tokens.create,
+        "list": tokens.list_tokens,
+        "revoke": tokens.revoke,
+    }
+    app.add_typer(
+        _group("Word vectors and encoders.", model_commands), name="models", rich_help_panel="Research"
+    )
+    app.add_typer(
+        _group("Tokens for other people and programs.", token_commands),
+        name="tokens",
+        rich_help_panel="What is stored",
+    )
+    return app
+
+
+def main() -> None:
+    stop_on_sigterm()
+    try:
+        build_app()(prog_name="pattern-examiner")
+    except (InputError, OperationError, ServiceError) as error:
+        say(f"Error: {error}", err)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+    except OSError as error:
+        say(f"Error: {error.filename or 'The system'}: {error.strerror}.", err)
+        sys.exit(FAILED)

@@ -1,0 +1,148 @@
+"""Options that several commands share. Each group is a model, whose fields become flags."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.registry import explain
+from pattern_examiner.v1.common_pb2 import Method
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+
+InputPath = Annotated[
+    Path,
+    typer.Argument(
+        metavar="INPUT", help="A table of matches; or, with --pattern, notes: a folder, a file or a table."
+    ),
+]
+Pattern = Annotated[str | None, typer.Option(help="The regex that finds the matches in notes.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Fixes the random choices.")]
+DatasetName = Annotated[
+    str, typer.Argument(metavar="DATASET", help="A dataset's name, from `pattern-examiner rules`.")
+]
+ScopeName = Annotated[str, typer.Argument(metavar="NAME", help="A dataset's name or a cluster's.")]
+ModelName = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model's name, from `pattern-examiner models list`.")
+]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class PageOptions(Group):
+    port: int | None = None
+    """The page's port: 8610 by default, or a free one if that is taken."""
+    browser: bool = True
+    """Open the page in the browser."""
+
+
+class RuleOptions(Group):
+    rule: str | None = None
+    """The rule's title; by default the input's name."""
+    guideline: str = ""
+    """What OK means, for those who label."""
+    tag: str = ""
+    """The rule's version where it is kept, such as a commit."""
+
+
+class RecipeOptions(Group):
+    recipe: str | None = None
+    """How to turn matches into features. `pattern-examiner methods` lists the recipes."""
+    set: list[str] | None = None
+    """A parameter of the recipe, such as window=3 or words=cbow. Repeatable."""
+
+    def chosen_recipe(self) -> Method | None:
+        from pattern_examiner.embedding import RECIPES
+
+        return choose(RECIPES, self.recipe, self.set)
+
+
+class EmbedOptions(RecipeOptions):
+    corpus: str | None = None
+    """The name of a stored corpus to train the word vectors on."""
+    word_vectors: str | None = None
+    """The name of stored word vectors to use."""
+    encoder: str | None = None
+    """The name of a stored encoder, which embeds without training."""
+
+    def spec(self, seed: int) -> EmbeddingSpec | None:
+        """None if nothing was chosen."""
+        if sum(map(bool, (self.corpus, self.word_vectors, self.encoder))) > 1:
+            raise InputError("Give at most one of --corpus, --word-vectors and --encoder.")
+        if not any(self.model_dump().values()):
+            return None
+        return EmbeddingSpec(
+            recipe=self.chosen_recipe(),
+            corpus=self.corpus,
+            word_vectors=self.word_vectors,
+            encoder=self.encoder,
+            seed=seed,
+        )
+
+
+class ClusterOptions(Group):
+    method: str | None = None
+    """How to cluster. `pattern-examiner methods` lists the methods."""
+    k: int | None = None
+    """The most clusters to make."""
+    param: list[str] | None = None
+    """A parameter of the method, such as distance=euclidean. Repeatable."""
+
+    def chosen_method(self) -> Method | None:
+        from pattern_examiner.clustering import CLUSTERERS
+
+        count = [] if self.k is None else [f"k={self.k}"]
+        return choose(CLUSTERERS, self.method, [*(self.param or ()), *count])
+
+
+def choose(registry: Any, name: str | None, settings: list[str] | None) -> Method | None:
+    """A method as it was typed, checked. None if nothing was typed."""
+    from examiner_common.translate import method_to_proto
+    from pattern_examiner.experiments import configure
+
+    if not (name or settings):
+        return None
+    return method_to_proto(configure(registry, name or next(iter(registry)).name, settings or ()))
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn each of a command's parameters that is a model into one flag for each of the model's fields."""
+    own = inspect.signature(command).parameters.values()
+    groups = {
+        p.name: p.annotation
+        for p in own
+        if inspect.isclass(p.annotation) and issubclass(p.annotation, BaseModel)
+    }
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[
+                field.annotation, typer.Option(help=field.description, rich_help_panel=panel.title())
+            ],
+        )
+        for panel, group in groups.items()
+        for name, field in group.model_fields.items()
+    ]
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            try:
+                given[name] = group(**{field: given.pop(field) for field in group.model_fields})
+            except ValidationError as error:
+                raise InputError(explain(error, group)) from None
+        command(**given)
+
+    parameters = [p for p in own if p.name not in groups] + flags
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run

@@ -1,0 +1,96 @@
+"""What commands print. Results go to standard output, and progress and errors to standard error."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pattern_examiner.progress import Progress
+from pattern_examiner.v1.common_pb2 import Estimate
+
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: object) -> str:
+    """Users' text, without anything that a terminal would obey."""
+    return _CONTROL.sub(" ", str(text))
+
+
+def one_line(text: object) -> str:
+    return plain(text).replace("\n", " ")
+
+
+def say(text: object, console: Console = out) -> None:
+    console.print(plain(text), soft_wrap=True)
+
+
+def show_json(value: object) -> None:
+    def as_json(message: Message) -> object:
+        return MessageToDict(
+            message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+        )
+
+    print(json.dumps(value, default=as_json))
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(header, overflow="fold", no_wrap=header == "name")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else Text(one_line(cell)) for cell in row))
+    (out if out.is_terminal else Console(width=200)).print(table)
+
+
+def in_context(left: str, match: str, right: str, reach: int = 35) -> Text:
+    shown = match if len(match) <= 2 * reach else f"{match[:reach]}…{match[-reach:]}"
+    return Text.assemble(
+        one_line(left[-reach:]), (f"[{one_line(shown)}]", "bold reverse"), one_line(right[:reach])
+    )
+
+
+def interval(estimate: Estimate) -> str:
+    """The ends are rounded outwards, so that the interval never looks narrower than it is."""
+    if not estimate.draws and (estimate.low, estimate.high) in ((0, 0), (0, 1)):
+        return "no estimate yet"
+    low, high = (
+        math.floor(round(1000 * estimate.low, 6)) / 1000,
+        math.ceil(round(1000 * estimate.high, 6)) / 1000,
+    )
+    return f"{estimate.precision:.3f} ({low:.3f}–{high:.3f})"
+
+
+def word_for(enum_name: str) -> str:
+    """`STATE_RUNNING` as `running`."""
+    word = enum_name.rpartition("_")[2].lower()
+    return "" if word == "unspecified" else word
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    columns = (
+        progress.TextColumn(one_line(title), markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    with progress.Progress(*columns, console=err, refresh_per_second=4, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1)
+
+        def report(done: float, stage: str, /, **measures: float) -> None:
+            bar.update(task, completed=done, description=one_line(stage)[:50])
+
+        yield report
+        bar.update(task, completed=1, description="")

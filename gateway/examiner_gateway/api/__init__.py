@@ -1,0 +1,1 @@
+"""The public services. gRPC and JSON share these handlers."""

@@ -1,0 +1,100 @@
+"""A finished clustering's members, and what the random samples of its clusters say."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.assignments import Description, load_assignment
+from examiner_gateway.labels import Counted
+from examiner_gateway.resources import find, newest_first, not_found, not_ready, split_number
+from examiner_gateway.scheduling.jobs import artifact_of
+from examiner_gateway.storage.tables import Clustering, Dataset, Job, Sample
+from pattern_examiner.estimation import decide
+from pattern_examiner.features import Indices
+from pattern_examiner.v1 import clusterings_pb2 as pb
+from pattern_examiner.v1.common_pb2 import ANSWER_OK, STATE_SUCCEEDED, Artifact
+
+_DECISIONS = {"ok": pb.DECISION_OK, "nok": pb.DECISION_NOK, "mixed": pb.DECISION_MIXED}
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    """A clustering with what its job made."""
+
+    row: Clustering
+    artifact: Artifact
+    assignment: Indices
+    description: Description
+
+    @classmethod
+    def open(cls, artifacts: ArtifactStore, row: Clustering) -> "Finished":
+        if (artifact := artifact_of(row.job, "clustering")) is None:
+            raise not_ready(f"{row.name} is not finished. {row.job.error or 'Wait for its operation.'}")
+        return cls(row, artifact, *_load(artifacts.open(artifact)))
+
+    def members(self, number: int) -> Indices:
+        return np.flatnonzero(self.assignment == number)
+
+    def shuffled(self, number: int) -> Indices:
+        """A cluster's members in the random order that its sample follows."""
+        return np.random.default_rng([int(self.row.id, 16), number]).permutation(self.members(number))
+
+    def samples(self, session: Session, labels: dict[int, Counted]) -> dict[int, pb.SampleResult]:
+        """By cluster, without the estimates. A sample counts up to its first match without a label."""
+        results = {}
+        for sample in session.scalars(select(Sample).filter_by(clustering_id=self.row.id)):
+            answered = list(
+                takewhile(labels.__contains__, self.shuffled(sample.cluster)[: sample.size].tolist())
+            )
+            ok = sum(labels[index].answer == ANSWER_OK for index in answered)
+            result = results[sample.cluster] = pb.SampleResult(
+                size=sample.size, answered=len(answered), ok=ok
+            )
+            if len(answered) == sample.size:
+                result.decision = _DECISIONS[decide(ok, sample.size, self.row.threshold)]
+        return results
+
+    def splits(self, session: Session) -> dict[int | None, Clustering]:
+        """By cluster, its newest finished split."""
+        rows = session.scalars(finished_clusterings().where(Clustering.parent_id == self.row.id)).all()
+        return {row.parent_cluster: row for row in reversed(rows)}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """All matches of a dataset, or those of one cluster."""
+
+    dataset: Dataset
+    clustering: Finished | None = None
+    number: int = 0
+
+    @property
+    def members(self) -> Indices:
+        return (
+            self.clustering.members(self.number) if self.clustering else np.arange(self.dataset.match_count)
+        )
+
+
+def find_scope(session: Session, artifacts: ArtifactStore, name: str) -> Scope:
+    parent, number = split_number(name, "clusters")
+    if number is None:
+        return Scope(find(session, Dataset, name))
+    clustering = Finished.open(artifacts, find(session, Clustering, parent))
+    if number >= len(clustering.description.clusters):
+        raise not_found(name)
+    return Scope(clustering.row.dataset, clustering, number)
+
+
+def finished_clusterings() -> Select[Clustering]:
+    return newest_first(Clustering).join(Clustering.job).where(Job.state == STATE_SUCCEEDED)
+
+
+@lru_cache(maxsize=16)
+def _load(folder: Path) -> tuple[Indices, Description]:
+    return load_assignment(folder), Description.load(folder)

@@ -1,0 +1,113 @@
+"""Checks a batch of documents and matches, and adds it to an upload."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_gateway.matches import load_texts, slices
+from examiner_gateway.storage.tables import Document, Match, Upload
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats.limits import MAX_FIELDS, MAX_ID, MAX_NOTE
+from pattern_examiner.v1.uploads_pb2 import MatchRecord, Records
+
+MAX_METADATA_FIELDS = 1000
+
+
+def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, records: Records) -> None:
+    """Rows serve the page, and artifacts the workers. Raises `InputError` before it stores anything."""
+    _check_ids(session, upload, "Document", [document.id for document in records.documents])
+    _check_ids(session, upload, "Match", [match.id for match in records.matches])
+    texts = {document.id: document.text for document in records.documents}
+    for document_id, text in texts.items():
+        if len(text) > MAX_NOTE:
+            raise InputError(
+                f"Document {document_id!r} has {len(text):,} characters. The most is {MAX_NOTE:,}."
+            )
+    earlier = load_texts(session, upload.id, {match.document_id for match in records.matches} - texts.keys())
+    known = earlier | texts
+    for match in records.matches:
+        _check_match(match, known.get(match.document_id))
+    matches = [
+        {
+            "id": match.id,
+            "document_id": match.document_id,
+            "start": match.start,
+            "end": match.end,
+            "extracted": dict(match.extracted),
+            "fields": dict(match.metadata),
+        }
+        for match in records.matches
+    ]
+    fields = {name for match in records.matches for name in match.metadata}.union(upload.metadata_fields)
+    if len(fields) > MAX_METADATA_FIELDS:
+        raise InputError(
+            f"The matches have more than {MAX_METADATA_FIELDS:,} metadata fields. Leave some out."
+        )
+
+    file = f"{upload.batch_count:08}.pb"
+    artifacts.write(
+        f"corpora/{upload.id}/documents/{file}", Records(documents=records.documents).SerializeToString()
+    )
+    if texts:
+        rows = [{"corpus_id": upload.id, "id": key, "text": text.encode()} for key, text in texts.items()]
+        session.connection().execute(insert(Document), rows)
+    if matches:
+        artifacts.write(
+            f"datasets/{upload.id}/matches/{file}", Records(matches=records.matches).SerializeToString()
+        )
+        placed = enumerate(matches, upload.match_count)
+        session.connection().execute(
+            insert(Match), [row | {"dataset_id": upload.id, "position": at} for at, row in placed]
+        )
+    upload.documents_hash = _chain(upload.documents_hash, texts.items())
+    upload.matches_hash = _chain(upload.matches_hash, matches)
+    upload.batch_count += 1
+    upload.document_count += len(texts)
+    upload.match_count += len(matches)
+    upload.metadata_fields = sorted(fields)
+
+
+def _chain(digest: str, records: Iterable[object]) -> str:
+    """A hash that goes on record by record, so that it does not depend on how they were cut into chunks."""
+    encode = json.JSONEncoder(sort_keys=True).encode
+    for record in records:
+        digest = hashlib.sha256((digest + encode(record)).encode()).hexdigest()
+    return digest
+
+
+def _check_ids(session: Session, upload: Upload, kind: str, ids: Sequence[str]) -> None:
+    for own in ids:
+        if not 0 < len(own) <= MAX_ID or "\0" in own:
+            raise InputError(f"{kind} {own[:50]!r}: an id has 1 to {MAX_ID:,} characters, and no NUL.")
+    column, owner = (Match.id, Match.dataset_id) if kind == "Match" else (Document.id, Document.corpus_id)
+    repeated = [own for own, count in Counter(ids).items() if count > 1]
+    for some in slices(ids):
+        repeated += session.scalars(select(column).where(owner == upload.id, column.in_(some)))
+    if repeated:
+        raise InputError(f"{kind} {repeated[0]!r} comes twice. Give each {kind.lower()} its own id.")
+
+
+def _check_match(match: MatchRecord, text: str | None) -> None:
+    span = f"Match {match.id!r}: the span {match.start}–{match.end}"
+    if text is None:
+        raise InputError(
+            f"Match {match.id!r}: its document {match.document_id[:50]!r} was not sent before it."
+        )
+    if not 0 <= match.start < match.end <= len(text):
+        raise InputError(
+            f"{span} is empty or lies outside its text of {len(text):,} characters. "
+            "Offsets count code points from 0, and exclude the end."
+        )
+    if match.match and match.match != (held := text[match.start : match.end]):
+        raise InputError(
+            f"{span} holds {held[:50]!r}, not {match.match[:50]!r}. Offsets count code points, not bytes or UTF-16 units."
+        )
+    if match.ByteSize() > MAX_FIELDS:  # counting characters is slower
+        pairs = [*match.extracted.items(), *match.metadata.items()]
+        if sum(len(name) + len(value) for name, value in pairs) > MAX_FIELDS:
+            raise InputError(f"Match {match.id!r}: its fields hold more than {MAX_FIELDS:,} characters.")

@@ -1,0 +1,127 @@
+"""Turns a whole upload into what it was meant to become, or discards it."""
+
+import hashlib
+import time
+
+from google.protobuf.json_format import ParseDict
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from examiner_gateway.parts import Parts
+from examiner_gateway.resources import hashed_id, new_id
+from examiner_gateway.scheduling.plan import Plan
+from examiner_gateway.storage.tables import Corpus, Dataset, Document, Match, Model, Rule, Upload, Version
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import uploads_pb2 as pb
+from pattern_examiner.v1.common_pb2 import Artifact
+from pattern_examiner.v1.jobs_pb2 import ImportWordsTask, Task
+
+IDLE_SECONDS = 3600
+
+
+def settings_of(upload: Upload) -> pb.Upload:
+    return ParseDict(upload.settings, pb.Upload(name=upload.name, result=upload.result))
+
+
+def files_path(upload_id: str) -> str:
+    return f"files/{upload_id}/chunks"
+
+
+def commit(session: Session, upload: Upload) -> str:
+    """Returns the name of the result."""
+    settings = settings_of(upload)
+    if settings.kind == pb.UPLOAD_KIND_WORD_VECTORS:
+        return _import_words(session, upload, settings.title)
+    if settings.kind == pb.UPLOAD_KIND_DATASET and not upload.match_count:
+        raise InputError("The upload has no matches. Send at least one.")
+    if not upload.document_count:
+        raise InputError("The upload has no documents. Send at least one.")
+    corpus = session.scalar(select(Corpus).filter_by(fingerprint=upload.documents_hash))
+    if corpus is None:
+        corpus = Corpus(
+            id=upload.id,
+            title=settings.title,
+            document_count=upload.document_count,
+            fingerprint=upload.documents_hash,
+        )
+        session.add(corpus)
+    if settings.kind == pb.UPLOAD_KIND_CORPUS:
+        return corpus.name
+    version = _version(session, settings)
+    fingerprint = hashlib.sha256((upload.documents_hash + upload.matches_hash).encode()).hexdigest()
+    dataset = session.scalar(select(Dataset).filter_by(version_id=version.id, fingerprint=fingerprint))
+    if dataset is None:
+        dataset = Dataset(
+            id=upload.id,
+            version=version,
+            corpus=corpus,
+            title=settings.title,
+            match_count=upload.match_count,
+            fingerprint=fingerprint,
+            metadata_fields=upload.metadata_fields,
+        )
+        session.add(dataset)
+    return dataset.name
+
+
+def clear_away(parts: Parts, upload_id: str) -> None:
+    """Remove whatever an upload stored that no corpus, dataset or model took over. Safe to repeat."""
+    with parts.database.write() as session:
+        upload = session.get(Upload, upload_id, with_for_update=True)
+        if upload is None:
+            return
+        paths = []
+        if session.get(Corpus, upload_id) is None:
+            session.execute(delete(Document).filter_by(corpus_id=upload_id))
+            paths.append(f"corpora/{upload_id}")
+        if session.get(Dataset, upload_id) is None:
+            session.execute(delete(Match).filter_by(dataset_id=upload_id))
+            paths.append(f"datasets/{upload_id}")
+        if not (upload.result and settings_of(upload).kind == pb.UPLOAD_KIND_WORD_VECTORS):
+            paths.append(f"files/{upload_id}")
+        for path in paths:
+            parts.artifacts.delete(path)
+        # A committed upload's row stays for a while, to answer a repeated commit.
+        if not upload.result or upload.touched < time.time() - IDLE_SECONDS:
+            session.delete(upload)
+
+
+def clear_idle_uploads(parts: Parts) -> None:
+    with parts.database.read() as session:
+        idle = session.scalars(select(Upload.id).where(Upload.touched < time.time() - IDLE_SECONDS)).all()
+    for upload_id in idle:
+        clear_away(parts, upload_id)
+
+
+def _version(session: Session, settings: pb.Upload) -> Version:
+    rule = session.scalar(select(Rule).filter_by(title=settings.rule).with_for_update(key_share=True))
+    if rule is None:
+        rule = Rule(id=new_id(), title=settings.rule)
+        session.add(rule)
+    for version in rule.versions:
+        same_guideline = settings.guideline in ("", version.guideline) or not version.guideline
+        if (version.pattern, version.tag) == (settings.pattern, settings.tag) and same_guideline:
+            version.guideline = settings.guideline or version.guideline
+            return version
+    latest = rule.versions[0] if rule.versions else None
+    version = Version(
+        id=new_id(),
+        rule=rule,
+        number=latest.number + 1 if latest else 1,
+        pattern=settings.pattern,
+        tag=settings.tag,
+        guideline=settings.guideline or (latest.guideline if latest else ""),
+    )
+    session.add(version)
+    return version
+
+
+def _import_words(session: Session, upload: Upload, title: str) -> str:
+    if not upload.file_bytes:
+        raise InputError("The upload is empty. Send a word2vec, GloVe or fastText file.")
+    plan, file = Plan(session), Artifact(path=files_path(upload.id), digest=hashed_id(upload.id))
+    job = plan.job(
+        f"files/{upload.id}", f"Read {title}", Task(import_words=ImportWordsTask()), {"file": file}
+    )
+    plan.row(Model, id=job, job_id=job, role="words", title=title, corpus_id=None, recipe={})
+    return plan.store(upload.id, f"Read the word vectors in {title}", f"models/{job}", None).name

@@ -1,0 +1,64 @@
+"""Reads uploaded files, for callers such as the page that cannot read them themselves."""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from examiner_common.records import write_files
+from examiner_gateway.importing.batches import add_batch
+from examiner_gateway.importing.commit import files_path
+from examiner_gateway.parts import Parts
+from examiner_gateway.resources import find
+from examiner_gateway.storage.tables import Upload
+from pattern_examiner.client.chunks import record_chunks
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import read_corpus, read_records
+from pattern_examiner.matches import Document, Match
+from pattern_examiner.v1 import uploads_pb2 as pb
+
+MAX_FILE_BYTES = {
+    pb.UPLOAD_KIND_DATASET: 200 * 10**6,
+    pb.UPLOAD_KIND_CORPUS: 200 * 10**6,
+    pb.UPLOAD_KIND_WORD_VECTORS: 10 * 10**9,
+}
+
+
+def check_file(chunk: pb.FileChunk, settings: pb.Upload, total: int) -> None:
+    name = chunk.file_name
+    if not name.strip(". ") or len(name.encode()) > 255 or set(name) & set("/\\:\0"):
+        raise InputError(f"{name[:100]!r} is not a file's name. Give one without folders.")
+    if total > MAX_FILE_BYTES[settings.kind]:
+        raise InputError(
+            f"The files hold more than {MAX_FILE_BYTES[settings.kind] // 10**6:,} MB. "
+            "Compress them, or import them with the command line or the Python client."
+        )
+
+
+def read_files(parts: Parts, upload_id: str, settings: pb.Upload) -> None:
+    """Add the files' documents and matches to their upload."""
+    with tempfile.TemporaryDirectory(dir=parts.settings.folder("scratch")) as scratch:
+        files = write_files(parts.artifacts, files_path(upload_id), Path(scratch))
+        try:
+            for records in record_chunks(_records(files, settings)):
+                with parts.database.write() as session:
+                    upload = find(session, Upload, settings.name, lock=True)
+                    add_batch(session, parts.artifacts, upload, records)
+                    upload.touched = time.time()
+        except InputError as error:
+            raise InputError(str(error).replace(scratch + os.sep, "").replace(scratch, "The files")) from None
+
+
+def _records(files: list[Path], settings: pb.Upload) -> Iterator[Document | Match]:
+    if len(files) > 1 and (
+        others := [f.name for f in files if not f.name.lower().endswith((".txt", ".txt.gz"))]
+    ):
+        raise InputError(
+            f"{others[0]}: several files must all be notes, ending in .txt. Import a table alone."
+        )
+    path = files[0] if len(files) == 1 else files[0].parent
+    options = {"encoding": settings.encoding} if settings.encoding else {}
+    if settings.kind == pb.UPLOAD_KIND_CORPUS:
+        return read_corpus(path, **options)
+    return read_records(path, settings.pattern or None, **options)

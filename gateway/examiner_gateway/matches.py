@@ -1,0 +1,82 @@
+"""Matches in their contexts, read from the database."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from examiner_gateway.labels import Counted
+from examiner_gateway.resources import find, not_found, split_number
+from examiner_gateway.storage.tables import Dataset, Document, Match
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats.limits import MAX_NOTE
+from pattern_examiner.v1 import rules_pb2 as pb
+from pattern_examiner.v1.common_pb2 import Context
+
+CONTEXT_CHARACTERS = 300
+WHOLE_DOCUMENT = MAX_NOTE
+
+T = TypeVar("T")
+
+
+def slices(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
+    """A list in pieces that fit in one query."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def find_match(session: Session, name: str) -> tuple[Dataset, int]:
+    parent, index = split_number(name, "matches")
+    if index is None:
+        raise InputError(f"Expected a name like datasets/<id>/matches/<index>, got {name[:100]!r}.")
+    dataset = find(session, Dataset, parent)
+    if index >= dataset.match_count:
+        raise not_found(name)
+    return dataset, index
+
+
+def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[str, str]:
+    own = select(Document.id, Document.text).filter_by(corpus_id=corpus_id)
+    return {
+        document_id: text.decode()
+        for some in slices(list(ids))
+        for document_id, text in session.execute(own.where(Document.id.in_(some)))
+    }
+
+
+def load_matches(
+    session: Session,
+    dataset: Dataset,
+    indices: Sequence[int],
+    labels: Mapping[int, Counted],
+    reach: int = CONTEXT_CHARACTERS,
+) -> list[pb.Match]:
+    """The matches in the given order, with `reach` characters on each side."""
+    own = select(*Match.__table__.columns).where(Match.dataset_id == dataset.id)
+    rows = {
+        row.position: row
+        for some in slices(indices)
+        for row in session.execute(own.where(Match.position.in_(some)))
+    }
+    texts = load_texts(session, dataset.corpus_id, {row.document_id for row in rows.values()})
+    matches = []
+    for index in indices:
+        row, label = rows[index], labels.get(index)
+        text, first, last = texts[row.document_id], max(0, row.start - reach), row.end + reach
+        match = pb.Match(
+            name=f"{dataset.name}/matches/{index}",
+            index=index,
+            id=row.id,
+            document_id=row.document_id,
+            context=Context(
+                left=text[first : row.start], match=text[row.start : row.end], right=text[row.end : last]
+            ),
+            more_left=first > 0,
+            more_right=last < len(text),
+            extracted=row.extracted,
+            metadata=row.fields,
+        )
+        if label:
+            match.answer, match.reason = label.answer, label.reason
+        matches.append(match)
+    return matches

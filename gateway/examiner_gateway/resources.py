@@ -1,0 +1,95 @@
+"""Names, ids, pages and times: what every resource of the API has."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Protocol, TypeVar
+from uuid import uuid4
+
+from grpc import StatusCode
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from examiner_gateway.storage.tables import Resource
+from pattern_examiner.client.channel import ServiceError
+from pattern_examiner.errors import InputError
+
+R = TypeVar("R", bound=Resource)
+T = TypeVar("T")
+
+
+def hashed_id(*parts: object) -> str:
+    """The id of whatever `parts`, as JSON, describe."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def new_id() -> str:
+    return uuid4().hex[:20]
+
+
+def not_found(name: str) -> ServiceError:
+    return ServiceError(StatusCode.NOT_FOUND, f"There is no {name[:100]!r}.")
+
+
+def not_ready(message: str) -> ServiceError:
+    return ServiceError(StatusCode.FAILED_PRECONDITION, message)
+
+
+def find(session: Session, table: type[R], name: str, *, lock: bool = False) -> R:
+    """The row that a name stands for. With `lock`, other writers that lock it wait for this transaction."""
+    collection, _, row_id = name.partition("/")
+    if collection != table.__tablename__ or not (row_id.isascii() and row_id.isalnum()):
+        raise InputError(f"Expected a name like {table.__tablename__}/<id>, got {name[:100]!r}.")
+    if (row := session.get(table, row_id, with_for_update={"key_share": True} if lock else None)) is None:
+        raise not_found(name)
+    return row
+
+
+def split_number(name: str, collection: str) -> tuple[str, int | None]:
+    """`datasets/a/matches/7` as its parent's name and its number. A name without that ending has no number."""
+    parent, found, number = name.partition(f"/{collection}/")
+    if found and not (number.isascii() and number.isdigit() and len(number) < 10):
+        raise InputError(f"Expected a number after /{collection}/, got {name[:100]!r}.")
+    return parent, int(number) if found else None
+
+
+def check_text(field: str, text: str, longest: int) -> str:
+    if len(text) > longest or "\0" in text:
+        raise InputError(
+            f"{field} may have at most {longest:,} characters, and no NUL. It has {len(text):,}."
+        )
+    return text
+
+
+def as_time(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+class Paged(Protocol):
+    page_size: int
+    page_token: str
+
+
+def page_bounds(request: Paged) -> tuple[int, int]:
+    """Where a page starts, and the most that it may hold."""
+    token = request.page_token or "0"
+    if request.page_size < 0 or not (token.isascii() and token.isdigit() and len(token) < 10):
+        raise InputError("page_size may not be negative, and page_token must come from the page before.")
+    return int(token), min(request.page_size or 100, 1000)
+
+
+def page_of(items: Sequence[T], request: Paged) -> tuple[Sequence[T], str]:
+    """A page of a list, and the next page's token."""
+    start, size = page_bounds(request)
+    return items[start : start + size], str(start + size) if start + size < len(items) else ""
+
+
+def page_of_rows(session: Session, query: Select[T], request: Paged) -> tuple[Sequence[T], str]:
+    start, size = page_bounds(request)
+    rows = session.scalars(query.offset(start).limit(size + 1)).all()
+    return rows[:size], str(start + size) if len(rows) > size else ""
+
+
+def newest_first(table: type[R]) -> Select[R]:
+    return select(table).order_by(table.created.desc(), table.id)

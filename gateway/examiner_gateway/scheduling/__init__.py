@@ -1,0 +1,1 @@
+"""Long work: a graph of jobs, whose rows are the truth."""

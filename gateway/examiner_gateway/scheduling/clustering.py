@@ -1,0 +1,85 @@
+"""The operation that clusters a dataset or splits a cluster."""
+
+import time
+
+from google.protobuf.json_format import ParseDict
+from sqlalchemy.orm import Session
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.translate import method_from_proto, method_to_proto
+from examiner_gateway.clusters import Finished, Scope, find_scope
+from examiner_gateway.datasets import adopted_embedding
+from examiner_gateway.resources import find
+from examiner_gateway.scheduling.plan import Input, Plan
+from examiner_gateway.scheduling.stages import plan_distances, plan_embedding, records_of
+from examiner_gateway.storage.tables import Clustering, Operation
+from pattern_examiner.clustering import CLUSTERERS
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1.clusterings_pb2 import Consensus, CreateClusteringRequest
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.jobs_pb2 import ClusterTask, Task
+
+DEFAULT_THRESHOLD = 0.75
+SPLIT_K = 4
+"""How many parts a cluster is split into when no method is named."""
+
+
+def plan_clustering(
+    session: Session, artifacts: ArtifactStore, request: CreateClusteringRequest, operation_id: str
+) -> Operation:
+    plan, scope = Plan(session), find_scope(session, artifacts, request.parent)
+    dataset, parent = scope.dataset, scope.clustering
+    embedded = plan_embedding(plan, dataset, _embedding_spec(session, request, scope))
+    inputs: dict[str, Input] = {"features": embedded.features} | (
+        {"parent": parent.artifact} if parent else {}
+    )
+    task = ClusterTask(seed=request.seed, parent_cluster=scope.number)
+    if request.HasField("consensus"):
+        voters = _voters(session, artifacts, request.consensus, scope)
+        task.consensus_k = request.consensus.k or max(len(voter.description.clusters) for voter in voters)
+        inputs |= {f"voter.{number}": voter.artifact for number, voter in enumerate(voters)}
+        title = f"consensus of {len(voters)} clusterings"
+    else:
+        method = method_from_proto(CLUSTERERS, request.method)
+        if parent and not request.HasField("method"):
+            method = method.model_copy(update={"k": SPLIT_K})
+        task.method.CopyFrom(method_to_proto(method))
+        count = len(scope.members)
+        inputs |= plan_distances(
+            plan, dataset, embedded.recipe, method, request.seed, inputs, count, scope.number
+        )
+        title = f"{method.title()} on {embedded.title}"
+    job = plan.job(dataset.name, f"Cluster by {title}", Task(cluster=task), inputs | records_of(dataset))
+    plan.row(
+        Clustering,
+        id=job,
+        dataset_id=dataset.id,
+        embedding_id=embedded.id,
+        job_id=job,
+        parent_id=parent.row.id if parent else None,
+        parent_cluster=scope.number if parent else None,
+        title=title,
+        threshold=parent.row.threshold if parent else DEFAULT_THRESHOLD,
+    )
+    what = f"Split cluster {scope.number} of" if parent else "Cluster"
+    operation = plan.store(operation_id, f"{what} {dataset.title}: {title}", f"clusterings/{job}", dataset.id)
+    session.get_one(Clustering, job).created = time.time()  # one that is asked for again is the newest again
+    return operation
+
+
+def _embedding_spec(session: Session, request: CreateClusteringRequest, scope: Scope) -> EmbeddingSpec:
+    if request.HasField("embedding"):
+        return request.embedding
+    usual = scope.clustering.row.embedding if scope.clustering else adopted_embedding(session, scope.dataset)
+    return ParseDict(usual.spec, EmbeddingSpec()) if usual else EmbeddingSpec(seed=request.seed)
+
+
+def _voters(session: Session, artifacts: ArtifactStore, consensus: Consensus, scope: Scope) -> list[Finished]:
+    rows = [find(session, Clustering, name) for name in sorted(set(consensus.voters))]
+    if len(rows) < 2 or not 0 <= consensus.k <= 1000:
+        raise InputError("A consensus needs two or more different clusterings, and a k of at most 1,000.")
+    place = (scope.clustering.row.id, scope.number) if scope.clustering else (None, None)
+    for row in rows:
+        if (row.dataset_id, row.parent_id, row.parent_cluster) != (scope.dataset.id, *place):
+            raise InputError(f"{row.name} clusters other matches. All voters must cover the same ones.")
+    return [Finished.open(artifacts, row) for row in rows]

@@ -1,0 +1,102 @@
+"""The operation that runs a grid."""
+
+from collections import Counter
+
+from google.protobuf.json_format import MessageToDict
+from sqlalchemy.orm import Session
+
+from examiner_common.translate import method_to_proto
+from examiner_gateway.labels import answers_of, counted_labels
+from examiner_gateway.resources import find
+from examiner_gateway.scheduling.plan import Input, Plan
+from examiner_gateway.scheduling.stages import plan_distances, plan_features, records_of
+from examiner_gateway.storage.tables import Cell, Corpus, Dataset, Experiment, Operation
+from pattern_examiner import experiments
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import experiments_pb2 as pb
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.jobs_pb2 import ScoreTask, Task
+
+MIN_LABELS = 20
+
+
+def plan_experiment(
+    session: Session, given: pb.Experiment, grid: experiments.Grid, operation_id: str
+) -> Operation:
+    cells, count = grid.cells(), len(grid.cells()) * len(given.inputs)
+    if not 0 < count <= experiments.MAX_CELLS:
+        raise InputError(
+            f"An experiment needs a dataset, and has at most {experiments.MAX_CELLS:,} cells. This one has {count:,}."
+        )
+    datasets = [find(session, Dataset, source.dataset) for source in given.inputs]
+    if twice := [dataset.name for dataset, times in Counter(datasets).items() if times > 1]:
+        raise InputError(f"{twice[0]} is named twice. Name each dataset once.")
+    plan, rows = Plan(session, bulk=True), []
+    for dataset, source in zip(datasets, given.inputs, strict=True):
+        corpus = find(session, Corpus, source.corpus).name if source.corpus else None
+        scoring = _scoring(session, dataset, grid)
+        for cell in cells:
+            row = {
+                "dataset_id": dataset.id,
+                "recipe": cell.recipe.spec(),
+                "method": cell.clusterer.spec(),
+                "refusal": "",
+            }
+            try:
+                cell.check(dataset.match_count)
+            except InputError as error:
+                rows.append(row | {"embed_job_id": None, "score_job_id": None, "refusal": str(error)})
+            else:
+                rows.append(row | _plan_cell(plan, dataset, corpus, cell, scoring))
+    if all(row["refusal"] for row in rows):
+        raise InputError(f"No cell of the grid can run. {rows[0]['refusal']}")
+    plan.row(
+        Experiment,
+        id=operation_id,
+        title=grid.title,
+        request=MessageToDict(pb.Experiment(grid=given.grid, inputs=given.inputs)),
+        varied_parameters=experiments.varied_parameters(cell.parameters for cell in cells),
+    )
+    for number, row in enumerate(rows):
+        plan.row(Cell, experiment_id=operation_id, number=number, **row)
+    only = datasets[0].id if len(datasets) == 1 else None
+    return plan.store(operation_id, f"Experiment: {grid.title}", f"experiments/{operation_id}", only)
+
+
+def _scoring(session: Session, dataset: Dataset, grid: experiments.Grid) -> ScoreTask:
+    """What all of a dataset's cells share."""
+    task = ScoreTask(
+        seed=grid.seed, truth_field=grid.truth, sample_size=grid.sample_size, threshold=grid.threshold
+    )
+    if grid.truth is None:
+        task.labels.update(answers_of(counted_labels(session, dataset.id)))
+        if len(task.labels) < MIN_LABELS:
+            raise InputError(
+                f"{dataset.title} has {len(task.labels)} labels, and scoring needs {MIN_LABELS}. "
+                'Label more, or name the field that holds the answers in the grid: truth = "ok".'
+            )
+    elif grid.truth not in dataset.metadata_fields:
+        raise InputError(
+            f"{dataset.title} has no field {grid.truth!r} for the grid's truth. "
+            f"It has: {', '.join(dataset.metadata_fields) or 'none'}."
+        )
+    return task
+
+
+def _plan_cell(
+    plan: Plan, dataset: Dataset, corpus: str | None, cell: experiments.Cell, scoring: ScoreTask
+) -> dict[str, str]:
+    spec = EmbeddingSpec(
+        recipe=method_to_proto(cell.recipe),
+        corpus=corpus if cell.recipe.word_training() else None,
+        seed=scoring.seed,
+    )
+    embedded, task = plan_features(plan, dataset, spec), Task(score=scoring)
+    task.score.method.CopyFrom(method_to_proto(cell.clusterer))
+    inputs: dict[str, Input] = {"features": embedded.features}
+    inputs |= plan_distances(
+        plan, dataset, cell.recipe, cell.clusterer, scoring.seed, inputs, dataset.match_count
+    )
+    inputs["matches"] = records_of(dataset)["matches"]
+    title = f"Score {cell.clusterer.title()} on {embedded.title}, {dataset.title}"
+    return {"embed_job_id": embedded.id, "score_job_id": plan.job(dataset.name, title, task, inputs)}

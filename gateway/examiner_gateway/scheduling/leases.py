@@ -1,0 +1,86 @@
+"""The internal service through which workers claim, renew and finish jobs."""
+
+import time
+from collections.abc import Mapping
+
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.json_format import MessageToDict, ParseDict
+from grpc import StatusCode
+from sqlalchemy.orm import Session
+
+from examiner_gateway.parts import Servicer
+from examiner_gateway.resources import find, hashed_id
+from examiner_gateway.scheduling.jobs import artifact_of, end, interrupt
+from examiner_gateway.storage.tables import Job
+from pattern_examiner.client.channel import ServiceError
+from pattern_examiner.v1 import jobs_pb2 as pb
+from pattern_examiner.v1.common_pb2 import (
+    STATE_FAILED,
+    STATE_QUEUED,
+    STATE_RUNNING,
+    STATE_SUCCEEDED,
+    Artifact,
+)
+from pattern_examiner.v1.operations_pb2 import Curve
+
+
+class LeaseService(Servicer):
+    def ClaimJob(self, request: pb.ClaimJobRequest) -> pb.Lease:
+        seconds = self.parts.settings.lease_seconds
+        with self.write() as session:
+            job = find(session, Job, request.name, lock=True)
+            if job.state != STATE_QUEUED:
+                raise ServiceError(StatusCode.ABORTED, "The job is not waiting for a worker.")
+            job.state, job.attempt, job.started = STATE_RUNNING, job.attempt + 1, time.time()
+            job.deadline, job.stage, job.curves = job.started + seconds, "", {}
+            inputs = {
+                role: artifact_of(session.get_one(Job, it["job"]), it["role"])
+                if "job" in it
+                else Artifact(**it)
+                for role, it in job.inputs.items()
+            }
+        ready = {role: artifact for role, artifact in inputs.items() if artifact}
+        return pb.Lease(
+            name=job.name,
+            attempt=job.attempt,
+            seconds=seconds,
+            task=ParseDict(job.task, pb.Task()),
+            inputs=ready,
+            output_path=f"{job.owner}/{job.name}/{job.attempt}",
+            # `last_attempt` changes when a job is revived, and then an older result may be gone.
+            cache_key=hashed_id(
+                job.id, job.created, job.last_attempt, {r: a.digest for r, a in ready.items()}
+            ),
+        )
+
+    def RenewJob(self, request: pb.RenewJobRequest) -> Empty:
+        with self.write() as session:
+            job = _held(session, request.name, request.attempt)
+            job.deadline = time.time() + self.parts.settings.lease_seconds
+            job.progress, job.stage, job.curves = request.progress, request.stage, _curves(request.curves)
+        return Empty()
+
+    def FinishJob(self, request: pb.FinishJobRequest) -> Empty:
+        with self.write() as session:
+            job = _held(session, request.name, request.attempt)
+            job.curves = _curves(request.curves) or job.curves
+            if request.HasField("output"):
+                job.output = MessageToDict(request.output)
+                end(job, STATE_SUCCEEDED)
+            elif request.HasField("interruption"):
+                interrupt(job, request.interruption)
+            else:
+                end(job, STATE_FAILED, request.error)
+        self.parts.jobs_changed.set()
+        return Empty()
+
+
+def _held(session: Session, name: str, attempt: int) -> Job:
+    job = find(session, Job, name, lock=True)
+    if job.state != STATE_RUNNING or job.attempt != attempt:
+        raise ServiceError(StatusCode.ABORTED, "This attempt no longer has the job.")
+    return job
+
+
+def _curves(curves: Mapping[str, Curve]) -> dict[str, object]:
+    return {measure: MessageToDict(curve) for measure, curve in curves.items()}

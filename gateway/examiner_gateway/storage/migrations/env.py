@@ -1,0 +1,10 @@
+"""Alembic's entry point. `Database.migrate` hands it a connection inside a transaction."""
+
+from alembic import context
+
+from examiner_gateway.storage.tables import Base
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True
+)
+context.run_migrations()

@@ -1,0 +1,295 @@
+"""Format version 1."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "1"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "corpora",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("document_count", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
+    )
+    op.create_index(op.f("ix_corpora_fingerprint"), "corpora", ["fingerprint"], unique=False)
+    op.create_table(
+        "documents",
+        sa.Column("corpus_id", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("text", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("corpus_id", "id", name=op.f("pk_documents")),
+    )
+    op.create_table(
+        "experiments",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("varied_parameters", sa.JSON(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiments")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("task", sa.JSON(), nullable=False),
+        sa.Column("inputs", sa.JSON(), nullable=False),
+        sa.Column("state", sa.Integer(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("last_attempt", sa.Integer(), nullable=False),
+        sa.Column("deadline", sa.Double(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("curves", sa.JSON(), nullable=False),
+        sa.Column("error", sa.String(), nullable=False),
+        sa.Column("output", sa.JSON(), nullable=False),
+        sa.Column("evicted", sa.Boolean(), nullable=False),
+        sa.Column("started", sa.Double(), nullable=True),
+        sa.Column("ended", sa.Double(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+    )
+    op.create_index(op.f("ix_jobs_owner"), "jobs", ["owner"], unique=False)
+    op.create_index(op.f("ix_jobs_state_bulk_sequence"), "jobs", ["state", "bulk", "sequence"], unique=False)
+    op.create_table(
+        "matches",
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("extracted", sa.JSON(), nullable=False),
+        sa.Column("fields", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("dataset_id", "position", name=op.f("pk_matches")),
+        sa.UniqueConstraint("dataset_id", "id", name=op.f("uq_matches_dataset_id_id")),
+    )
+    op.create_table(
+        "rules",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rules")),
+        sa.UniqueConstraint("title", name=op.f("uq_rules_title")),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("role", sa.Integer(), nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("expires", sa.Double(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_tokens_secret_hash")),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("touched", sa.Double(), nullable=False),
+        sa.Column("chunk_count", sa.Integer(), nullable=False),
+        sa.Column("last_chunk_hash", sa.String(), nullable=False),
+        sa.Column("file_bytes", sa.BigInteger(), nullable=True),
+        sa.Column("reading", sa.Boolean(), nullable=False),
+        sa.Column("batch_count", sa.Integer(), nullable=False),
+        sa.Column("document_count", sa.Integer(), nullable=False),
+        sa.Column("match_count", sa.Integer(), nullable=False),
+        sa.Column("documents_hash", sa.String(), nullable=False),
+        sa.Column("matches_hash", sa.String(), nullable=False),
+        sa.Column("metadata_fields", sa.JSON(), nullable=False),
+        sa.Column("result", sa.String(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+    )
+    op.create_table(
+        "dependencies",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("needs_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_dependencies_job_id")),
+        sa.ForeignKeyConstraint(["needs_id"], ["jobs.id"], name=op.f("fk_dependencies_needs_id")),
+        sa.PrimaryKeyConstraint("job_id", "needs_id", name=op.f("pk_dependencies")),
+    )
+    op.create_index(op.f("ix_dependencies_needs_id"), "dependencies", ["needs_id"], unique=False)
+    op.create_table(
+        "models",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("corpus_id", sa.String(), nullable=True),
+        sa.Column("recipe", sa.JSON(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_models_corpus_id")),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_models_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
+    )
+    op.create_table(
+        "versions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rule_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("pattern", sa.String(), nullable=False),
+        sa.Column("tag", sa.String(), nullable=False),
+        sa.Column("guideline", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["rule_id"], ["rules.id"], name=op.f("fk_versions_rule_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
+        sa.UniqueConstraint("rule_id", "number", name=op.f("uq_versions_rule_id_number")),
+    )
+    op.create_table(
+        "datasets",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("version_id", sa.String(), nullable=False),
+        sa.Column("corpus_id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("match_count", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("metadata_fields", sa.JSON(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_datasets_corpus_id")),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_datasets_version_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
+        sa.UniqueConstraint("version_id", "fingerprint", name=op.f("uq_datasets_version_id_fingerprint")),
+    )
+    op.create_index(op.f("ix_datasets_corpus_id"), "datasets", ["corpus_id"], unique=False)
+    op.create_table(
+        "audits",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("bar", sa.Double(), nullable=True),
+        sa.Column("width", sa.Double(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_audits_dataset_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audits")),
+    )
+    op.create_index(op.f("ix_audits_dataset_id"), "audits", ["dataset_id"], unique=False)
+    op.create_table(
+        "cells",
+        sa.Column("experiment_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("recipe", sa.JSON(), nullable=False),
+        sa.Column("method", sa.JSON(), nullable=False),
+        sa.Column("embed_job_id", sa.String(), nullable=True),
+        sa.Column("score_job_id", sa.String(), nullable=True),
+        sa.Column("refusal", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_cells_dataset_id")),
+        sa.ForeignKeyConstraint(["embed_job_id"], ["jobs.id"], name=op.f("fk_cells_embed_job_id")),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], name=op.f("fk_cells_experiment_id")),
+        sa.ForeignKeyConstraint(["score_job_id"], ["jobs.id"], name=op.f("fk_cells_score_job_id")),
+        sa.PrimaryKeyConstraint("experiment_id", "number", name=op.f("pk_cells")),
+    )
+    op.create_table(
+        "embeddings",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("encoder_id", sa.String(), nullable=False),
+        sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("adopted", sa.Double(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_embeddings_dataset_id")),
+        sa.ForeignKeyConstraint(["encoder_id"], ["models.id"], name=op.f("fk_embeddings_encoder_id")),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_embeddings_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_embeddings")),
+    )
+    op.create_index(op.f("ix_embeddings_dataset_id"), "embeddings", ["dataset_id"], unique=False)
+    op.create_table(
+        "holds",
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_holds_dataset_id")),
+        sa.PrimaryKeyConstraint("dataset_id", "position", name=op.f("pk_holds")),
+    )
+    op.create_table(
+        "labels",
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("answer", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_labels_dataset_id")),
+        sa.PrimaryKeyConstraint("sequence", name=op.f("pk_labels")),
+        sa.UniqueConstraint("id", name=op.f("uq_labels_id")),
+    )
+    op.create_index(op.f("ix_labels_dataset_id_position"), "labels", ["dataset_id", "position"], unique=False)
+    op.create_table(
+        "operations",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("result", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=True),
+        sa.Column("bulk", sa.Boolean(), nullable=False),
+        sa.Column("cancelled", sa.Double(), nullable=True),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_operations_dataset_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_operations")),
+    )
+    op.create_index(op.f("ix_operations_dataset_id"), "operations", ["dataset_id"], unique=False)
+    op.create_index(op.f("ix_operations_result"), "operations", ["result"], unique=False)
+    op.create_table(
+        "clusterings",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("embedding_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("parent_id", sa.String(), nullable=True),
+        sa.Column("parent_cluster", sa.Integer(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("threshold", sa.Double(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_clusterings_dataset_id")),
+        sa.ForeignKeyConstraint(
+            ["embedding_id"], ["embeddings.id"], name=op.f("fk_clusterings_embedding_id")
+        ),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_clusterings_job_id")),
+        sa.ForeignKeyConstraint(["parent_id"], ["clusterings.id"], name=op.f("fk_clusterings_parent_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_clusterings")),
+    )
+    op.create_index(op.f("ix_clusterings_dataset_id"), "clusterings", ["dataset_id"], unique=False)
+    op.create_table(
+        "operation_jobs",
+        sa.Column("operation_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_operation_jobs_job_id")),
+        sa.ForeignKeyConstraint(
+            ["operation_id"], ["operations.id"], name=op.f("fk_operation_jobs_operation_id")
+        ),
+        sa.PrimaryKeyConstraint("operation_id", "job_id", name=op.f("pk_operation_jobs")),
+    )
+    op.create_index(op.f("ix_operation_jobs_job_id"), "operation_jobs", ["job_id"], unique=False)
+    op.create_table(
+        "rounds",
+        sa.Column("audit_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("message", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["audit_id"], ["audits.id"], name=op.f("fk_rounds_audit_id")),
+        sa.PrimaryKeyConstraint("audit_id", "number", name=op.f("pk_rounds")),
+    )
+    op.create_table(
+        "samples",
+        sa.Column("clustering_id", sa.String(), nullable=False),
+        sa.Column("cluster", sa.Integer(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["clustering_id"], ["clusterings.id"], name=op.f("fk_samples_clustering_id")),
+        sa.PrimaryKeyConstraint("clustering_id", "cluster", name=op.f("pk_samples")),
+    )

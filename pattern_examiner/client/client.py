@@ -1,0 +1,221 @@
+"""The gateway's API for Python: a few methods for the usual jobs, and a typed stub for every service."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+from uuid import uuid4
+
+import grpc
+
+from pattern_examiner.client import discovery
+from pattern_examiner.client.channel import ServiceError, connect
+from pattern_examiner.client.chunks import file_chunks, record_chunks
+from pattern_examiner.client.messages import ANSWERS
+from pattern_examiner.matches import Document, Match
+from pattern_examiner.progress import Progress, silent
+from pattern_examiner.v1 import (
+    audits_pb2,
+    audits_pb2_grpc,
+    clusterings_pb2,
+    clusterings_pb2_grpc,
+    compute_pb2_grpc,
+    embeddings_pb2_grpc,
+    experiments_pb2_grpc,
+    models_pb2,
+    models_pb2_grpc,
+    operations_pb2,
+    operations_pb2_grpc,
+    rules_pb2,
+    rules_pb2_grpc,
+    tokens_pb2_grpc,
+    uploads_pb2,
+    uploads_pb2_grpc,
+)
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Method
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.estimator_pb2 import Goal
+from pattern_examiner.v1.operations_pb2 import Operation
+from pattern_examiner.v1.uploads_pb2 import FileChunk, Records, Upload
+
+
+class OperationError(Exception):
+    """Long work that failed or was cancelled. The message gives the reason."""
+
+    def __init__(self, operation: Operation) -> None:
+        super().__init__(f"{operation.title}: {operation.error or 'it was cancelled.'}")
+        self.operation = operation
+
+
+class Client:
+    """A connection to the gateway.
+
+    With no arguments it uses `PATTERN_EXAMINER_GATEWAY` and `PATTERN_EXAMINER_TOKEN` or, if those are not
+    set, the PatternExaminer that runs on this machine. A call has `timeout` seconds, and is repeated for
+    `patience` seconds while the gateway is unavailable. Bad input raises `InputError`, and any other
+    refusal `ServiceError`.
+    """
+
+    def __init__(
+        self, address: str | None = None, token: str = "", *, timeout: float = 120, patience: float = 30
+    ) -> None:
+        if address is None:
+            location = discovery.configured() or discovery.running(discovery.default_home())
+            if location is None:
+                raise ServiceError(
+                    grpc.StatusCode.UNAVAILABLE,
+                    "PatternExaminer is not running. Run `pattern-examiner start`, "
+                    "or set PATTERN_EXAMINER_GATEWAY and PATTERN_EXAMINER_TOKEN.",
+                )
+            address, token = location.address, token or location.token
+        self._channel = connect(address, token, timeout=timeout, patience=patience)
+        self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
+        self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)
+        self.compute = compute_pb2_grpc.ComputeServiceStub(self._channel)
+        self.embeddings = embeddings_pb2_grpc.EmbeddingServiceStub(self._channel)
+        self.experiments = experiments_pb2_grpc.ExperimentServiceStub(self._channel)
+        self.models = models_pb2_grpc.ModelServiceStub(self._channel)
+        self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
+        self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
+        self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
+        self.uploads = uploads_pb2_grpc.UploadServiceStub(self._channel)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def upload(
+        self,
+        records: Iterable[Document | Match],
+        rule: str,
+        *,
+        title: str = "",
+        pattern: str = "",
+        tag: str = "",
+        guideline: str = "",
+    ) -> rules_pb2.Dataset:
+        """Store a rule's matches, all or none. The same matches again give the same dataset, with its labels.
+
+        Add a `Document` for each note without a match. Another `pattern`, `tag` or `guideline` makes a new
+        version of the rule.
+        """
+        upload = Upload(
+            kind=uploads_pb2.UPLOAD_KIND_DATASET,
+            title=title,
+            rule=rule,
+            pattern=pattern,
+            tag=tag,
+            guideline=guideline,
+        )
+        return self.dataset(self._send(upload, record_chunks(records)))
+
+    def upload_corpus(self, documents: Iterable[Document], title: str) -> str:
+        """Store documents to train word vectors on. Returns the corpus's name."""
+        return self._send(Upload(kind=uploads_pb2.UPLOAD_KIND_CORPUS, title=title), record_chunks(documents))
+
+    def upload_word_vectors(self, path: Path, progress: Progress = silent) -> models_pb2.Model:
+        """Store a word2vec, GloVe or fastText file as a model."""
+        upload = Upload(kind=uploads_pb2.UPLOAD_KIND_WORD_VECTORS, title=path.name)
+        model = self.wait(self._send(upload, file_chunks(path, progress)), progress).result
+        return self.models.GetModel(models_pb2.GetModelRequest(name=model))
+
+    def download_model(self, name: str, file: BinaryIO, file_format: str = "zip") -> None:
+        """Write a model to a file. Word vectors also come as "word2vec", "word2vec-binary" and "glove"."""
+        request = models_pb2.DownloadModelRequest(name=name, format=file_format)
+        while True:
+            piece = self.models.DownloadModel(request)
+            request.offset += file.write(piece.data)
+            if request.offset >= piece.total_size:
+                return
+
+    def dataset(self, name: str) -> rules_pb2.Dataset:
+        return self.rules.GetDataset(rules_pb2.GetDatasetRequest(name=name))
+
+    def cluster(
+        self,
+        parent: str,
+        method: Method | None = None,
+        *,
+        embedding: EmbeddingSpec | None = None,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> list[clusterings_pb2.Cluster]:
+        """Embed and cluster a dataset, or split a cluster, and wait for the clusters. The worst come first."""
+        request = clusterings_pb2.CreateClusteringRequest(
+            parent=parent, method=method, embedding=embedding, seed=seed, request_id=uuid4().hex
+        )
+        return self.clusters(self.wait(self.clusterings.CreateClustering(request).name, progress).result)
+
+    def clusters(self, clustering: str) -> list[clusterings_pb2.Cluster]:
+        """A finished clustering's clusters, with what the labels say of them now."""
+        request = clusterings_pb2.ListClustersRequest(parent=clustering)
+        return list(self.every(self.clusterings.ListClusters, request))
+
+    def open_audit(
+        self, dataset: str, *, bar: float | None = None, width: float | None = None, seed: int | None = None
+    ) -> audits_pb2.Audit:
+        """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`."""
+        audit = audits_pb2.Audit(goal=Goal(bar=bar, width=width), seed=seed)
+        request = audits_pb2.CreateAuditRequest(parent=dataset, audit=audit, request_id=uuid4().hex)
+        return self.audits.CreateAudit(request)
+
+    def audit(self, name: str) -> audits_pb2.Audit:
+        """An audit, with what it has found so far."""
+        return self.audits.GetAudit(audits_pb2.GetAuditRequest(name=name))
+
+    def draw(self, audit: str, count: int = 5) -> list[rules_pb2.Match]:
+        """The drawn matches that the caller should label next."""
+        return list(
+            self.audits.AssignMatches(audits_pb2.AssignMatchesRequest(name=audit, count=count)).matches
+        )
+
+    def label(self, match: str, ok: bool | None, *, reason: str = "", comment: str = "") -> audits_pb2.Label:
+        """Save an answer: True for OK, False for NOK, None for unsure."""
+        label = audits_pb2.Label(match=match, answer=ANSWERS[ok], reason=reason, comment=comment)
+        return self.audits.CreateLabel(audits_pb2.CreateLabelRequest(label=label, request_id=uuid4().hex))
+
+    def wait(self, operation: str, progress: Progress = silent) -> Operation:
+        """Wait until an operation has succeeded. Raises `OperationError` if it does not."""
+        pause = 0.05
+        while True:
+            state = self.operations.GetOperation(operations_pb2.GetOperationRequest(name=operation))
+            progress(state.progress, state.stage)
+            if state.state == STATE_SUCCEEDED:
+                return state
+            if state.done:
+                raise OperationError(state)
+            time.sleep(pause)
+            pause = min(1.2 * pause, 0.5 + state.job_count / 1000)
+
+    @staticmethod
+    def every(list_call: Callable[[Any], Any], request: Any) -> Iterator[Any]:
+        """The items of all pages of a list, such as `every(client.rules.ListRules, ListRulesRequest())`."""
+        request.page_size = request.page_size or 1000
+        while True:
+            page = list_call(request)
+            yield from getattr(page, page.DESCRIPTOR.fields_by_number[1].name)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def _send(self, upload: Upload, chunks: Iterable[Records] | Iterable[FileChunk]) -> str:
+        create = uploads_pb2.CreateUploadRequest(upload=upload, request_id=uuid4().hex)
+        name, count = self.uploads.CreateUpload(create).name, 0
+        try:
+            for chunk in chunks:
+                content: dict[str, Any] = {"records" if isinstance(chunk, Records) else "file": chunk}
+                self.uploads.AppendChunk(uploads_pb2.AppendChunkRequest(name=name, number=count, **content))
+                count += 1
+            return self.uploads.CommitUpload(
+                uploads_pb2.CommitUploadRequest(name=name, chunk_count=count)
+            ).result
+        except BaseException:
+            with suppress(ServiceError):  # the gateway sweeps up what this cannot
+                self.uploads.DeleteUpload(uploads_pb2.DeleteUploadRequest(name=name))
+            raise

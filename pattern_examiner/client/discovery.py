@@ -1,0 +1,40 @@
+"""Where the gateway is: named in the environment, or running on this machine."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+RUNNING_FILE = "running.json"
+"""In the home, while one process runs everything: a `Location` as JSON."""
+
+
+@dataclass(frozen=True)
+class Location:
+    address: str
+    """The gateway's gRPC address, as host:port."""
+    token: str = field(repr=False)
+    page: str = ""
+    """The page's URL, if it is known."""
+
+
+def default_home() -> Path:
+    """The folder that holds everything when one process runs it all."""
+    return Path(os.environ.get("PATTERN_EXAMINER_HOME") or "~/.pattern-examiner").expanduser()
+
+
+def configured() -> Location | None:
+    """The gateway that the environment names."""
+    if not (address := os.environ.get("PATTERN_EXAMINER_GATEWAY")):
+        return None
+    return Location(
+        address, os.environ.get("PATTERN_EXAMINER_TOKEN", ""), os.environ.get("PATTERN_EXAMINER_PAGE", "")
+    )
+
+
+def running(home: Path) -> Location | None:
+    """The gateway of the process that last started on `home`, unless that has stopped in good order."""
+    try:
+        return Location(**json.loads((home / RUNNING_FILE).read_text(encoding="utf-8")))
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,98 @@
+"""The clusterer's jobs."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from examiner_common.assignments import OUTSIDE, Description, NamedCluster, load_assignment, save_assignment
+from examiner_common.jobs.work import Work
+from examiner_common.records import read_match_records
+from examiner_common.translate import labels_from_proto, method_from_proto
+from pattern_examiner.client.messages import from_struct
+from pattern_examiner.clustering import CLUSTERERS, Partition, consensus, map_2d, name_clusters
+from pattern_examiner.distance import MatrixPlan
+from pattern_examiner.experiments import score_clustering
+from pattern_examiner.features import Features, Indices
+from pattern_examiner.formats.answers import answer_in
+from pattern_examiner.progress import part
+from pattern_examiner.v1.common_pb2 import Method
+from pattern_examiner.v1.jobs_pb2 import ClusterTask, DistancesTask, ScoreTask
+
+_LEFTOVER_TITLES = {"noise": "Unlike the rest (noise)", "unusable": "No usable context"}
+
+
+def distances(task: DistancesTask, work: Work) -> None:
+    features, _ = _members(work, task.parent_cluster)
+    block = MatrixPlan.model_validate(from_struct(task.plan)).compute_block(
+        features, task.block, work.progress
+    )
+    work.save("block", lambda folder: np.save(folder / "block.npy", block, allow_pickle=False))
+    work.summary["bytes"] = block.nbytes
+
+
+def cluster(task: ClusterTask, work: Work) -> None:
+    features, members = _members(work, task.parent_cluster)
+    if task.HasField("method"):
+        partition = _partition(task.method, task.seed, features, work)
+    else:
+        votes = [load_assignment(folder)[members] for folder in work.open_all("voter")]
+        partition = Partition.from_groups(consensus(votes, task.consensus_k, task.seed))
+
+    work.progress(0.6, "Naming the clusters")
+    spans = work.spans()
+    names = [
+        NamedCluster(title=_LEFTOVER_TITLES[partition.leftovers[number]], terms=[])
+        if number in partition.leftovers
+        else NamedCluster(title=str(name), terms=[(term.word, term.side) for term in name.terms])
+        for number, name in enumerate(name_clusters([spans[i] for i in members], partition.clusters))
+    ]
+    work.progress(0.75, "Drawing the map")
+    shown, places = map_2d(features, task.seed)
+    x, y = places.T.tolist()
+    assignment = np.full(len(spans), OUTSIDE)
+    assignment[members] = partition.clusters
+
+    def fill(folder: Path) -> None:
+        save_assignment(assignment, folder)
+        Description(clusters=names, map_indices=members[shown].tolist(), map_x=x, map_y=y).save(folder)
+
+    work.save("clustering", fill)
+    work.summary |= {"clusters": len(names), "note": partition.note}
+
+
+def score(task: ScoreTask, work: Work) -> None:
+    if task.truth_field:
+        records = read_match_records(work.store, work.lease.inputs["matches"])
+        answers = {
+            index: answer_in(match.id, match.metadata, task.truth_field)
+            for index, match in enumerate(records)
+        }
+    else:
+        answers = labels_from_proto(task.labels)
+    clusters = _partition(task.method, task.seed, Features.load(work.open("features")), work).clusters
+    truth = np.array([bool(ok) for ok in answers.values()])
+    result = score_clustering(clusters[list(answers)], truth, task.sample_size, task.threshold, task.seed)
+    work.summary |= {"score": asdict(result), "sizes": np.bincount(clusters).tolist()}
+
+
+def _members(work: Work, parent_cluster: int) -> tuple[Features, Indices]:
+    """The features of the matches that the job covers, and those matches' indices."""
+    features = Features.load(work.open("features"))
+    if not work.has("parent"):
+        return features, np.arange(len(features))
+    members = np.flatnonzero(load_assignment(work.open("parent")) == parent_cluster)
+    return features.take(members), members
+
+
+def _partition(method: Method, seed: int, features: Features, work: Work) -> Partition:
+    blocks = [
+        np.load(folder / "block.npy", mmap_mode="r", allow_pickle=False) for folder in work.open_all("block")
+    ]
+    matrix = np.vstack(blocks) if blocks else None
+    return method_from_proto(CLUSTERERS, method).partition(
+        features, seed, matrix, part(work.progress, 0, 0.6)
+    )
+
+
+TASKS = {"distances": distances, "cluster": cluster, "score": score}

@@ -1,0 +1,122 @@
+"""The artifact store: immutable folders, which move between services by reference."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from examiner_common.settings import Settings
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1.common_pb2 import Artifact
+
+FORMAT_VERSION = 1
+
+
+class ArtifactStore:
+    """A folder or an fsspec URL. Each artifact lies under its owner's prefix, such as `datasets/<id>/`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._files, self._root = fsspec.core.url_to_fs(
+            settings.artifacts_url or str(settings.folder("artifacts"))
+        )
+        self._is_local = isinstance(self._files, LocalFileSystem)
+
+    def check_format(self) -> None:
+        """Mark a new store with its format, and refuse one that a newer release wrote."""
+        if not self.exists("format.json"):
+            self.write("format.json", json.dumps({"format_version": FORMAT_VERSION}).encode())
+        elif json.loads(self.read("format.json"))["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"A newer PatternExaminer wrote the artifacts in {self._root}. Upgrade to read them."
+            )
+
+    def create(self, path: str, fill: Callable[[Path], object]) -> Artifact:
+        """A new artifact, whose files `fill` writes into the folder that it is given."""
+        if self._is_local:
+            folder = Path(self._url(path))
+            folder.mkdir(parents=True)
+            fill(folder)
+            return Artifact(path=path, digest=_seal(folder))
+        with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
+            fill(Path(scratch))
+            for file in Path(scratch).iterdir():
+                self._files.put_file(str(file), self._url(f"{path}/{file.name}"))
+            return Artifact(path=path, digest=_seal(Path(scratch)))
+
+    def open(self, artifact: Artifact) -> Path:
+        """A folder on this machine with the artifact's files. Do not write to it."""
+        if self._is_local:
+            return Path(self._url(artifact.path))
+        copy = self._settings.folder("copies") / self._checked(artifact.path)
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
+                whole = Path(scratch, "whole")
+                whole.mkdir()
+                for url in self._files.ls(self._url(artifact.path), detail=False):
+                    self._files.get_file(url, str(whole / url.rpartition("/")[2]))
+                with suppress(OSError):  # another process was quicker
+                    whole.rename(copy)
+        return copy
+
+    def write(self, path: str, data: bytes) -> None:
+        """Store one file for good. Nobody sees a part of it."""
+        if not self._is_local:
+            self._files.pipe_file(self._url(path), data)
+            return
+        target = Path(self._url(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".", delete=False) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(file.name, target)
+
+    def read(self, path: str, start: int | None = None, end: int | None = None) -> bytes:
+        return self._files.cat_file(self._url(path), start, end)
+
+    def read_each(self, path: str) -> Iterator[bytes]:
+        """The files that `write` put in a folder, in the order of their names."""
+        for url in sorted(self._files.ls(self._url(path), detail=False)):
+            if not url.rpartition("/")[2].startswith("."):
+                yield self._files.cat_file(url)
+
+    def exists(self, path: str) -> bool:
+        return self._files.exists(self._url(path))
+
+    def size(self, path: str) -> int:
+        """Bytes in a file or a folder."""
+        return self._files.du(self._url(path))
+
+    def delete(self, path: str) -> None:
+        """Remove everything under a prefix, if there is anything."""
+        with suppress(FileNotFoundError):
+            self._files.rm(self._url(path), recursive=True)
+        shutil.rmtree(self._settings.home / "copies" / path, ignore_errors=True)
+
+    def _url(self, path: str) -> str:
+        return f"{self._root}/{self._checked(path)}"
+
+    @staticmethod
+    def _checked(path: str) -> str:
+        if any(step in ("", ".", "..") for step in path.split("/")):
+            raise InputError(f"{path!r} is not a path in the artifact store.")
+        return path
+
+
+def _seal(folder: Path) -> str:
+    """Flush a folder's files to the disk, and hash their names and content."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+            digest.update(path.name.encode() + b"\0" + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

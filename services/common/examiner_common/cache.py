@@ -1,0 +1,76 @@
+"""Results that can be computed again: in Redis if there is one, and otherwise in this process."""
+
+import hashlib
+import logging
+import threading
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import cachetools
+import redis
+from google.protobuf.message import Message
+
+from examiner_common.settings import Settings
+
+log = logging.getLogger(__name__)
+
+TTL_SECONDS = 24 * 3600
+"""Every key expires, so that Redis under `volatile-lru` evicts the cache and never the queue."""
+MAX_VALUE_BYTES = 16 * 2**20
+
+M = TypeVar("M", bound=Message)
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> bytes | None: ...
+    def put(self, key: str, value: bytes) -> None: ...
+
+
+class MemoryCache:
+    def __init__(self) -> None:
+        self._values = cachetools.TTLCache[str, bytes](4 * MAX_VALUE_BYTES, TTL_SECONDS, getsizeof=len)
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> bytes | None:
+        with self._lock:
+            return self._values.get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        with self._lock:
+            self._values[key] = value
+
+
+class RedisCache:
+    """While Redis is away, everything is a miss."""
+
+    def __init__(self, url: str) -> None:
+        self._redis = redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            value = self._redis.get(f"cache:{key}")
+        except redis.RedisError:
+            log.warning("The cache cannot be read")
+            return None
+        return value if isinstance(value, bytes) else None
+
+    def put(self, key: str, value: bytes) -> None:
+        try:
+            self._redis.set(f"cache:{key}", value, ex=TTL_SECONDS)
+        except redis.RedisError:
+            log.warning("The cache cannot be written")
+
+
+def open_cache(settings: Settings) -> Cache:
+    return RedisCache(settings.redis_url.get_secret_value()) if settings.redis_url else MemoryCache()
+
+
+def remembered(cache: Cache, request: Message, response_type: type[M], compute: Callable[[], M]) -> M:
+    """The response to a request that always has the same one."""
+    key = f"{request.DESCRIPTOR.name}:{hashlib.sha256(request.SerializeToString(deterministic=True)).hexdigest()}"
+    if (value := cache.get(key)) is not None:
+        return response_type.FromString(value)
+    response = compute()
+    if response.ByteSize() <= MAX_VALUE_BYTES:
+        cache.put(key, response.SerializeToString())
+    return response

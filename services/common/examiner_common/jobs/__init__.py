@@ -1,0 +1,1 @@
+"""Jobs, from the queue to the child process that does the work."""

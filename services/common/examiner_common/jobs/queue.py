@@ -1,0 +1,48 @@
+"""Each service's Celery queue. A message holds a job's name and nothing else."""
+
+from celery import Celery
+from google.protobuf.empty_pb2 import Empty
+from grpc import StatusCode
+from kombu.exceptions import OperationalError
+
+from examiner_common.settings import Settings
+from pattern_examiner.client.channel import ServiceError
+from pattern_examiner.v1 import jobs_pb2
+
+QUEUE_SERVICE = jobs_pb2.DESCRIPTOR.services_by_name["QueueService"]
+RUN_JOB = "pattern_examiner.run_job"
+
+
+def celery_app(settings: Settings) -> Celery:
+    """Celery on Redis or, without one, on this process's memory."""
+    app = Celery("pattern_examiner", set_as_current=False)
+    if settings.redis_url:
+        transport = {"socket_timeout": 5.0, "socket_connect_timeout": 2.0, "max_retries": 0}
+        app.conf.update(broker_url=settings.redis_url.get_secret_value(), broker_transport_options=transport)
+    else:
+        app.conf.update(broker_url="memory://", broker_transport_options={"polling_interval": 0.02})
+    app.conf.update(
+        accept_content=["json"],
+        task_ignore_result=True,
+        # Together these keep a busy worker from reserving a job that an idle one could do.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        task_publish_retry=False,  # the gateway hands a job over again
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+    )
+    return app
+
+
+class QueueServicer:
+    def __init__(self, settings: Settings, queue: str) -> None:
+        self._app, self._queue = celery_app(settings), queue
+
+    def EnqueueJobs(self, request: jobs_pb2.EnqueueJobsRequest) -> Empty:
+        try:
+            for name in request.names:
+                self._app.send_task(RUN_JOB, args=[name], queue=self._queue, ignore_result=True)
+        except OperationalError:
+            raise ServiceError(StatusCode.UNAVAILABLE, "Redis cannot be reached.") from None
+        return Empty()

@@ -1,0 +1,157 @@
+"""A worker's side of a job: claim it, keep it alive while the child works, and finish it."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from google.protobuf.json_format import MessageToJson, ParseDict
+from grpc import StatusCode
+
+from examiner_common.cache import Cache
+from examiner_common.settings import PREFIX, Settings
+from pattern_examiner.client.channel import ServiceError, connect
+from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, FinishJobRequest, Lease, Output, RenewJobRequest
+from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub
+
+log = logging.getLogger(__name__)
+
+_RENEW_SECONDS = 0.5
+
+
+class Child:
+    """The handle of a `child` process."""
+
+    def __init__(self, settings: Settings, modules: Sequence[str]) -> None:
+        handed = {
+            "HOME": settings.home,
+            "ARTIFACTS_URL": settings.artifacts_url or "",
+            "LOG_LEVEL": settings.log_level,
+        }
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "examiner_common.jobs.child", *modules],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {PREFIX + name: str(value) for name, value in handed.items()},
+            encoding="utf-8",
+            start_new_session=True,  # Ctrl-C is for the worker, which hands the job back first
+        )
+        self._said: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                if line.endswith("\n"):
+                    self._said.put(json.loads(line))
+        self._said.put({"exit": self._process.wait()})
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def give(self, lease: Lease) -> None:
+        with suppress(BrokenPipeError):  # `hear` then reports the exit
+            print(MessageToJson(lease, indent=None), file=self._process.stdin, flush=True)
+
+    def hear(self, seconds: float) -> dict[str, Any]:
+        try:
+            return self._said.get(timeout=seconds)
+        except Empty:
+            return {}
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+
+class JobRunner:
+    """Runs one job at a time, with the task functions in `modules`."""
+
+    def __init__(self, settings: Settings, modules: Sequence[str], cache: Cache) -> None:
+        self._settings, self._modules, self._cache = settings, modules, cache
+        secret = settings.require("service_secret")
+        self._gateway = LeaseServiceStub(connect(settings.gateway, secret, timeout=30, patience=10))
+        self._child: Child | None = None
+        self._busy = threading.Lock()
+        self._stopping = threading.Event()
+
+    def run(self, name: str) -> None:
+        """Never raises: whatever goes wrong here, the gateway hands the job out again."""
+        with self._busy:
+            if self._stopping.is_set():
+                return
+            try:
+                lease = self._gateway.ClaimJob(ClaimJobRequest(name=name))
+                log.info("%s: attempt %d at %s", name, lease.attempt, lease.task.WhichOneof("kind"))
+                outcome = self._recall(lease) or self._supervise(lease)
+                outcome.name, outcome.attempt = name, lease.attempt
+                self._gateway.FinishJob(outcome)
+            except ServiceError as error:
+                # ABORTED is routine: a second delivery, or a job that was cancelled.
+                log.log(
+                    logging.DEBUG if error.code == StatusCode.ABORTED else logging.WARNING,
+                    "%s: %s",
+                    name,
+                    error,
+                )
+
+    def stop(self) -> None:
+        """Hand back the job in hand, and take no other."""
+        self._stopping.set()
+        with self._busy:
+            if self._child:
+                self._child.kill()
+
+    def _recall(self, lease: Lease) -> FinishJobRequest | None:
+        """The result of an earlier attempt that finished while the gateway was away."""
+        value = self._cache.get(f"job:{lease.cache_key}")
+        return None if value is None else FinishJobRequest(output=Output.FromString(value))
+
+    def _supervise(self, lease: Lease) -> FinishJobRequest:
+        if not (self._child and self._child.alive):
+            self._child = Child(self._settings, self._modules)
+        child = self._child
+        child.give(lease)
+        state = RenewJobRequest(name=lease.name, attempt=lease.attempt)
+        started = renewed = time.monotonic()
+        while True:
+            said = child.hear(_RENEW_SECONDS / 2)
+            if "finish" in said:
+                outcome = ParseDict(said["finish"], FinishJobRequest(curves=state.curves))
+                if outcome.HasField("output"):
+                    self._cache.put(f"job:{lease.cache_key}", outcome.output.SerializeToString())
+                return outcome
+            if "exit" in said:
+                hint = " It may have run out of memory." if said["exit"] == -9 else ""
+                return FinishJobRequest(interruption=f"Its process died with status {said['exit']}.{hint}")
+            if said:
+                state.progress, state.stage = said["done"], said["stage"]
+                for measure, value in said["measures"].items():
+                    state.curves[measure].values.append(value)
+            if self._stopping.is_set():
+                return FinishJobRequest(interruption="Its worker was stopped.")
+            if time.monotonic() - started > self._settings.job_seconds:
+                child.kill()
+                limit = f"{self._settings.job_seconds:g} seconds"
+                return FinishJobRequest(error=f"It ran for more than {limit}. Raise {PREFIX}JOB_SECONDS.")
+            if time.monotonic() - renewed > min(_RENEW_SECONDS, lease.seconds / 4):
+                self._renew(state, child)
+                renewed = time.monotonic()
+
+    def _renew(self, state: RenewJobRequest, child: Child) -> None:
+        try:
+            self._gateway.RenewJob(state)
+        except ServiceError as error:
+            if error.code == StatusCode.ABORTED:
+                child.kill()
+                raise
+            log.warning("%s goes on, though its lease could not be renewed: %s", state.name, error)

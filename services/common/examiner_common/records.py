@@ -1,0 +1,58 @@
+"""Uploads as artifacts: folders of numbered `Records` messages, or of numbered `FileChunk` messages."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from examiner_common.artifacts import ArtifactStore
+from pattern_examiner.v1.common_pb2 import Artifact
+from pattern_examiner.v1.uploads_pb2 import DocumentRecord, FileChunk, MatchRecord, Records
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class BareSpan:
+    text: str
+    start: int
+    end: int
+
+
+def read_documents(store: ArtifactStore, documents: Artifact) -> Iterator[DocumentRecord]:
+    for data in store.read_each(documents.path):
+        yield from Records.FromString(data).documents
+
+
+def read_match_records(store: ArtifactStore, matches: Artifact) -> Iterator[MatchRecord]:
+    for data in store.read_each(matches.path):
+        yield from Records.FromString(data).matches
+
+
+def read_spans(store: ArtifactStore, documents: Artifact, matches: Artifact) -> list[BareSpan]:
+    """A dataset's matches in order, with nothing that a feature may not use."""
+    texts = {document.id: document.text for document in read_documents(store, documents)}
+    return [BareSpan(texts[m.document_id], m.start, m.end) for m in read_match_records(store, matches)]
+
+
+def write_files(store: ArtifactStore, path: str, folder: Path) -> list[Path]:
+    """Put uploaded files together again in `folder`."""
+    for data in store.read_each(path):
+        chunk = FileChunk.FromString(data)
+        with (folder / chunk.file_name).open("ab") as file:
+            file.write(chunk.data)
+    return sorted(folder.iterdir())
+
+
+@dataclass(frozen=True)
+class DistinctTexts:
+    """A corpus's distinct texts, read from the store anew on every pass."""
+
+    store: ArtifactStore
+    documents: Artifact
+
+    def __iter__(self) -> Iterator[str]:
+        seen = set()
+        for document in read_documents(self.store, self.documents):
+            text = document.text
+            if (digest := hashlib.blake2b(text.encode(), digest_size=12).digest()) not in seen:
+                seen.add(digest)
+                yield text

@@ -1,0 +1,86 @@
+"""Settings, read from `PATTERN_EXAMINER_*` environment variables and checked at start."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from pattern_examiner.client.discovery import default_home
+from pattern_examiner.errors import InputError
+
+PREFIX = "PATTERN_EXAMINER_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
+
+    home: Path = Field(default_factory=default_home)
+    """This process's own folder. It also holds the database and the artifacts, unless those are set."""
+    database_url: SecretStr | None = None
+    """The gateway's database, as an SQLAlchemy URL."""
+    artifacts_url: str | None = None
+    """The artifact store that all parts share: a folder or an fsspec URL."""
+    redis_url: SecretStr | None = None
+    """The queue and the cache."""
+
+    host: str = "127.0.0.1"
+    """The address that servers listen on."""
+    gateway: str = "127.0.0.1:50051"
+    """Where the gateway's gRPC API is."""
+    embedder: str = "127.0.0.1:50052"
+    """Where the embedder is."""
+    clusterer: str = "127.0.0.1:50053"
+    """Where the clusterer is."""
+    estimator: str = "127.0.0.1:50054"
+    """Where the estimator is."""
+
+    service_secret: SecretStr | None = Field(default=None, min_length=16)
+    """What the gateway, the services and the workers show each other."""
+    admin_token: SecretStr | None = Field(default=None, min_length=16)
+    """A token that may do everything, to make the first others with."""
+    admin_name: str = "admin"
+    """Who holds that token."""
+
+    workers: int = Field(default=1, ge=1, le=64)
+    """How many jobs run at once when one process runs everything."""
+    lease_seconds: float = Field(default=30, ge=1)
+    """How long a silent worker keeps its job."""
+    job_seconds: float = Field(default=6 * 3600, ge=1)
+    """The longest that one job may run."""
+    hold_seconds: float = Field(default=300, ge=1)
+    """How long drawn matches are kept for a reviewer who has gone quiet."""
+    matrix_cache_gb: float = Field(default=5, ge=0)
+    """How much of the artifact store the distance matrices that no job waits for may take."""
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    """The least that is logged."""
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @classmethod
+    def read(cls, **overrides: Any) -> Self:
+        """The environment's settings. Raises `InputError`, which names the variable but not its value."""
+        try:
+            return cls(**overrides)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
+
+    def require(self, name: str) -> str:
+        """The value of a secret setting that this process cannot do without."""
+        secret: SecretStr | None = getattr(self, name)
+        if secret is None:
+            meaning = type(self).model_fields[name].description
+            raise InputError(f"Set {PREFIX}{name.upper()}. {meaning}")
+        return secret.get_secret_value()
+
+    def folder(self, name: str = "") -> Path:
+        """A folder in the home, which only its owner can open."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.home / name).mkdir(mode=0o700, exist_ok=True)
+        return self.home / name

@@ -1,0 +1,70 @@
+"""The embedder's RPCs."""
+
+import shutil
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.endpoints import Servicers
+from examiner_common.jobs.queue import QUEUE_SERVICE, QueueServicer
+from examiner_common.settings import Settings
+from examiner_common.translate import matrix_to_proto, similar_words_to_proto
+from examiner_embedder.models import ModelStore
+from examiner_embedder.serving import ServedModel
+from pattern_examiner.embedding import VECTOR_FORMATS, write_word_vectors
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import embedder_pb2 as pb
+from pattern_examiner.v1.common_pb2 import Artifact, Matrix
+from pattern_examiner.words import nearest_words
+
+_PART_BYTES = 2 * 2**20
+
+
+class Embedder:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._artifacts = settings, ArtifactStore(settings)
+        self._models = ModelStore(settings, self._artifacts)
+        self._load = lru_cache(maxsize=4)(ServedModel)
+
+    def Encode(self, request: pb.EncodeRequest) -> Matrix:
+        contexts = [(context.left, context.match, context.right) for context in request.contexts]
+        return matrix_to_proto(self._served(request.model).embed(contexts))
+
+    def LookUpWord(self, request: pb.LookUpWordRequest) -> pb.NearestWords:
+        model = self._served(request.model).words
+        word, count = model.normalise(request.word.strip()), min(request.count or 20, 1000)
+        found = nearest_words(model.words, model.vectors, word, count, request.similarity or "cosine")
+        return pb.NearestWords(words=similar_words_to_proto(found))
+
+    def ReadModel(self, request: pb.ReadModelRequest) -> pb.FilePart:
+        file_format = request.format or "zip"
+        if file_format not in ("zip", *VECTOR_FORMATS) or request.offset < 0:
+            raise InputError(
+                f"format must be zip or one of {', '.join(VECTOR_FORMATS)}, and offset at least 0."
+            )
+        # In the shared store, since the next part may be asked of another replica.
+        path = f"{request.model.path}.{file_format}"
+        if not self._artifacts.exists(path):
+            self._artifacts.write(path, self._export(request.model, file_format))
+        data = self._artifacts.read(path, request.offset, request.offset + _PART_BYTES)
+        return pb.FilePart(data=data, total_size=self._artifacts.size(path))
+
+    def _served(self, model: Artifact) -> ServedModel:
+        return self._load(self._models.open(model))
+
+    def _export(self, model: Artifact, file_format: str) -> bytes:
+        with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
+            file = Path(scratch, "model")
+            if file_format in VECTOR_FORMATS:
+                write_word_vectors(self._served(model).words, file, file_format)
+            else:
+                file = Path(shutil.make_archive(str(file), "zip", self._models.open(model)))
+            return file.read_bytes()
+
+
+def servicers(settings: Settings) -> Servicers:
+    return {
+        pb.DESCRIPTOR.services_by_name["EmbedderService"]: Embedder(settings),
+        QUEUE_SERVICE: QueueServicer(settings, "embedder"),
+    }

@@ -1,0 +1,57 @@
+"""A stored model that embeds a few texts. The gRPC service and a Bento both call this class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from examiner_common.records import BareSpan
+from pattern_examiner.embedding import Encoder, WordVectors, load_encoder
+from pattern_examiner.embedding.recipes.recipe import ENCODER_FILE
+from pattern_examiner.errors import InputError
+from pattern_examiner.features import Dense
+from pattern_examiner.tokens import tokenize
+
+MAX_CONTEXTS = 1000
+MAX_VALUES = 8_000_000
+
+Context: TypeAlias = tuple[str, str, str]
+"""The text before a match, the match, and the text after it."""
+
+
+class ServedModel:
+    def __init__(self, folder: Path) -> None:
+        self._model: Encoder | WordVectors = (
+            load_encoder(folder) if (folder / ENCODER_FILE).exists() else WordVectors.load(folder)
+        )
+
+    @property
+    def words(self) -> WordVectors:
+        if not isinstance(self._model, WordVectors):
+            raise InputError("This model is an encoder. Choose a model of word vectors.")
+        return self._model
+
+    def embed(self, contexts: Sequence[Context]) -> Dense:
+        """A vector for each context. Word vectors give the mean of the match's known words, or zeros."""
+        if not 1 <= len(contexts) <= MAX_CONTEXTS:
+            raise InputError(
+                f"One call embeds 1 to {MAX_CONTEXTS:,} contexts, got {len(contexts):,}. Upload more as a dataset."
+            )
+        if isinstance(self._model, WordVectors):
+            return np.stack([self._mean(match) for _, match, _ in contexts])
+        spans = [
+            BareSpan(left + match + right, len(left), len(left + match)) for left, match, right in contexts
+        ]
+        features = self._model.transform(spans)
+        vectors = features.vectors[features.rows]
+        if len(spans) * vectors.shape[1] > MAX_VALUES:
+            raise InputError(
+                f"This model's vectors have {vectors.shape[1]:,} numbers each. "
+                f"Send at most {MAX_VALUES // vectors.shape[1]:,} contexts in one call."
+            )
+        return vectors if isinstance(vectors, np.ndarray) else vectors.toarray()
+
+    def _mean(self, text: str) -> Dense:
+        rows = self.words.find(self.words.normalise(token) for token in tokenize(text))
+        return self.words.gather(rows).sum(axis=0) / max(1, int((rows >= 0).sum()))

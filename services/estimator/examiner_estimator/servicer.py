@@ -1,0 +1,90 @@
+"""The estimator's RPCs."""
+
+import numpy as np
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.endpoints import Servicers
+from examiner_common.settings import Settings
+from examiner_common.translate import (
+    estimate_to_proto,
+    goal_from_proto,
+    labels_from_proto,
+    round_from_proto,
+    round_to_proto,
+)
+from pattern_examiner import estimation
+from pattern_examiner.features import Features
+from pattern_examiner.v1 import estimator_pb2 as pb
+from pattern_examiner.v1.common_pb2 import Artifact, Estimate
+
+_VERDICTS = {"undecided": pb.VERDICT_UNDECIDED, "pass": pb.VERDICT_PASS, "fail": pb.VERDICT_FAIL}
+
+
+class Estimator:
+    def __init__(self, settings: Settings) -> None:
+        self._artifacts = ArtifactStore(settings)
+
+    def EstimateBernoulli(self, request: pb.EstimateBernoulliRequest) -> Estimate:
+        return estimate_to_proto(estimation.bernoulli(request.ok, request.total, _confidence(request)))
+
+    def EstimateStratified(self, request: pb.EstimateStratifiedRequest) -> Estimate:
+        strata = [estimation.Stratum(stratum.size, stratum.ok, stratum.total) for stratum in request.strata]
+        return estimate_to_proto(estimation.estimate_stratified(strata, _confidence(request)))
+
+    def DrawRound(self, request: pb.DrawRoundRequest) -> pb.Round:
+        size, rounds, labels, goal = _open(request.ledger)
+        features = self._features(request.features) if request.HasField("features") else None
+        drawn = estimation.draw_round(size, features, rounds, labels, request.seed, goal)
+        return round_to_proto(drawn) if drawn else pb.Round()
+
+    def EstimateLedger(self, request: pb.EstimateLedgerRequest) -> pb.AuditResult:
+        size, rounds, labels, goal = _open(request.ledger)
+        estimate = estimation.estimate_precision(size, rounds, labels, goal)
+        result = pb.AuditResult(
+            estimate=estimate_to_proto(estimate),
+            history=map(estimate_to_proto, estimation.history(size, rounds, labels, goal)),
+            verdict=pb.VERDICT_UNSPECIFIED if goal.bar is None else _VERDICTS[estimate.verdict],
+            done=estimate.done,
+            labels_needed=estimate.labels_needed,
+        )
+        if None in labels.values():
+            hopeful = estimation.estimate_precision(size, rounds, labels, goal, unsure_as_ok=True)
+            result.estimate_if_unsure_ok.CopyFrom(estimate_to_proto(hopeful))
+        return result
+
+    def EstimateGroups(self, request: pb.EstimateGroupsRequest) -> pb.EstimateGroupsResponse:
+        _, rounds, labels, _ = _open(request.ledger)
+        groups = np.array(request.groups, dtype=np.int64)
+        response = pb.EstimateGroupsResponse()
+        for found in estimation.estimate_groups(groups, rounds, labels):
+            estimate = found.estimate and estimate_to_proto(found.estimate)
+            response.groups.add(size=found.size, labelled=found.labelled, ok=found.ok, estimate=estimate)
+        if labels and request.HasField("features"):
+            ok = estimation.probabilities(self._features(request.features), rounds, labels).copy()
+            ok[list(labels)] = [bool(answer) for answer in labels.values()]
+            errors = np.bincount(groups[groups >= 0], 1 - ok[groups >= 0])
+            for group, expected in zip(response.groups, errors, strict=True):
+                group.expected_errors = expected
+        return response
+
+    def CrossValidate(self, request: pb.CrossValidateRequest) -> pb.Skill:
+        skill = estimation.cross_validate(
+            self._features(request.features), labels_from_proto(request.labels), 0
+        )
+        return pb.Skill(score=skill.score, standard_error=skill.standard_error)
+
+    def _features(self, artifact: Artifact) -> Features:
+        return Features.load(self._artifacts.open(artifact))
+
+
+def _open(ledger: pb.Ledger) -> tuple[int, list[estimation.Round], estimation.Labels, estimation.Goal]:
+    rounds = [round_from_proto(one) for one in ledger.rounds]
+    return ledger.size, rounds, labels_from_proto(ledger.labels), goal_from_proto(ledger.goal)
+
+
+def _confidence(request: pb.EstimateBernoulliRequest | pb.EstimateStratifiedRequest) -> float:
+    return request.confidence if request.HasField("confidence") else 0.95
+
+
+def servicers(settings: Settings) -> Servicers:
+    return {pb.DESCRIPTOR.services_by_name["EstimatorService"]: Estimator(settings)}
