@@ -20,7 +20,7 @@ def celery_app(settings: Settings) -> Celery:
         transport = {"socket_timeout": 5.0, "socket_connect_timeout": 2.0, "max_retries": 0}
         app.conf.update(broker_url=settings.redis_url.get_secret_value(), broker_transport_options=transport)
     else:
-        app.conf.update(broker_url="memory://", broker_transport_options={"polling_interval": 0.02})
+        app.conf.update(broker_url="memory://localhost/", broker_transport_options={"polling_interval": 0.02})
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,

@@ -32,10 +32,14 @@ def run_worker(settings: Settings, tasks: Mapping[str, str], cache: Cache, slots
     def run_job(name: str) -> None:
         slot.runner.run(name)
 
-    def consume(runner: JobRunner, controller: object) -> None:
+    def consume(runner: JobRunner, controller: WorkController) -> None:
         slot.runner = runner
         app.set_current()  # Celery looks a task up in the app of the thread that runs it
-        controller.start()  # type: ignore[attr-defined]
+        try:
+            controller.start()
+        finally:
+            log.error("The worker has stopped, and so this process does")
+            os.kill(os.getpid(), signal.SIGTERM)
 
     for runner in runners:
         controller = app.WorkController(
