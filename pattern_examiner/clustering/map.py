@@ -42,7 +42,7 @@ def _lay_out(features: Features, rows: Indices, seed: int) -> Dense:
         metric="precomputed",
         init="random",
         max_iter=steps,
-        angle=0.7,
+        angle=0.8,
         random_state=seed,
     )
     return model.fit_transform(distances)
