@@ -1,0 +1,48 @@
+"""One side of the comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.features import Features, Indices
+from pattern_examiner.matches import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The n matches of a rule in some documents."""
+
+    matches: Sequence[Span] = field(repr=False)
+    features: Features = field(repr=False)
+    """From the audited dataset's encoder, on both sides."""
+    documents: Indices
+    """Each match's document, numbered from 0. Shape (n,)."""
+    document_count: int
+    """Those without a match too, if they were supplied."""
+
+    def __post_init__(self) -> None:
+        if not len(self.matches) == len(self.features) == len(self.documents):
+            raise InputError(
+                f"The batch has {len(self.matches):,} matches, features of {len(self.features):,} and "
+                f"documents of {len(self.documents):,}. Give features and a document for each match."
+            )
+        if self.document_count < max(self.matched_documents, 1):
+            raise InputError(
+                f"document_count must be at least {max(self.matched_documents, 1):,}, got "
+                f"{self.document_count:,}. Count every document, with a match or without."
+            )
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    @property
+    def matched_documents(self) -> int:
+        """How many documents have a match."""
+        return len(np.unique(self.documents))
+
+    @property
+    def matchless_documents(self) -> int:
+        """How many documents have none."""
+        return self.document_count - self.matched_documents

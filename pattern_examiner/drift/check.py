@@ -1,0 +1,135 @@
+"""The three signals, joined into one answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pattern_examiner.clustering import diverse_sample
+from pattern_examiner.drift.batch import Batch
+from pattern_examiner.drift.cluster_shift import compare_clusters
+from pattern_examiner.drift.match_rate import compare_match_rates
+from pattern_examiner.drift.novelty import find_novelty
+from pattern_examiner.drift.signal import Signal
+from pattern_examiner.embedding.seeds import check_seed
+from pattern_examiner.errors import InputError
+from pattern_examiner.features import Indices
+from pattern_examiner.progress import Progress, silent
+
+EXAMPLES = 10
+_FEW_DOCUMENTS = 200
+
+
+@dataclass(frozen=True)
+class Drift:
+    """How far a batch has moved from what was audited. It holds no note text, and claims no precision."""
+
+    audit_again: bool
+    reasons: tuple[str, ...]
+    """A sentence for each alarm."""
+    match_rate: Signal
+    """Matches per document."""
+    cluster_shift: Signal
+    """The share of matches that would have to change cluster. `audited` is what chance alone gives."""
+    novelty: Signal
+    """The share of contexts unlike any seen. `audited` is what a batch of the same kind would show."""
+    cluster_shares: tuple[tuple[float, float], ...]
+    """(audited, new) by cluster number, with the matches of both sides put in their nearest cluster."""
+    examples: tuple[int, ...]
+    """Indices of varied new matches that are unlike any seen."""
+    caveats: tuple[str, ...]
+    """What this check could not see."""
+
+
+def check_batch(
+    audited: Batch, clusters: Indices, new: Batch, seed: int = 0, progress: Progress = silent
+) -> Drift:
+    """Compare a new batch with the audited one, whose matches lie in `clusters`, of shape (len(audited),).
+
+    If the documents of both come from one source, the answer is "audit again" about 1.5% of the time at most.
+    """
+    check_seed(seed)
+    _check_sides(audited, clusters, new)
+    random = np.random.default_rng(seed)
+    progress(0, "Comparing match rates")
+    rate = compare_match_rates(audited, new, random)
+    if len(new):
+        progress(0.2, "Comparing clusters")
+        shift, shares = compare_clusters(audited, clusters, new, random)
+        progress(0.5, "Looking for new contexts")
+        novelty, unseen = find_novelty(audited, new, random)
+    else:
+        shift = novelty = Signal(0.0, 0.0, None, False)
+        shares = np.outer(np.bincount(clusters) / len(clusters), [1, 0])
+        unseen = np.empty(0, dtype=int)
+    reasons = tuple(_reasons(rate, shift, novelty))
+    progress(1, "Checked")
+    return Drift(
+        audit_again=bool(reasons),
+        reasons=reasons,
+        match_rate=rate,
+        cluster_shift=shift,
+        novelty=novelty,
+        cluster_shares=tuple((before, after) for before, after in shares.tolist()),
+        examples=_examples(new, unseen, seed),
+        caveats=tuple(_caveats(audited, new, rate)),
+    )
+
+
+def _check_sides(audited: Batch, clusters: Indices, new: Batch) -> None:
+    if not len(audited):
+        raise InputError("The audited batch has no matches to compare with. Give at least one.")
+    if len(clusters) != len(audited) or clusters.min() < 0:
+        raise InputError(
+            f"clusters must hold a number from 0 for each of the {len(audited):,} audited matches. "
+            "Pass what `cluster` gave for their features."
+        )
+    before, after = audited.features.vectors.shape[1], new.features.vectors.shape[1]
+    if len(new) and before != after:
+        raise InputError(
+            f"The audited features have {before:,} dimensions and the new ones {after:,}. "
+            "Embed the new batch with the audited dataset's encoder."
+        )
+
+
+def _examples(new: Batch, unseen: Indices, seed: int) -> tuple[int, ...]:
+    features = new.features.take(unseen)
+    size = min(EXAMPLES, len(features.usable))  # no context twice
+    return tuple(unseen[diverse_sample(features, size, seed)].tolist())
+
+
+def _reasons(rate: Signal, shift: Signal, novelty: Signal) -> Iterator[str]:
+    if rate.alarm:
+        yield (
+            f"Matches per document {'rose' if rate.new > rate.audited else 'fell'} "
+            f"from {rate.audited:.3g} to {rate.new:.3g}."
+        )
+    if shift.alarm:
+        yield (
+            f"{shift.new:.0%} of the matches would have to change cluster to give the audited mix, "
+            f"where chance alone gives {shift.audited:.0%}."
+        )
+    if novelty.alarm:
+        yield (
+            f"{novelty.new:.1%} of the contexts are unlike any in the audited dataset, "
+            f"where a batch of the same kind would show {novelty.audited:.1%}."
+        )
+
+
+def _caveats(audited: Batch, new: Batch, rate: Signal) -> Iterator[str]:
+    for name, batch in (("audited dataset", audited), ("batch", new)):
+        if not len(batch):
+            yield f"The {name} has no matches, so only the match rate was compared."
+        elif (count := batch.matched_documents) < _FEW_DOCUMENTS:
+            yield (
+                f"The {name} has matches in only {count} document{'s' * (count != 1)}, too few to show much. "
+                f"With fewer than {_FEW_DOCUMENTS}, even a large change can go unseen."
+            )
+    if rate.p_value is None:
+        side = "audited dataset" if audited.matchless_documents else "batch"
+        yield f"The match rate cannot be compared: only the {side} came with documents that have no match."
+    elif len(new) and not new.matchless_documents:
+        yield (
+            "Neither side came with documents that have no match, so the match rate cannot show "
+            "that the rule matches in more documents or in fewer."
+        )
