@@ -1,0 +1,59 @@
+"""A real Chromium. Anything that the page writes to the console as an error fails the test."""
+
+import shutil
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.needs import need
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+PATIENCE_MS = 90_000
+
+
+@pytest.fixture(scope="package")
+def browser():
+    need("chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def tolerated():
+    """Chromium logs every failed call. A test that causes one adds a part of that line here."""
+    return []
+
+
+@pytest.fixture
+def page(browser, tolerated):
+    context = browser.new_context(viewport={"width": 1280, "height": 860})
+    context.set_default_timeout(PATIENCE_MS)
+    page = context.new_page()
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("dialog", lambda dialog: dialog.accept())
+    yield page
+    context.close()
+    assert [error for error in errors if not any(part in error for part in tolerated)] == []
+
+
+@pytest.fixture
+def visit(page, server):
+    """Opens a route by the kind of link that the CLI prints."""
+
+    def visit(route, token=None):
+        page.goto("about:blank")
+        page.goto(f"{server.url}/#token={token or server.token}&next={quote('#' + route, safe='')}")
+
+    return visit
