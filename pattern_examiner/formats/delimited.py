@@ -25,6 +25,8 @@ class Csv(Table):
     extensions: ClassVar[tuple[str, ...]] = (".csv",)
     separators: ClassVar[str] = ",;\t|"
     """The first is that of a table with one column."""
+    short_rows: ClassVar[bool] = False
+    """Whether a row may leave out its last cells."""
 
     def rows(self, source: Source, columns: tuple[str, ...]) -> Iterator[Row]:
         # The limit is shared by the whole process, so it is only ever raised.
@@ -41,7 +43,7 @@ class Csv(Table):
                 # Files that were joined end to end have a header, and maybe a byte-order mark, at each joint.
                 if any(map(str.strip, cells)) and [cells[0].lstrip("\ufeff"), *cells[1:]] != titles:
                     row = Row(source.path, f"row {number}", dict(zip(names, cells, strict=False)))
-                    _check_width(row, cells, len(names))
+                    _check_width(row, cells, len(names), self.short_rows)
                     if header.separator == "\t":
                         _check_not_merged(row, cells)
                     yield row
@@ -91,8 +93,8 @@ def _singly_spaced(lines: Iterator[str], source: Source, header: Header) -> Iter
         yield line
 
 
-def _check_width(row: Row, cells: list[str], width: int) -> None:
-    if len(cells) < width or any(map(str.strip, cells[width:])):
+def _check_width(row: Row, cells: list[str], width: int, may_be_short: bool) -> None:
+    if (len(cells) < width and not may_be_short) or any(map(str.strip, cells[width:])):
         raise row.error(
             f"the header names {width} columns, but the row that starts with {quote(cells[0], 30)} has "
             f"{len(cells)}. Remove it if it is a total or a remark. {_QUOTING}"

@@ -1,0 +1,26 @@
+"""The report of an audit: a page to sign, which carries the evidence from which anyone can recompute it."""
+
+from pattern_examiner.report.document import Report, make_report
+from pattern_examiner.report.evidence import (
+    AuditRecord,
+    DatasetRecord,
+    Evidence,
+    Example,
+    NoteText,
+    RuleRecord,
+    gather_evidence,
+)
+from pattern_examiner.report.verification import verify_report
+
+__all__ = [
+    "AuditRecord",
+    "DatasetRecord",
+    "Evidence",
+    "Example",
+    "NoteText",
+    "Report",
+    "RuleRecord",
+    "gather_evidence",
+    "make_report",
+    "verify_report",
+]

@@ -1,0 +1,56 @@
+"""A report: the evidence, the figures that follow from it, and the words around them."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from pattern_examiner.report import wording
+from pattern_examiner.report.digests import digests
+from pattern_examiner.report.evidence import Evidence, Time
+from pattern_examiner.report.figures import METHOD, METHODS, Figures
+from pattern_examiner.report.page import render_page
+from pattern_examiner.report.record import Record
+
+FORMAT = "pattern-examiner report"
+FORMAT_VERSION = 1
+
+
+class Report(Record):
+    """What `make_report` makes."""
+
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    made: Time
+    software: str
+    method: str
+    """The name of the computation that gave the figures."""
+    digests: dict[str, str]
+    limits: tuple[str, ...]
+    methods: str
+    """A paragraph for a paper."""
+    figures: Figures
+    evidence: Evidence
+
+    def to_json(self) -> str:
+        """Everything, for programs."""
+        return json.dumps(self.model_dump(mode="json"), indent=1) + "\n"
+
+    def to_html(self) -> str:
+        """One self-contained page, with the JSON inside it. Save it as UTF-8."""
+        return render_page(self.model_dump(mode="json"))
+
+
+def make_report(evidence: Evidence, made: datetime | None = None) -> Report:
+    """Compute the figures. `made` is the time to print, by default the present."""
+    figures, software = METHODS[METHOD](evidence), f"PatternExaminer {version('pattern-examiner')}"
+    report = Report(
+        made=made or datetime.now(UTC).replace(microsecond=0),
+        software=software,
+        method=METHOD,
+        digests={},
+        limits=wording.limits(evidence, figures),
+        methods=wording.methods(evidence, figures, software),
+        figures=figures,
+        evidence=evidence,
+    )
+    return report.model_copy(update={"digests": digests(report.model_dump(mode="json"))})

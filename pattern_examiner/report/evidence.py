@@ -1,0 +1,156 @@
+"""Everything that a report rests on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.estimation import Goal
+from pattern_examiner.estimation.tally import Ints, check_index
+from pattern_examiner.report.grouping import FieldGrouping, Grouping
+from pattern_examiner.report.record import Record
+from pattern_examiner.report.stored_rounds import Rounds
+from pattern_examiner.reviews import Entry
+
+MOST_MATCHES = 50_000_000
+"""The estimates take arrays of this length, so a damaged count must not be believed."""
+
+Time = Annotated[
+    datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC))
+]
+"""In UTC, which a time without a zone is taken to be."""
+
+
+class RuleRecord(Record):
+    """The version of the rule that was judged."""
+
+    title: str
+    version: int
+    pattern: str = ""
+    tag: str = ""
+    guideline: str = ""
+
+
+class DatasetRecord(Record):
+    """The matches that were judged."""
+
+    title: str
+    fingerprint: str
+    matches: int = Field(ge=1, le=MOST_MATCHES)
+    documents: NonNegativeInt
+
+
+class AuditRecord(Record):
+    """One audit of the dataset, with its ledger."""
+
+    name: str
+    opened: Time
+    goal: Goal
+    seed: int
+    second_look_share: float = Field(ge=0, le=1)
+    rounds: Rounds
+
+    def drawn(self) -> list[int]:
+        """The match of every draw, in order, answered or not."""
+        return [draw.index for one in self.rounds for draw in one.draws]
+
+
+class Example(Record):
+    """A wrong match in its context."""
+
+    cluster: int | None
+    """None when the dataset has no clustering."""
+    left: str = Field(repr=False)
+    match: str = Field(repr=False)
+    right: str = Field(repr=False)
+    reason: str = ""
+
+
+class NoteText(Record):
+    """The only part of a report that comes from the notes."""
+
+    cluster_names: dict[int, str] = Field(default={}, repr=False)
+    examples: tuple[Example, ...] = ()
+
+
+class Evidence(Record):
+    """The ledgers, the labels and the groups, from which every figure follows. See `gather_evidence`."""
+
+    rule: RuleRecord
+    dataset: DatasetRecord
+    audits: tuple[AuditRecord, ...]
+    """Every audit that was opened on the dataset."""
+    reported: int
+    """The place in `audits` of the one that the report is about."""
+    history: tuple[Entry, ...]
+    """Oldest first."""
+    clusters: Grouping | None = None
+    fields: tuple[FieldGrouping, ...] = ()
+    text: NoteText | None = None
+
+    @property
+    def audit(self) -> AuditRecord:
+        return self.audits[self.reported]
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        size = self.dataset.matches
+        seen = set(_seen(size, self.audits, self.reported, self.history))
+        groupings = [field.groups for field in self.fields] + ([self.clusters] if self.clusters else [])
+        if not all(grouping.fits(size, seen) for grouping in groupings):
+            raise ValueError("the groups do not list just the matches that were labelled or drawn")
+        return self
+
+
+def gather_evidence(
+    *,
+    rule: RuleRecord,
+    dataset: DatasetRecord,
+    audits: Sequence[AuditRecord],
+    reported: int,
+    history: Iterable[Entry],
+    clusters: ArrayLike | None = None,
+    fields: Mapping[str, tuple[Sequence[str], ArrayLike]] | None = None,
+    text: NoteText | None = None,
+) -> Evidence:
+    """Evidence from whole arrays, of which it keeps only what the estimates need.
+
+    `clusters` holds one number per match. `fields` maps a field's name to its values and, for each match,
+    the place of its value among them. A negative number means none. `reported` is a place in `audits`.
+    """
+    history, size = tuple(history), dataset.matches
+    seen = _seen(size, audits, reported, history)
+    return Evidence(
+        rule=rule,
+        dataset=dataset,
+        audits=tuple(audits),
+        reported=reported,
+        history=history,
+        clusters=None if clusters is None else Grouping.of(_numbers("clusters", clusters, size), seen),
+        fields=tuple(
+            FieldGrouping.of(name, values, _numbers(f"The field {name!r}", numbers, size, len(values)), seen)
+            for name, (values, numbers) in (fields or {}).items()
+        ),
+        text=text,
+    )
+
+
+def _seen(size: int, audits: Sequence[AuditRecord], reported: int, history: Iterable[Entry]) -> list[int]:
+    """The matches that were labelled, or drawn by the reported audit."""
+    if not 0 <= reported < len(audits):
+        raise InputError(f"reported must be the place of one of the {len(audits)} audits; got {reported}.")
+    seen = sorted({entry.match for entry in history}.union(audits[reported].drawn()))
+    for index in seen[:1] + seen[-1:]:
+        check_index(size, index, "A label or a draw")
+    return seen
+
+
+def _numbers(name: str, given: ArrayLike, size: int, groups: int = MOST_MATCHES) -> Ints:
+    numbers = np.asarray(given)
+    if numbers.shape != (size,) or numbers.dtype.kind not in "iu" or numbers.max() >= groups:
+        raise InputError(f"{name} must hold a whole number below {groups:,} for each of {size:,} matches.")
+    return numbers.astype(np.int64)

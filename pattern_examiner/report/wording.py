@@ -1,0 +1,175 @@
+"""The limits and the methods paragraph, saying only what is true of this audit."""
+
+from pattern_examiner.report.evidence import Evidence
+from pattern_examiner.report.figures import Figures, Interval
+from pattern_examiner.report.styles import STYLES, percent, percent_down, percent_up, points
+
+
+def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
+    """What a reader must know before relying on the figures."""
+    sentences = [
+        "The interval leaves out reviewer error. The labels are taken as true, so a reviewer who misreads the "
+        "guideline moves the estimate and does not widen the interval.",
+        "Precision is per match, not per note or patient: a note with fifty matches counts fifty times. "
+        "It says nothing about what the rule missed.",
+        "The figures describe this dataset and this version of the rule. They do not hold for other notes, or "
+        "for a rule that was tuned on these labels.",
+        _standing(evidence, figures),
+    ]
+    if not _is_census(evidence, figures):
+        sentences.append(
+            "The intervals of subgroups are approximate, and not corrected for multiplicity: expect about one in "
+            "twenty to miss. A cluster that looks worst may owe some of that to chance."
+        )
+    if len(evidence.audits) > 1:
+        sentences.append(
+            f"{len(evidence.audits):,} audits were opened on this dataset. The 95% and the 5% hold for one audit "
+            "that was chosen in advance, and not for the best of several."
+        )
+    if figures.reviewers.open:
+        sentences.append(
+            f"Reviewers still disagree on {_count(figures.reviewers.open, 'match')}. The first answer counts for "
+            "now, so settling may change the figures and any verdict."
+        )
+    return tuple(sentences)
+
+
+def methods(evidence: Evidence, figures: Figures, software: str) -> str:
+    """A paragraph for the methods section of a paper."""
+    rule, dataset = evidence.rule, evidence.dataset
+    sentences = [
+        f"The precision of version {rule.version} of the rule “{rule.title}” was audited on its "
+        f"{_count(dataset.matches, 'match')} in a corpus of {_count(dataset.documents, 'document')}, using {software}.",
+        *_sampling(evidence, figures),
+        *_labelling(evidence, figures),
+        *_stopping(evidence, figures),
+        *_results(evidence, figures),
+    ]
+    return " ".join(sentences)
+
+
+def _standing(evidence: Evidence, figures: Figures) -> str:
+    goal = evidence.audit.goal
+    if _is_census(evidence, figures):
+        return "Every match has a label, so the precision, and that of each subgroup, is an exact count."
+    if goal.width:
+        return (
+            "The 95% interval is approximate, and checked by simulation. It is a little wider than usual, to allow "
+            "for stopping once it is narrow enough."
+        )
+    interval = (
+        "The 95% interval is approximate, and checked by simulation. It holds for one look, at a number of "
+        "labels that was not chosen by watching the results."
+    )
+    if not goal.bar:
+        return interval
+    return (
+        "The verdict's error rate is exact: a rule below the bar passes at most 5% of the time, and one at or above "
+        f"it fails at most 5% of the time, however often people looked. {interval} Stopping at a verdict tends to "
+        "leave the estimate further from the bar than the truth is."
+    )
+
+
+def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
+    draws, labels = figures.outcome.draws, figures.labels
+    if _is_census(evidence, figures):
+        return ["Every match was labelled, so the precision is a count and has no sampling error."]
+    if not draws:
+        return ["No random draw had yet been counted."]
+    chances = "in which every such match had the same probability"
+    if figures.steered_rounds:
+        chances = "with known, non-zero probabilities that were guided by a statistical model fitted to earlier labels"
+    sentences = [
+        f"The estimate rests on {_count(draws, 'random draw')} ({_count(labels.drawn, 'distinct match')}), made with "
+        f"replacement from the matches not yet labelled, in rounds {chances}.",
+        "Each draw gave an unbiased difference estimate of the precision, and these were averaged with weights "
+        "proportional to the fourth root of the round's number.",
+        "The approximate 95% confidence interval is a Wilson score interval for the effective sample size, widened "
+        "to allow for rare errors that the draws may have missed.",
+    ]
+    if labels.not_drawn:
+        sentences.append(
+            f"Labels on {_count(labels.not_drawn, 'further match')} were treated as known values, never as draws."
+        )
+    return sentences
+
+
+def _labelling(evidence: Evidence, figures: Figures) -> list[str]:
+    labels, reviewers = figures.labels, figures.reviewers
+    if not labels.labelled:
+        return []
+    sources = [_count(labels.reviewers, "reviewer")] * bool(labels.reviewers)
+    sources += [f"an import of existing labels ({_count(labels.imported, 'match')})"] * bool(labels.imported)
+    guideline = ", under a written guideline" if evidence.rule.guideline.strip() else ""
+    sentences = [
+        f"The labels ({labels.ok:,} correct, {labels.nok:,} incorrect and {labels.unsure:,} unsure) came from "
+        f"{' and '.join(sources)}{guideline}"
+        + ("; unsure was counted as incorrect." if labels.unsure else ".")
+    ]
+    if reviewers.agreement is None:
+        sentences.append("Agreement between reviewers was not measured.")
+    else:
+        kappa = "undefined" if reviewers.kappa is None else STYLES["decimal"](reviewers.kappa)
+        sentences.append(
+            f"A second, blinded reviewer labelled {_count(reviewers.second_looks, 'match')} picked at random from "
+            f"those drawn; agreement was {percent(reviewers.agreement)} (Cohen's kappa {kappa})."
+        )
+    if reviewers.open or reviewers.settled:
+        sentences.append(
+            f"Of the disagreements, {reviewers.settled:,} had been settled"
+            + (
+                f" and {reviewers.open:,} had not; there the first answer was used."
+                if reviewers.open
+                else "."
+            )
+        )
+    return sentences
+
+
+def _stopping(evidence: Evidence, figures: Figures) -> list[str]:
+    goal = evidence.audit.goal
+    if goal.bar:
+        return [
+            f"A required precision of {points(goal.bar)}% was fixed before the first draw, and tested with two "
+            "one-sided sequential betting tests that are valid at any stopping time (α = 0.05 each)."
+        ]
+    if goal.width:
+        return [
+            f"The audit was to stop at an interval width of {points(goal.width)} percentage points, fixed before the "
+            "first draw, and used z = 2.1 in place of 1.96 to allow for that; the width was "
+            f"{'reached' if figures.outcome.done else 'not reached'}."
+        ]
+    return [] if _is_census(evidence, figures) else ["No stopping rule was recorded."]
+
+
+def _results(evidence: Evidence, figures: Figures) -> list[str]:
+    outcome, others = figures.outcome, len(evidence.audits) - 1
+    sentences = [
+        f"Precision was {_interval(outcome.precision)}." if outcome.precision else "There was no estimate."
+    ]
+    if figures.labels.unsure and figures.unsure_as_ok:
+        sentences.append(f"With unsure counted as correct it was {_interval(figures.unsure_as_ok)}.")
+    if outcome.verdict:
+        said = {
+            "pass": "The rule passed.",
+            "fail": "The rule failed.",
+            "undecided": "The test was undecided.",
+        }
+        sentences.append(said[outcome.verdict])
+    if others:
+        sentences.append(f"{_count(others, 'other audit')} had been opened on the same matches.")
+    return sentences
+
+
+def _is_census(evidence: Evidence, figures: Figures) -> bool:
+    return figures.labels.labelled == evidence.dataset.matches
+
+
+def _interval(share: Interval) -> str:
+    if share.low == share.high:
+        return percent(share.value)
+    return f"{percent(share.value)} (95% CI {percent_down(share.low)} to {percent_up(share.high)})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -1,0 +1,129 @@
+"""Answers from a sheet that was filled in, or from labels that a user already has."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import ReadOptions, parse_answer
+from pattern_examiner.formats.delimited import Csv, Tsv
+from pattern_examiner.formats.jsonl import JsonLines
+from pattern_examiner.formats.rows import Row, quote
+from pattern_examiner.formats.source import Source, split_name
+from pattern_examiner.sheets.layout import Layout
+from pattern_examiner.sheets.tables import delimited_rows, json_rows
+from pattern_examiner.sheets.workbook import UNCALCULATED, workbook_rows
+
+FAULTS_NAMED = 8
+
+
+@dataclass(frozen=True)
+class AnswerRow:
+    """One answered match. It has a key or an id, never both."""
+
+    place: str
+    """Such as "row 12", for messages."""
+    key: str | None
+    id: str | None
+    ok: bool | None
+    """None for unsure."""
+    reason: str = field(default="", repr=False)
+    """Only a NOK has one."""
+    comment: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a file holds."""
+
+    rows: list[AnswerRow]
+    """In the file's order, and each match once."""
+    blank: int
+    """Matches that are listed and not answered yet."""
+
+
+def read_answers(
+    path: str | os.PathLike[str], *, encoding: str = "utf-8-sig", column: str | None = None
+) -> Answers:
+    """Read an xlsx, CSV, TSV or JSON Lines file, as its extension says. `column` names the answers' column.
+
+    Nothing is guessed: one `InputError` counts the rows that cannot be read, and quotes the first few.
+    """
+    source = Source(Path(path), ReadOptions.parse({"encoding": encoding}))
+    answers: dict[tuple[str, str], AnswerRow] = {}
+    listed, faults = set(), []
+    for layout, row in _rows(source, column):
+        match = (layout.match, _name(layout, row))
+        if match[1]:
+            listed.add(match)
+        try:
+            if answer := _answer(layout, row):
+                answers[match] = _joined(answers[match], answer) if match in answers else answer
+        except InputError as fault:
+            faults.append(f"{row.place}: {fault}")
+    if faults:
+        raise InputError(
+            f"{path}: {len(faults):,} row{'s' * (len(faults) > 1)} cannot be read, so no answer was taken. "
+            + "; ".join(faults[:FAULTS_NAMED] + ["…"] * (len(faults) > FAULTS_NAMED))
+            + ". Give each match one answer: OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?). "
+            "Leave the cell empty to answer later."
+        )
+    return Answers(list(answers.values()), len(listed - answers.keys()))
+
+
+def _rows(source: Source, column: str | None) -> Iterable[tuple[Layout, Row]]:
+    _, extension = split_name(source.path.name)
+    if extension in (".xlsx", ".xlsm"):
+        return workbook_rows(source.path, column)
+    if extension in JsonLines.extensions:
+        return json_rows(source, column)
+    if extension in (*Csv.extensions, *Tsv.extensions, ".txt"):  # Excel saves tab-separated text as .txt
+        return delimited_rows(source, column)
+    raise InputError(
+        f"{source.path}: answers are read from .xlsx, .csv, .tsv and .jsonl files. Save it as one of those."
+    )
+
+
+def _name(layout: Layout, row: Row) -> str:
+    """The key or the id. A key loses the apostrophe that keeps it from being a formula in CSV."""
+    name = row.cells.get(layout.match, "").strip()
+    return name.removeprefix("'") if layout.match == "key" else name
+
+
+def _answer(layout: Layout, row: Row) -> AnswerRow | None:
+    """None for a row that is not answered yet."""
+    name = _name(layout, row)
+    typed, reason, comment = (row.cells.get(one, "").strip() for one in (layout.answer, "reason", "comment"))
+    if UNCALCULATED in (name, typed, reason, comment):
+        raise InputError(
+            "a formula has no stored value (open the workbook in a spreadsheet program and save it)"
+        )
+    if not typed:
+        return None
+    try:
+        ok = parse_answer(typed)
+    except InputError:
+        raise InputError(f"{quote(typed, 30)} is not an answer") from None
+    if not name:
+        raise InputError(f"the answer {quote(typed, 30)} has no {layout.match}")
+    if ok is not False:
+        reason, comment = "", _together(reason, comment)
+    key, match_id = (name, None) if layout.match == "key" else (None, name)
+    return AnswerRow(row.place, key, match_id, ok, reason, comment)
+
+
+def _joined(first: AnswerRow, second: AnswerRow) -> AnswerRow:
+    """Two rows for one match. The first reason counts, and no remark is lost."""
+    if first.ok != second.ok:
+        said = {True: "OK", False: "NOK", None: "unsure"}
+        raise InputError(
+            f"{quote(first.key or first.id or '')} is {said[second.ok]} here, but {said[first.ok]} in {first.place}"
+        )
+    reason = first.reason or second.reason
+    other = "" if second.reason == reason else second.reason
+    return replace(first, reason=reason, comment=_together(first.comment, other, second.comment))
+
+
+def _together(*remarks: str) -> str:
+    return "; ".join(dict.fromkeys(filter(None, remarks)))

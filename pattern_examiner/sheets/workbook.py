@@ -1,0 +1,123 @@
+"""The rows of answers in an xlsx workbook."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import limits
+from pattern_examiner.formats.header import column_names
+from pattern_examiner.formats.rows import Row, quote
+from pattern_examiner.formats.source import unreadable
+from pattern_examiner.sheets.layout import Layout, locate_header, no_layout
+
+MAX_UNPACKED = 200_000_000
+"""Bytes, of the file and of all its parts together."""
+MAX_ROWS = 1_048_576
+"""Excel's own limit. A damaged row number would be reached through that many empty rows."""
+
+UNCALCULATED = "\0formula"
+"""Stands for a formula with no stored value. No cell's own text starts with a NUL."""
+
+_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
+
+
+def workbook_rows(path: Path, column: str | None) -> list[tuple[Layout, Row]]:
+    """From every sheet that is not hidden and has a header. Rows hidden by a filter are read too."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_UNPACKED + 1)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    try:
+        return list(_book_rows(path, content, column))
+    except InputError:
+        raise
+    except Exception:  # openpyxl lets through whatever its zip, XML and number parsers raise
+        raise InputError(
+            f"{path}: this is not an xlsx workbook, or it is damaged or has a password. "
+            "Open it in a spreadsheet program, and save it as .xlsx with no password."
+        ) from None
+
+
+def _book_rows(path: Path, content: bytes, column: str | None) -> Iterator[tuple[Layout, Row]]:
+    from openpyxl import load_workbook
+
+    # zipfile unpacks no more of a part than its declared size.
+    if len(content) > MAX_UNPACKED or _unpacked_size(content) > MAX_UNPACKED:
+        raise InputError(
+            f"{path}: the workbook unpacks to more than the limit of {MAX_UNPACKED:,} bytes. "
+            "Keep only the columns of ids and answers, or save it as CSV UTF-8."
+        )
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # A program that cannot calculate may store 0 for each formula, which would read as NOK.
+        calculated = not _TO_BE_CALCULATED.search(archive.read("xl/workbook.xml"))
+    values, formulas = (
+        load_workbook(io.BytesIO(content), read_only=True, data_only=stored, keep_links=False)
+        for stored in (True, False)
+    )
+    tops, found = [], False
+    with closing(values), closing(formulas):
+        for sheet in (one for one in values.worksheets if one.sheet_state == "visible"):
+            table = _Sheet(path, sheet, formulas[sheet.title], calculated)
+            top = table.top()
+            tops += top
+            if header := locate_header(f"{path}, {table.place}", top, column):
+                (index, layout), found = header, True
+                yield from ((layout, row) for row in table.rows(index + 1, top[index], layout))
+    if not found:
+        raise no_layout(path, tops, column)
+
+
+def _unpacked_size(content: bytes) -> int:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return sum(part.file_size for part in archive.infolist())
+
+
+class _Sheet:
+    """One sheet read twice, since openpyxl gives a cell's stored value or its formula, but not both."""
+
+    def __init__(self, path: Path, values: Any, formulas: Any, calculated: bool) -> None:
+        self.path, self.values, self.formulas, self.calculated = path, values, formulas, calculated
+        self.place = f"sheet {quote(values.title)}"
+        for sheet in (values, formulas):
+            sheet.reset_dimensions()  # a wrongly declared size would hide rows
+
+    def top(self) -> list[list[str]]:
+        rows = islice(self.values.iter_rows(values_only=True), limits.MAX_TITLE_LINES + 1)
+        return [[_text(value) for value in row] for row in rows]
+
+    def rows(self, header: int, titles: list[str], layout: Layout) -> Iterator[Row]:
+        names = column_names(titles, f"{self.path}, {self.place}, row {header}")
+        wanted = {name: at for at, name in enumerate(names) if name in (*layout, "reason", "comment")}
+        both = (one.iter_rows(min_row=header + 1, max_col=len(names)) for one in (self.values, self.formulas))
+        for number, (values, formulas) in enumerate(zip(*both, strict=True), header + 1):
+            if number > MAX_ROWS:
+                raise InputError(
+                    f"{self.path}, {self.place}: there are more than {MAX_ROWS:,} rows. Split them."
+                )
+            cells = {name: _text(values[at].value) for name, at in wanted.items()}
+            row = Row(self.path, f"{self.place}, row {number}", cells)
+            for name, at in wanted.items():
+                # A formula whose stored value is empty text has the type "str".
+                stored = self.calculated and (values[at].value is not None or values[at].data_type == "str")
+                if formulas[at].data_type == "f" and not stored:
+                    row.cells[name] = UNCALCULATED
+            if any(map(str.strip, cells.values())) and any(
+                cells[name] != titles[wanted[name]] for name in layout
+            ):
+                yield row
+
+
+def _text(value: object) -> str:
+    """As a CSV file would have it."""
+    from openpyxl.utils.escape import unescape
+
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else unescape(str(value))
