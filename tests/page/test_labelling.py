@@ -74,7 +74,9 @@ def test_from_import_to_estimate_by_keyboard(page, visit, server, tmp_path):
     expect(page.get_by_text(f"{len(read_matches(tmp_path, PATTERN))} matches in 30 notes")).to_be_visible()
     expect(page.get_by_text("OK: a measured pressure.")).to_be_visible()
     expect(page.locator(".deck .pairs")).to_contain_text("systolic")
-    for key in "oonoouoo3ooo":
+    answer(page, "o")
+    expect(estimate).to_contain_text("Too early to tell")
+    for key in "onoouoo3ooo":
         answer(page, key)
     expect(estimate).to_contain_text("12 labels: 9 OK, 2 NOK, 1 unsure")
 

@@ -15,7 +15,13 @@ def test_a_failed_job_shows_its_reason(page, visit, server):
     corpus = rpc(server, "RuleService/GetDataset", name=dataset)["corpus"]
     plain_words = finish(server, rpc(server, "ModelService/TrainWordVectors", corpus=corpus))
     # This recipe looks up lemmas, which the job finds that the vectors lack.
-    request = {"parent": dataset, "embedding": {"recipe": {"name": "mean"}, "wordVectors": plain_words}}
+    request = {
+        "parent": dataset,
+        "embedding": {
+            "recipe": {"name": "mean", "parameters": {"language": "en"}},
+            "wordVectors": plain_words,
+        },
+    }
     name = rpc(server, "ClusteringService/CreateClustering", **request)["name"]
     visit(f"/{dataset}/explore")
     expect(page.get_by_text("Failed")).to_be_visible()

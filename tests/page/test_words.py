@@ -40,7 +40,9 @@ def test_vectors_are_trained_on_an_uploaded_corpus(page, visit):
     text = "\n".join(note.text for note in demo_notes(20)).encode()
     visit("/words")
     page.get_by_role("tab", name="Upload a corpus").click()
-    page.get_by_label("Notes").set_input_files({"name": "ward.txt", "mimeType": "text/plain", "buffer": text})
+    page.get_by_label("Notes", exact=True).set_input_files(
+        {"name": "ward.txt", "mimeType": "text/plain", "buffer": text}
+    )
     page.get_by_role("button", name="Upload the corpus").click()
     expect(page.get_by_text("The corpus is stored")).to_be_visible()
     page.get_by_role("tab", name="Train").click()

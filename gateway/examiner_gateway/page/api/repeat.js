@@ -4,16 +4,31 @@ const RETRY_SECONDS = 1.5;
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
+/** The `faults` that calls are being tried again after. It tells of every "change". */
+export const retrying = Object.assign(new EventTarget(), { faults: new Map() });
+
+function noteFault(step, message) {
+  if (retrying.faults.get(step) === message) return;
+  if (message) retrying.faults.set(step, message);
+  else retrying.faults.delete(step);
+  retrying.dispatchEvent(new Event("change"));
+}
+
 /** The result of `step`, which must be safe to repeat. It is tried through passing faults until `signal` aborts. */
 export async function persist(step, signal) {
-  for (;;) {
-    signal.throwIfAborted();
-    try {
-      return await step();
-    } catch (error) {
-      if (!error.passing) throw error;
-      await pause(RETRY_SECONDS);
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      try {
+        return await step();
+      } catch (error) {
+        if (!error.passing) throw error;
+        noteFault(step, error.message);
+        await pause(RETRY_SECONDS);
+      }
     }
+  } finally {
+    noteFault(step);
   }
 }
 

@@ -5,7 +5,7 @@ import { token } from "./session.js";
 const PASSING = ["unavailable", "deadline_exceeded", "aborted", "resource_exhausted", "internal", "unknown"];
 const UNREACHABLE = "The server cannot be reached.";
 
-/** Tells of the line to the gateway: "up", "down", and "refused" when it does not take the token. */
+/** Tells when the gateway has "refused" the token. */
 export const connection = new EventTarget();
 
 export class RpcError extends Error {
@@ -34,11 +34,9 @@ export async function call(method, request = {}, { signal, seconds = 120 } = {})
     body = await response.json();
   } catch {
     signal?.throwIfAborted();
-    connection.dispatchEvent(new Event("down"));
     throw new RpcError("unavailable", UNREACHABLE);
   }
   signal?.throwIfAborted();
-  connection.dispatchEvent(new Event("up"));
   if (response.ok) return body;
   if (body.code === "unauthenticated") connection.dispatchEvent(new Event("refused"));
   throw new RpcError(body.code ?? "unknown", body.message || `The server answered ${response.status}.`);

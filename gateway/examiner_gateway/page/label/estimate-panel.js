@@ -39,11 +39,7 @@ function findings({ result, labelCount, okCount, unsureCount }) {
 function precision({ estimate, estimateIfUnsureOk, history }) {
   const [low, high] = ends(estimate, 1);
   return [
-    h(
-      "p.headline",
-      h("strong", isExact(estimate) ? "" : h("small", "about "), percent(estimate.precision, 1)),
-      " of its matches are right",
-    ),
+    headline(estimate),
     intervalBar(estimate),
     isExact(estimate)
       ? h("p", "Every match has a label, so this is exact.")
@@ -59,6 +55,14 @@ function precision({ estimate, estimateIfUnsureOk, history }) {
       h("p.muted", "Unsure counts as wrong. Counted as OK: ", estimateText(estimateIfUnsureOk, 1)),
     history.length > 1 && historyChart(history),
   ];
+}
+
+function headline(estimate) {
+  // After one OK the estimate is 100%, and nobody should take that figure away.
+  if (estimate.high - estimate.low > 0.5)
+    return h("p.headline", h("strong.early", "Too early to tell"), "Keep labelling.");
+  const about = !isExact(estimate) && h("small", "about ");
+  return h("p.headline", h("strong", about, percent(estimate.precision, 1)), " of its matches are right");
 }
 
 function historyChart(history) {

@@ -83,7 +83,7 @@ export class Hand extends EventTarget {
     );
     this.#matches = [...kept, ...offered.filter((match) => !among(kept)(match))];
     this.#heldUntil = asked + holdSeconds * 1000;
-    this.#exhausted = matches.length < count;
+    this.#exhausted = matches.length === 0;
     this.dispatchEvent(new Event("change"));
   });
 }

@@ -1,7 +1,8 @@
 // Says on every screen what is unsaved or has gone wrong.
 
 import { discard, outbox, resend, sendingFault, unsaved } from "../api/outbox.js";
-import { connection, idOf } from "../api/rpc.js";
+import { retrying } from "../api/repeat.js";
+import { idOf } from "../api/rpc.js";
 import { answerText } from "../labelling/answers.js";
 import { button } from "../ui/controls.js";
 import { fill, h, keyedList } from "../ui/dom.js";
@@ -11,7 +12,6 @@ export function showSaving() {
   const status = h("span.saving");
   const [delayed, refused, failed] = [h("p.banner.unsure", { role: "alert" }), h("div"), h("div")];
   const showRefused = keyedList(refused, refusalBanner);
-  let down = false;
   let labelled = false;
   document.getElementById("account").prepend(status);
   fill(document.getElementById("banners"), delayed, refused, failed);
@@ -23,23 +23,16 @@ export function showSaving() {
     labelled ||= entries.length > 0;
     if (troubled) fill(status, h("span.badge.nok", `${plural(entries.length, "label")} not saved`));
     else fill(status, waiting ? "Saving…" : labelled && "✓ All labels saved");
+    const [fault] = retrying.faults.values();
+    const kept = "Your unsaved labels are kept in this browser, and are sent as soon as possible.";
     const warning =
-      waiting && sendingFault()
-        ? `${sendingFault()} Your unsaved labels are kept in this browser, and are sent as soon as possible.`
-        : down
-          ? "The server cannot be reached. Trying again…"
-          : "";
+      waiting && sendingFault() ? `${sendingFault()} ${kept}` : fault ? `${fault} Trying again…` : "";
     if (delayed.textContent !== warning) fill(delayed, warning);
     showRefused(entries.filter(({ refusal }) => refusal).map((entry) => ({ name: entry.requestId, entry })));
   }
 
   outbox.addEventListener("change", update);
-  for (const state of ["up", "down"]) {
-    connection.addEventListener(state, () => {
-      down = state === "down";
-      update();
-    });
-  }
+  retrying.addEventListener("change", update);
   addEventListener("beforeunload", (event) => unsaved().length > 0 && event.preventDefault());
   // A failure that no form or screen has shown ends here.
   addEventListener("unhandledrejection", (event) => {
