@@ -11,6 +11,7 @@ import httpx
 from pattern_examiner.client import Client, discovery
 from pattern_examiner.v1.tokens_pb2 import CreateTokenRequest, Token
 
+HTTP = httpx.Client(timeout=60, trust_env=False)
 COMMAND = [sys.executable, "-m", "examiner_cli"]
 
 
@@ -30,13 +31,17 @@ def eventually(probe, seconds=120):
 
 def environment(**settings):
     """The developer's own settings, which may name a real gateway, never reach a test."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PATTERN_EXAMINER_")}
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith("PATTERN_EXAMINER_")
+    }
     own = {f"PATTERN_EXAMINER_{name.upper()}": str(value) for name, value in settings.items()}
     return inherited | own | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def run_cli(*arguments, env, status=0):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], env=env, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], env=env, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == status, done.stderr
     return done
 
@@ -85,7 +90,7 @@ class Reachable:
         secret = self.token if token is None else token
         headers = {"authorization": f"Bearer {secret}"} if secret else {}
         url = f"{self.url}/pattern_examiner.v1.{method}"
-        return httpx.post(url, json=body, headers=headers, timeout=60, trust_env=False)
+        return HTTP.post(url, json=body, headers=headers)
 
 
 class Server(Process, Reachable):
@@ -94,7 +99,9 @@ class Server(Process, Reachable):
     def __init__(self, folder, **settings):
         self.home = folder / "home"
         command = [*COMMAND, "start", "--no-browser", "--port", free_port()]
-        super().__init__(command, environment(home=self.home, log_level="DEBUG", **settings), folder / "server.log")
+        super().__init__(
+            command, environment(home=self.home, log_level="DEBUG", **settings), folder / "server.log"
+        )
 
     def start(self):
         (self.home / discovery.RUNNING_FILE).unlink(missing_ok=True)
@@ -116,7 +123,9 @@ class Deployment(Reachable):
     """Redis, and each service and worker as a process with a home of its own."""
 
     def __init__(self, folder, **settings):
-        ports = {name: free_port() for name in ("redis", "web", "gateway", "embedder", "clusterer", "estimator")}
+        ports = {
+            name: free_port() for name in ("redis", "web", "gateway", "embedder", "clusterer", "estimator")
+        }
         self.redis_url = f"redis://127.0.0.1:{ports.pop('redis')}"
         self.url, self.token = f"http://127.0.0.1:{ports.pop('web')}", "an admin token for a test"
         self.address, self.artifacts = f"127.0.0.1:{ports['gateway']}", folder / "artifacts"
@@ -129,7 +138,15 @@ class Deployment(Reachable):
             **settings,
         }
         self.env = environment(gateway=self.address, token=self.token, page=self.url, home=folder / "cli")
-        redis = ["redis-server", "--bind", "127.0.0.1", "--port", self.redis_url.rpartition(":")[2], "--save", ""]
+        redis = [
+            "redis-server",
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            self.redis_url.rpartition(":")[2],
+            "--save",
+            "",
+        ]
         self.parts = {"redis": Process([*redis, "--dir", folder], None, folder / "redis.log")}
         commands = {name: ["serve", name] for name in ports}
         commands["gateway"] += ["--http-port", self.url.rpartition(":")[2]]
@@ -147,7 +164,11 @@ class Deployment(Reachable):
     def wait_until_ready(self):
         for part in self.parts.values():
             ready = ("listens on", "is ready", "Ready to accept")
-            eventually(lambda part=part, ready=ready: part.check_alive() or any(s in part.log.read_text() for s in ready))
+            eventually(
+                lambda part=part, ready=ready: (
+                    part.check_alive() or any(s in part.log.read_text() for s in ready)
+                )
+            )
 
     def __exit__(self, *_):
         self.client.close()

@@ -74,17 +74,12 @@ class EmbedOptions(RecipeOptions):
 
     def spec(self, seed: int) -> EmbeddingSpec | None:
         """None if nothing was chosen."""
-        if sum(map(bool, (self.corpus, self.word_vectors, self.encoder))) > 1:
+        sources = self.model_dump(include={"corpus", "word_vectors", "encoder"}, exclude_none=True)
+        if len(sources) > 1:
             raise InputError("Give at most one of --corpus, --word-vectors and --encoder.")
         if not any(self.model_dump().values()):
             return None
-        return EmbeddingSpec(
-            recipe=self.chosen_recipe(),
-            corpus=self.corpus,
-            word_vectors=self.word_vectors,
-            encoder=self.encoder,
-            seed=seed,
-        )
+        return EmbeddingSpec(recipe=self.chosen_recipe(), seed=seed, **sources)
 
 
 class ClusterOptions(Group):

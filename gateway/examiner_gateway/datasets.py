@@ -7,6 +7,7 @@ from examiner_gateway.labels import Counted, answers_of
 from examiner_gateway.resources import newest_first
 from examiner_gateway.scheduling.jobs import ABANDONED, artifact_of
 from examiner_gateway.storage.tables import Audit, Dataset, Embedding, Job, Round
+from pattern_examiner.client.messages import goal_to_proto
 from pattern_examiner.v1 import estimator_pb2
 from pattern_examiner.v1.common_pb2 import Artifact
 
@@ -36,7 +37,7 @@ def load_ledger(
 ) -> estimator_pb2.Ledger:
     ledger = estimator_pb2.Ledger(size=dataset.match_count, labels=answers_of(labels))
     if audit:
-        ledger.goal.CopyFrom(estimator_pb2.Goal(bar=audit.bar, width=audit.width))
+        ledger.goal.CopyFrom(goal_to_proto(audit.bar, audit.width))
         for message in session.scalars(
             select(Round.message).filter_by(audit_id=audit.id).order_by(Round.number)
         ):

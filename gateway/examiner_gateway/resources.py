@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Protocol, TypeVar
 from uuid import uuid4
 
+from google.protobuf.timestamp_pb2 import Timestamp
 from grpc import StatusCode
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
@@ -62,8 +62,8 @@ def check_text(field: str, text: str, longest: int) -> str:
     return text
 
 
-def as_time(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+def as_time(seconds: float | None) -> Timestamp | None:
+    return None if seconds is None else Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 10**6)
 
 
 class Paged(Protocol):

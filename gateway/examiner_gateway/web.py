@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from connectrpc.code import Code
@@ -21,6 +21,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from examiner_common.endpoints import Endpoint
 from examiner_common.server import DRAIN_SECONDS
@@ -104,7 +105,7 @@ def serve_web(endpoints: Sequence[Endpoint], listener: socket.socket) -> Iterato
             Route("/", lambda _: FileResponse(_PAGE / "index.html")),
             Route("/healthz", lambda _: PlainTextResponse("ok")),
             Mount("/static", StaticFiles(directory=_PAGE)),
-            Mount("/", _Api(endpoints)),
+            Mount("/", cast(ASGIApp, _Api(endpoints))),
         ]
     )
     config = uvicorn.Config(

@@ -12,7 +12,7 @@ import grpc
 from pattern_examiner.client import discovery
 from pattern_examiner.client.channel import ServiceError, connect
 from pattern_examiner.client.chunks import file_chunks, record_chunks
-from pattern_examiner.client.messages import ANSWERS
+from pattern_examiner.client.messages import ANSWERS, goal_to_proto
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress, silent
 from pattern_examiner.v1 import (
@@ -35,7 +35,6 @@ from pattern_examiner.v1 import (
 )
 from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
-from pattern_examiner.v1.estimator_pb2 import Goal
 from pattern_examiner.v1.operations_pb2 import Operation
 from pattern_examiner.v1.uploads_pb2 import FileChunk, Records, Upload
 
@@ -161,7 +160,7 @@ class Client:
         self, dataset: str, *, bar: float | None = None, width: float | None = None, seed: int | None = None
     ) -> audits_pb2.Audit:
         """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`."""
-        audit = audits_pb2.Audit(goal=Goal(bar=bar, width=width), seed=seed)
+        audit = audits_pb2.Audit(goal=goal_to_proto(bar, width), seed=seed)
         request = audits_pb2.CreateAuditRequest(parent=dataset, audit=audit, request_id=uuid4().hex)
         return self.audits.CreateAudit(request)
 

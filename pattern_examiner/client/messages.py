@@ -8,6 +8,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, ANSWER_UNSURE, Answer, Method
+from pattern_examiner.v1.estimator_pb2 import Goal
 
 ANSWERS: dict[bool | None, Answer.ValueType] = {True: ANSWER_OK, False: ANSWER_NOK, None: ANSWER_UNSURE}
 
@@ -15,6 +16,12 @@ ANSWERS: dict[bool | None, Answer.ValueType] = {True: ANSWER_OK, False: ANSWER_N
 def method(name: str, /, **parameters: Any) -> Method:
     """A method by name, such as `method("kmeans", k=20)`."""
     return Method(name=name, parameters=to_struct(parameters))
+
+
+def goal_to_proto(bar: float | None, width: float | None) -> Goal:
+    if bar is not None and width is not None:
+        raise InputError("An audit has a bar or a width, not both. Leave one of them out.")
+    return Goal(bar=bar) if bar is not None else Goal(width=width) if width is not None else Goal()
 
 
 def to_struct(fields: Mapping[str, Any]) -> Struct:

@@ -36,7 +36,7 @@ def cluster(
     if consensus and (clustering.method or clustering.param):
         raise InputError("Give --consensus or a method, not both.")
     if consensus:
-        request.consensus.CopyFrom(pb.Consensus(voters=consensus, k=clustering.k))
+        request.consensus.CopyFrom(pb.Consensus(voters=consensus, k=clustering.k or 0))
     elif method := clustering.chosen_method():
         request.method.CopyFrom(method)
     with open_client() as client:

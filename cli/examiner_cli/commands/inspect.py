@@ -16,7 +16,7 @@ def inspect(path: InputPath, reading: ReadOptions, pattern: Pattern = None, as_j
     """Show what would be imported. With --json, list every match."""
     counts: Counter[str] = Counter()
     fields: dict[str, None] = {}
-    listed = []
+    listed: list[dict[str, Any]] = []
     with progress_bar("Reading") as progress:
         for record in read_records(path, pattern, progress=progress, **reading.model_dump()):
             counts[type(record).__name__] += 1

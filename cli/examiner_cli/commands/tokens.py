@@ -17,9 +17,8 @@ def create(
     days: Annotated[int, typer.Option(min=1, max=3650, help="How long it works.")] = 90,
 ) -> None:
     """Make a token, and print its secret this once."""
-    wanted = pb.Token(
-        holder=holder, role=f"ROLE_{role.upper()}", expire_time=datetime.now(UTC) + timedelta(days=days)
-    )
+    wanted = pb.Token(holder=holder, role=pb.Role.Value(f"ROLE_{role.upper()}"))
+    wanted.expire_time.FromDatetime(datetime.now(UTC) + timedelta(days=days))
     with open_session() as session:
         token = session.client.tokens.CreateToken(pb.CreateTokenRequest(token=wanted))
         say(token.secret)

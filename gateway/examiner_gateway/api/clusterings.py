@@ -131,7 +131,8 @@ class ClusteringService(Servicer):
         self, session: Session, clustering: Finished, labels: dict[int, Counted]
     ) -> list[tuple[int, pb.SampleResult]]:
         """The sizes and samples of clusters that hold each match once, with splits in place of their parents."""
-        samples, splits, leaves = clustering.samples(session, labels), clustering.splits(session), []
+        samples, splits = clustering.samples(session, labels), clustering.splits(session)
+        leaves: list[tuple[int, pb.SampleResult]] = []
         for number, size in enumerate(
             np.bincount(clustering.assignment[clustering.assignment >= 0]).tolist()
         ):

@@ -20,7 +20,7 @@ IDLE_SECONDS = 3600
 
 
 def settings_of(upload: Upload) -> pb.Upload:
-    return ParseDict(upload.settings, pb.Upload(name=upload.name, result=upload.result))
+    return ParseDict(upload.settings, pb.Upload(name=upload.name, result=upload.result or ""))
 
 
 def files_path(upload_id: str) -> str:

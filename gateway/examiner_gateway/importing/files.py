@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from examiner_common.records import write_files
 from examiner_gateway.importing.batches import add_batch
@@ -58,7 +59,7 @@ def _records(files: list[Path], settings: pb.Upload) -> Iterator[Document | Matc
             f"{others[0]}: several files must all be notes, ending in .txt. Import a table alone."
         )
     path = files[0] if len(files) == 1 else files[0].parent
-    options = {"encoding": settings.encoding} if settings.encoding else {}
+    options: dict[str, Any] = {"encoding": settings.encoding} if settings.encoding else {}
     if settings.kind == pb.UPLOAD_KIND_CORPUS:
         return read_corpus(path, **options)
     return read_records(path, settings.pattern or None, **options)

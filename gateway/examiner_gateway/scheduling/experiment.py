@@ -1,6 +1,7 @@
 """The operation that runs a grid."""
 
 from collections import Counter
+from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from sqlalchemy.orm import Session
@@ -31,12 +32,13 @@ def plan_experiment(
     datasets = [find(session, Dataset, source.dataset) for source in given.inputs]
     if twice := [dataset.name for dataset, times in Counter(datasets).items() if times > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each dataset once.")
-    plan, rows = Plan(session, bulk=True), []
+    plan = Plan(session, bulk=True)
+    rows: list[dict[str, Any]] = []
     for dataset, source in zip(datasets, given.inputs, strict=True):
         corpus = find(session, Corpus, source.corpus).name if source.corpus else None
         scoring = _scoring(session, dataset, grid)
         for cell in cells:
-            row = {
+            row: dict[str, Any] = {
                 "dataset_id": dataset.id,
                 "recipe": cell.recipe.spec(),
                 "method": cell.clusterer.spec(),
@@ -66,7 +68,7 @@ def plan_experiment(
 def _scoring(session: Session, dataset: Dataset, grid: experiments.Grid) -> ScoreTask:
     """What all of a dataset's cells share."""
     task = ScoreTask(
-        seed=grid.seed, truth_field=grid.truth, sample_size=grid.sample_size, threshold=grid.threshold
+        seed=grid.seed, truth_field=grid.truth or "", sample_size=grid.sample_size, threshold=grid.threshold
     )
     if grid.truth is None:
         task.labels.update(answers_of(counted_labels(session, dataset.id)))
@@ -86,11 +88,9 @@ def _scoring(session: Session, dataset: Dataset, grid: experiments.Grid) -> Scor
 def _plan_cell(
     plan: Plan, dataset: Dataset, corpus: str | None, cell: experiments.Cell, scoring: ScoreTask
 ) -> dict[str, str]:
-    spec = EmbeddingSpec(
-        recipe=method_to_proto(cell.recipe),
-        corpus=corpus if cell.recipe.word_training() else None,
-        seed=scoring.seed,
-    )
+    spec = EmbeddingSpec(recipe=method_to_proto(cell.recipe), seed=scoring.seed)
+    if corpus and cell.recipe.word_training():
+        spec.corpus = corpus
     embedded, task = plan_features(plan, dataset, spec), Task(score=scoring)
     task.score.method.CopyFrom(method_to_proto(cell.clusterer))
     inputs: dict[str, Input] = {"features": embedded.features}

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from typing import Protocol, TypeVar
 
 import cachetools
@@ -28,7 +28,9 @@ class Cache(Protocol):
 
 class MemoryCache:
     def __init__(self) -> None:
-        self._values = cachetools.TTLCache[str, bytes](4 * MAX_VALUE_BYTES, TTL_SECONDS, getsizeof=len)
+        self._values: MutableMapping[str, bytes] = cachetools.TTLCache(
+            4 * MAX_VALUE_BYTES, TTL_SECONDS, getsizeof=len
+        )
         self._lock = threading.Lock()
 
     def get(self, key: str) -> bytes | None:

@@ -15,7 +15,7 @@ def describe(error: BaseException) -> str:
     return type(error).__name__ + place
 
 
-class _Formatter(logging.Formatter):
+class Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         error = ei[1]
         return "".join(traceback.format_tb(error.__traceback__)) + describe(error) if error else ""
@@ -24,7 +24,7 @@ class _Formatter(logging.Formatter):
 def start_logging(level: str) -> None:
     """Log to standard error. Other libraries only get to warn: gensim, for one, logs words."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    handler.setFormatter(Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("gensim").setLevel(logging.ERROR)
     for package in ("common", "embedder", "clusterer", "estimator", "gateway", "cli"):

@@ -1,6 +1,7 @@
 """The library's values as the API's messages, and back."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import TypeVar
 
 import numpy as np
@@ -63,7 +64,7 @@ def round_from_proto(one: estimator_pb2.Round) -> estimation.Round:
 
 
 def round_to_proto(one: estimation.Round) -> estimator_pb2.Round:
-    return estimator_pb2.Round(**vars(one) | {"draws": [vars(draw) for draw in one.draws]})
+    return estimator_pb2.Round(**asdict(one))
 
 
 def goal_from_proto(goal: estimator_pb2.Goal) -> estimation.Goal:

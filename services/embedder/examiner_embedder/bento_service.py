@@ -23,7 +23,7 @@ class Embedder:
     def __init__(self) -> None:
         self._served = ServedModel(Path(self.model.path_of(FILES)))
 
-    @bentoml.api
+    @bentoml.api  # type: ignore[untyped-decorator]
     def embed(self, contexts: list[Context]) -> list[list[float]]:
         try:
             return self._served.embed([(one.left, one.match, one.right) for one in contexts]).tolist()

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.endpoints import Servicers
@@ -17,6 +18,7 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import embedder_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact, Matrix
 from pattern_examiner.words import nearest_words
+from pattern_examiner.words.similarity import Similarity
 
 _PART_BYTES = 2 * 2**20
 
@@ -34,7 +36,8 @@ class Embedder:
     def LookUpWord(self, request: pb.LookUpWordRequest) -> pb.NearestWords:
         model = self._served(request.model).words
         word, count = model.normalise(request.word.strip()), min(request.count or 20, 1000)
-        found = nearest_words(model.words, model.vectors, word, count, request.similarity or "cosine")
+        similarity = cast(Similarity, request.similarity or "cosine")  # checked by `nearest_words`
+        found = nearest_words(model.words, model.vectors, word, count, similarity)
         return pb.NearestWords(words=similar_words_to_proto(found))
 
     def ReadModel(self, request: pb.ReadModelRequest) -> pb.FilePart:

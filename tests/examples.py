@@ -1,0 +1,43 @@
+"""Small datasets on a running gateway."""
+
+import json
+from uuid import uuid4
+
+from pattern_examiner.client import method
+from pattern_examiner.demo import demo_matches
+from pattern_examiner.matches import Match
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+
+MATCHES = demo_matches(60)
+TRUTH = [match.metadata["ok"] == "true" for match in MATCHES]
+QUICK = EmbeddingSpec(recipe=method("tfidf", language="none"))
+"""A recipe that trains nothing."""
+
+
+def new_rule():
+    return f"Rule {uuid4().hex[:8]}"
+
+
+def upload(client, matches=MATCHES, **options):
+    return client.upload(matches, new_rule(), **options)
+
+
+def numbered(count):
+    """Matches of the numbers from 0, each in a note of its own."""
+    return [Match(f"m{n}", f"d{n}", f"Reading {n} today.", 8, 8 + len(str(n))) for n in range(count)]
+
+
+def label_draws(client, audit, count, truth=TRUTH):
+    """Answer `count` drawn matches truly, and return their indices."""
+    done = []
+    while len(done) < count and (hand := client.draw(audit, min(5, count - len(done)))):
+        for match in hand:
+            client.label(match.name, truth[match.index])
+            done.append(match.index)
+    return done
+
+
+def write_table(path, matches=MATCHES):
+    rows = [{"id": m.id, "text": m.text, "start": m.start, "end": m.end, **m.metadata} for m in matches]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
