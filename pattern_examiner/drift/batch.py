@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Batch:
 
     matches: Sequence[Span] = field(repr=False)
     features: Features = field(repr=False)
-    """From the audited dataset's encoder, on both sides."""
+    """From the audited dataset's encoder. They choose varied examples, and enter no test."""
     documents: Indices
     """Each match's document, numbered from 0. Shape (n,)."""
     document_count: int
@@ -37,7 +38,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.matches)
 
-    @property
+    @cached_property
     def matched_documents(self) -> int:
         """How many documents have a match."""
         return len(np.unique(self.documents))

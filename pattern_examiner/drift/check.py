@@ -10,6 +10,7 @@ from pattern_examiner.drift.batch import Batch
 from pattern_examiner.drift.cluster_shift import compare_clusters
 from pattern_examiner.drift.match_rate import compare_match_rates
 from pattern_examiner.drift.novelty import find_novelty
+from pattern_examiner.drift.pool import draw_pool
 from pattern_examiner.drift.signal import Signal
 from pattern_examiner.embedding.seeds import check_seed
 from pattern_examiner.errors import InputError
@@ -34,7 +35,7 @@ class Drift:
     novelty: Signal
     """The share of contexts unlike any seen. `audited` is what a batch of the same kind would show."""
     cluster_shares: tuple[tuple[float, float], ...]
-    """(audited, new) by cluster number, with the matches of both sides put in their nearest cluster."""
+    """(audited, new) by cluster number, with both sides' samples put in their nearest cluster by wording."""
     examples: tuple[int, ...]
     """Indices of varied new matches that are unlike any seen."""
     caveats: tuple[str, ...]
@@ -49,15 +50,16 @@ def check_batch(
     If the documents of both come from one source, the answer is "audit again" about 1.5% of the time at most.
     """
     check_seed(seed)
-    _check_sides(audited, clusters, new)
+    _check_audited(audited, clusters)
     random = np.random.default_rng(seed)
     progress(0, "Comparing match rates")
     rate = compare_match_rates(audited, new, random)
     if len(new):
         progress(0.2, "Comparing clusters")
-        shift, shares = compare_clusters(audited, clusters, new, random)
+        pool = draw_pool(audited, new, random)
+        shift, shares = compare_clusters(pool, clusters)
         progress(0.5, "Looking for new contexts")
-        novelty, unseen = find_novelty(audited, new, random)
+        novelty, unseen = find_novelty(pool, random)
     else:
         shift = novelty = Signal(0.0, 0.0, None, False)
         shares = np.outer(np.bincount(clusters) / len(clusters), [1, 0])
@@ -76,19 +78,13 @@ def check_batch(
     )
 
 
-def _check_sides(audited: Batch, clusters: Indices, new: Batch) -> None:
+def _check_audited(audited: Batch, clusters: Indices) -> None:
     if not len(audited):
         raise InputError("The audited batch has no matches to compare with. Give at least one.")
     if len(clusters) != len(audited) or clusters.min() < 0:
         raise InputError(
             f"clusters must hold a number from 0 for each of the {len(audited):,} audited matches. "
             "Pass what `cluster` gave for their features."
-        )
-    before, after = audited.features.vectors.shape[1], new.features.vectors.shape[1]
-    if len(new) and before != after:
-        raise InputError(
-            f"The audited features have {before:,} dimensions and the new ones {after:,}. "
-            "Embed the new batch with the audited dataset's encoder."
         )
 
 
@@ -119,7 +115,7 @@ def _reasons(rate: Signal, shift: Signal, novelty: Signal) -> Iterator[str]:
 def _caveats(audited: Batch, new: Batch, rate: Signal) -> Iterator[str]:
     for name, batch in (("audited dataset", audited), ("batch", new)):
         if not len(batch):
-            yield f"The {name} has no matches, so only the match rate was compared."
+            yield f"The {name} has no matches, so its clusters and contexts cannot be compared."
         elif (count := batch.matched_documents) < _FEW_DOCUMENTS:
             yield (
                 f"The {name} has matches in only {count} document{'s' * (count != 1)}, too few to show much. "
@@ -128,7 +124,7 @@ def _caveats(audited: Batch, new: Batch, rate: Signal) -> Iterator[str]:
     if rate.p_value is None:
         side = "audited dataset" if audited.matchless_documents else "batch"
         yield f"The match rate cannot be compared: only the {side} came with documents that have no match."
-    elif len(new) and not new.matchless_documents:
+    elif not new.matchless_documents:
         yield (
             "Neither side came with documents that have no match, so the match rate cannot show "
             "that the rule matches in more documents or in fewer."

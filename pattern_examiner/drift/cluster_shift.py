@@ -2,47 +2,39 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.preprocessing import normalize
 
-from pattern_examiner.drift.batch import Batch
+from pattern_examiner.drift.pool import Pool
 from pattern_examiner.drift.signal import Signal, excess_signal
-from pattern_examiner.drift.units import Pool, draw_pool
-from pattern_examiner.features import Dense, Indices, Vectors
+from pattern_examiner.features import Dense, Indices
 
-SAMPLE = 10_000
 LEAST_EXCESS = 0.05
+_FOLDS = 10
 
 
-def compare_clusters(
-    audited: Batch, clusters: Indices, new: Batch, random: np.random.Generator
-) -> tuple[Signal, Dense]:
+def compare_clusters(pool: Pool, clusters: Indices) -> tuple[Signal, Dense]:
     """The total variation distance between the sides, and their shares by cluster, of shape (k, 2)."""
-    pool = draw_pool(audited, new, (SAMPLE, SAMPLE), random)
-    nearest = _nearest_clusters(audited, clusters, new, pool)
-    counts = sparse.csr_array(
-        (np.ones(len(nearest)), (nearest, pool.units)), shape=(clusters.max() + 1, len(pool.is_new))
-    )
-    fresh = counts @ pool.is_new
-    old = counts.sum(axis=1)[:, None] - fresh
+    k = int(clusters.max()) + 1
+    nearest = _nearest_clusters(pool, clusters[pool.audited], k)
+    counts = sparse.csr_array((np.ones(len(nearest)), (nearest, pool.units)), shape=(k, len(pool.is_new)))
+    old, fresh = counts @ ~pool.is_new, counts @ pool.is_new
     before, after = old / old.sum(axis=0), fresh / fresh.sum(axis=0)
     distances = np.abs(after - before).sum(axis=0) / 2
-    return excess_signal(distances, LEAST_EXCESS), np.column_stack([before[:, 0], after[:, 0]])
+    signal = excess_signal(distances, pool.is_new[:, 0], LEAST_EXCESS)
+    return signal, np.column_stack([before[:, 0], after[:, 0]])
 
 
-def _nearest_clusters(audited: Batch, clusters: Indices, new: Batch, pool: Pool) -> Indices:
-    """The cluster whose mean is nearest, for each match of the pool."""
-    old, fresh, own = _points(audited, pool.audited), _points(new, pool.new), clusters[pool.audited]
-    sizes, each = np.bincount(own), np.arange(len(own))
-    means = sparse.csr_array((1 / sizes[own], (own, each))) @ old
-    to_old, to_fresh = euclidean_distances(old, means), euclidean_distances(fresh, means)
-    # No new match has pulled a mean towards itself, so an audited one is left out of its own cluster's.
-    to_old[each, own] = np.where(
-        sizes[own] > 1, to_old[each, own] * sizes[own] / np.maximum(sizes[own] - 1, 1), np.inf
-    )
-    return np.where(sizes > 0, np.vstack([to_old, to_fresh]), np.inf).argmin(axis=1)
+def _nearest_clusters(pool: Pool, own: Indices, k: int) -> Indices:
+    """For each match of either side, the cluster whose mean wording is nearest by cosine.
 
+    A match is measured against means that its own document had no part in, as a fresh one would be.
+    """
+    from sklearn.preprocessing import normalize
 
-def _points(batch: Batch, indices: Indices) -> Vectors:
-    vectors = batch.features.vectors[batch.features.rows[indices]]
-    return vectors if batch.features.distance == "euclidean" else normalize(vectors)
+    folds = pool.texts % _FOLDS
+    nearest = np.empty(len(folds), dtype=int)
+    for fold in range(_FOLDS):
+        others = np.flatnonzero(folds[: len(own)] != fold)
+        members = sparse.csr_array((np.ones(len(others)), (own[others], others)), shape=(k, len(folds)))
+        means = normalize(members @ pool.vectors)
+        nearest[folds == fold] = (pool.vectors[folds == fold] @ means.T).toarray().argmax(axis=1)
+    return nearest

@@ -12,8 +12,8 @@ LEAST_RATIO = 1.25
 
 def compare_match_rates(audited: Batch, new: Batch, random: np.random.Generator) -> Signal:
     """Matches per document, with a two-sided permutation test on all the documents."""
-    before, after = len(audited) / audited.document_count, len(new) / new.document_count
-    if len(new) and bool(audited.matchless_documents) != bool(new.matchless_documents):
+    before, after = (float(len(side) / side.document_count) for side in (audited, new))
+    if bool(audited.matchless_documents) != bool(new.matchless_documents):
         return Signal(before, after, None, False)
     old, fresh = _unit_sizes(audited), _unit_sizes(new)
     # Units of the same size are interchangeable, so a shuffle need only say how many of each size it deals.

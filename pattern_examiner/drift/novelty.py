@@ -1,67 +1,64 @@
-"""Are there contexts unlike any that were audited?"""
+"""Are there contexts unlike any that were audited?
+
+A nearest-neighbour two-sample test. Neighbourhoods are found without regard to side, so shuffling the sides
+shows how many new matches have no audited neighbour by chance.
+"""
 
 from math import ceil, log
 
 import numpy as np
 from scipy import sparse
 
-from pattern_examiner.drift.batch import Batch
+from pattern_examiner.drift.pool import Pool
 from pattern_examiner.drift.signal import Signal, excess_signal
-from pattern_examiner.drift.units import MOST_PER_DOCUMENT, Pool, draw_pool
-from pattern_examiner.embedding.lexical import LexicalView
-from pattern_examiner.embedding.surroundings import read_surroundings
+from pattern_examiner.embedding.axes import row_blocks
 from pattern_examiner.features import Dense, Indices
 
-SAMPLE = 3_000
-LEAST_EXCESS = 0.02
-_CHANCE = 0.01
+LEAST_EXCESS = 0.015
+_ALL_NEW = 0.01
+"""A neighbourhood is so large that chance fills it with new units at most this often."""
 _ISOLATED = 0.01
+"""The share of the pool that is so far from everything else as to have no neighbours."""
 _ALIKE = 0.8
-_NEIGHBOURS = 30
+"""Contexts with this cosine are always neighbours, however many are nearer still."""
+_MOST_NEIGHBOURS = 30
 _BLOCK = 500
 
 
-def find_novelty(audited: Batch, new: Batch, random: np.random.Generator) -> tuple[Signal, Indices]:
-    """The share of new matches with no audited neighbour, and their indices."""
-    pool = draw_pool(audited, new, (SAMPLE, min(SAMPLE, max(2 * len(audited), MOST_PER_DOCUMENT))), random)
-    spans = [audited.matches[i] for i in pool.audited] + [new.matches[i] for i in pool.new]
-    contexts, rows = read_surroundings(spans)
-    vectors = LexicalView.fit(contexts)[1][rows]
-    neighbours = _neighbourhoods(vectors, pool, random)
+def find_novelty(pool: Pool, random: np.random.Generator) -> tuple[Signal, Indices]:
+    """The share of new matches with no audited neighbour, and their indices in the new batch."""
     is_new = pool.is_new[pool.units]
-    unseen = is_new & ~(neighbours @ ~pool.is_new)
-    signal = excess_signal(unseen.sum(axis=0) / is_new.sum(axis=0), LEAST_EXCESS)
+    has_audited_neighbour = _neighbourhoods(pool, random) @ ~pool.is_new
+    unseen = is_new & ~has_audited_neighbour
+    signal = excess_signal(unseen.sum(axis=0) / is_new.sum(axis=0), pool.is_new[:, 0], LEAST_EXCESS)
     return signal, pool.new[unseen[len(pool.audited) :, 0]]
 
 
-def _neighbourhoods(vectors: sparse.csr_array, pool: Pool, random: np.random.Generator) -> sparse.csr_array:
-    units, similarity = _nearest_units(vectors, pool.units, random)
-    k = min(ceil(log(_CHANCE) / log(pool.is_new[:, 0].mean())), similarity.shape[1])
-    radius = np.clip(similarity[:, k - 1], np.quantile(similarity[:, 0], _ISOLATED), _ALIKE)
-    match, rank = np.nonzero(similarity >= radius[:, None])
-    return sparse.csr_array(
-        (np.ones(len(match), dtype=bool), (match, units[match, rank])),
-        shape=(len(pool.units), len(pool.is_new)),
-    )
+def _neighbourhoods(pool: Pool, random: np.random.Generator) -> sparse.csr_array:
+    """Which other units are near each match. Boolean, of shape (a + b, units)."""
+    units, cosines = _nearest_units(pool, random)
+    k = min(ceil(log(_ALL_NEW) / log(pool.is_new[:, 0].mean())), cosines.shape[1])
+    ranked = np.sort(cosines)
+    nearest, kth = ranked[:, -1], ranked[:, -k]
+    least = np.where(nearest < np.quantile(nearest, _ISOLATED), _ALIKE, np.minimum(kth, _ALIKE))
+    match, place = np.nonzero(cosines >= least[:, None])
+    marks = np.ones(len(match), dtype=bool)
+    return sparse.csr_array((marks, (match, units[match, place])), shape=(len(units), len(pool.is_new)))
 
 
-def _nearest_units(
-    vectors: sparse.csr_array, units: Indices, random: np.random.Generator
-) -> tuple[Indices, Dense]:
-    turn = random.permutation(units.max() + 1)
-    order = np.argsort(turn[units])
-    starts = np.searchsorted(turn[units][order], np.arange(len(turn)))
-    others, count = vectors[order].T.tocsr(), min(_NEIGHBOURS, len(turn) - 1)
-    nearest, similarities = [], []
-    for start in range(0, len(units), _BLOCK):
-        some = slice(start, start + _BLOCK)
-        similarity = np.maximum.reduceat((vectors[some] @ others).toarray(), starts, axis=1)
-        similarity[np.arange(len(similarity)), turn[units[some]]] = -1
-        best = np.argpartition(-similarity, count - 1)[:, :count]
-        nearest.append(best)
-        similarities.append(np.take_along_axis(similarity, best, axis=1))
-    best, similarity = np.vstack(nearest), np.vstack(similarities)
-    ranks = np.argsort(-similarity)
-    return np.argsort(turn)[np.take_along_axis(best, ranks, axis=1)], np.take_along_axis(
-        similarity, ranks, axis=1
-    )
+def _nearest_units(pool: Pool, random: np.random.Generator) -> tuple[Indices, Dense]:
+    """The other units with a context most like each match's, in no order, and those cosines."""
+    # Ties go by position, and so the units stand in an order that says nothing of their side.
+    shuffled = random.permutation(len(pool.is_new))
+    positions = np.argsort(shuffled)[pool.units]
+    order = np.argsort(positions)
+    starts = np.searchsorted(positions[order], np.arange(len(shuffled)))
+    everything, count = pool.vectors[order].T.tocsr(), min(_MOST_NEIGHBOURS, len(shuffled) - 1)
+    units, cosines = [], []
+    for some in row_blocks(len(positions), _BLOCK):
+        by_unit = np.maximum.reduceat((pool.vectors[some] @ everything).toarray(), starts, axis=1)
+        by_unit[np.arange(len(by_unit)), positions[some]] = -1
+        best = np.argpartition(-by_unit, count - 1)[:, :count]
+        units.append(shuffled[best])
+        cosines.append(np.take_along_axis(by_unit, best, axis=1))
+    return np.vstack(units), np.vstack(cosines)

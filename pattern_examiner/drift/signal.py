@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pattern_examiner.features import Dense
 
 SHUFFLES = 999
 LEVEL = 0.005
 """The chance of a false alarm that each signal is allowed."""
+_LEAST_UNITS = 5
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,12 @@ def p_value(observed: float, shuffled: Dense) -> float:
     return float(1 + as_large) / (1 + len(shuffled))
 
 
-def excess_signal(shares: Dense, least_excess: float) -> Signal:
-    """From a share as observed, followed by the same share after each shuffle. Shape (1 + SHUFFLES,)."""
+def excess_signal(shares: Dense, is_new: NDArray[np.bool_], least_excess: float) -> Signal:
+    """From a share as observed, followed by the same share after each shuffle. Shape (1 + SHUFFLES,).
+
+    `is_new` is each unit's side. An excess that a few odd documents could explain raises no alarm.
+    """
     observed, chance = float(shares[0]), float(shares[1:].mean())
     p = p_value(observed, shares[1:])
-    return Signal(chance, observed, p, p <= LEVEL and observed - chance >= least_excess)
+    matters = observed - chance >= max(least_excess, _LEAST_UNITS / int(is_new.sum()))
+    return Signal(chance, observed, p, p <= LEVEL and matters)
