@@ -76,12 +76,16 @@ def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
         return ["Every match was labelled, so the precision is a count and has no sampling error."]
     if not draws:
         return ["No random draw had yet been counted."]
-    chances = "in which every such match had the same probability"
+    chances = "Within a round, all such matches had the same probability of being drawn."
     if figures.steered_rounds:
-        chances = "with known, non-zero probabilities that were guided by a statistical model fitted to earlier labels"
+        chances = (
+            "Every such match had a known, non-zero probability of being drawn, which in "
+            f"{_count(figures.steered_rounds, 'round')} was guided by a statistical model fitted to earlier labels."
+        )
     sentences = [
-        f"The estimate rests on {_count(draws, 'random draw')} ({_count(labels.drawn, 'distinct match')}), made with "
-        f"replacement from the matches not yet labelled, in rounds {chances}.",
+        f"The estimate rests on {_count(draws, 'random draw')} ({_count(labels.drawn, 'distinct match')}), made in "
+        "rounds, with replacement, from the matches not yet labelled.",
+        chances,
         "Each draw gave an unbiased difference estimate of the precision, and these were averaged with weights "
         "proportional to the fourth root of the round's number.",
         "The approximate 95% confidence interval is a Wilson score interval for the effective sample size, widened "
@@ -149,13 +153,15 @@ def _results(evidence: Evidence, figures: Figures) -> list[str]:
     ]
     if figures.labels.unsure and figures.unsure_as_ok:
         sentences.append(f"With unsure counted as correct it was {_interval(figures.unsure_as_ok)}.")
-    if outcome.verdict:
-        said = {
-            "pass": "The rule passed.",
-            "fail": "The rule failed.",
-            "undecided": "The test was undecided.",
-        }
-        sentences.append(said[outcome.verdict])
+    bar = evidence.audit.goal.bar
+    if outcome.verdict == "undecided":
+        sentences.append("The test was undecided.")
+    elif bar and outcome.precision:
+        contrary = (outcome.precision.value >= bar) != (outcome.verdict == "pass")
+        sentences.append(
+            f"The rule {outcome.verdict}ed the test"
+            + (", but the final figure was on the other side of the requirement." if contrary else ".")
+        )
     if others:
         sentences.append(f"{_count(others, 'other audit')} had been opened on the same matches.")
     return sentences

@@ -126,7 +126,9 @@ def _add_banner(sheet: "Worksheet", number: int, text: str) -> bool:
     """Text across the whole table, and whether all of it is in view. Excel fits no height to merged cells."""
     lines = sum(ceil(len(line) / (0.9 * sum(WIDTHS.values()))) or 1 for line in text.splitlines())
     fits = lines <= GUIDELINE_LINES
-    _put(sheet, number, 1, text if fits else f"(All of this is on the sheet Guideline.) {_shortened(text)}")
+    if not fits:
+        text = "(All of this is on the sheet Guideline.) " + _shortened(" ".join(text.split()))
+    _put(sheet, number, 1, text)
     sheet.merge_cells(start_row=number, start_column=1, end_row=number, end_column=len(WIDTHS))
     sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, GUIDELINE_LINES) + 4
     return fits
@@ -135,7 +137,7 @@ def _add_banner(sheet: "Worksheet", number: int, text: str) -> bool:
 def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
     from openpyxl.cell.rich_text import CellRichText, TextBlock
     from openpyxl.cell.text import InlineFont
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, Color, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
     for column, (name, width) in enumerate(WIDTHS.items(), 1):
@@ -143,7 +145,7 @@ def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
         title.font, title.fill = Font(name="Calibri", size=11, bold=True), PatternFill("solid", "E5F0F7")
         sheet.column_dimensions[title.column_letter].width = width
     plain = InlineFont(rFont="Calibri", sz=11)
-    marked = InlineFont(rFont="Calibri", sz=11, b=True, color="FF0B4FD0")
+    marked = InlineFont(rFont="Calibri", sz=11, b=True, color=Color("FF0B4FD0"))
     for number, row in enumerate(rows, header + 1):
         key, context, *_ = (
             _put(sheet, number, column, text)
