@@ -1,0 +1,114 @@
+"""How often the nightly check raises a false alarm, and how often it catches another task's matches.
+
+    OMP_NUM_THREADS=1 python benchmarks/drift.py TASK TASK... [--splits 4] [--recipe default] [--seed 0]
+
+Each task is cut into random halves `--splits` times, by document and by match in turn. For every split the
+word vectors, the encoder and the clusters are fitted afresh on one half, and the other half is checked: an
+alarm is false. Then a tenth of that other half is replaced by matches of another task. Every ordered pair of
+tasks is tried once, and a task's splits share out its pairs. The peer is the usual chi-squared test, at 5%,
+of how many matches of each side lie nearest to each cluster's mean in the encoder's features.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from time import process_time
+
+import numpy as np
+from scipy import sparse
+from scipy.stats import chi2_contingency
+from sklearn.metrics import pairwise_distances_argmin
+
+import pattern_examiner as pe
+from pattern_examiner.drift import Batch, check_batch
+from pattern_examiner.embedding import RECIPES, Encoder, training_texts
+from pattern_examiner.features import Indices
+
+FOREIGN = 0.1
+COLUMNS = ("false, by document", "false, by match", "caught", "peer: false", "peer: caught")
+
+
+def documents(matches: Sequence[pe.Match]) -> Indices:
+    """Told apart by their text, because the ids of two tasks may clash."""
+    return np.unique([match.text for match in matches], return_inverse=True)[1]
+
+
+def batch(matches: Sequence[pe.Match], encoder: Encoder) -> Batch:
+    numbers = documents(matches)
+    return Batch(matches, encoder.transform(matches), numbers, int(numbers.max()) + 1)
+
+
+def shuffled(matches: Sequence[pe.Match], random: np.random.Generator) -> list[pe.Match]:
+    return [matches[index] for index in random.permutation(len(matches))]
+
+
+def halves(
+    matches: Sequence[pe.Match], by: str, random: np.random.Generator
+) -> tuple[list[pe.Match], list[pe.Match]]:
+    units = documents(matches) if by == "document" else np.arange(len(matches))
+    sides = random.permutation(units.max() + 1)[units] % 2
+    first, second = ([matches[index] for index in np.flatnonzero(sides == side)] for side in (0, 1))
+    return first, second
+
+
+def peer_alarm(audited: Batch, clusters: Indices, new: Batch) -> bool:
+    old, fresh = (side.features.vectors[side.features.rows] for side in (audited, new))
+    means = (
+        sparse.csr_array((1 / np.bincount(clusters)[clusters], (clusters, np.arange(len(clusters))))) @ old
+    )
+    nearest = (pairwise_distances_argmin(side, means, metric="cosine") for side in (old, fresh))
+    counts = np.array([np.bincount(side, minlength=means.shape[0]) for side in nearest])
+    return bool(chi2_contingency(counts[:, counts.any(axis=0)]).pvalue <= 0.05)
+
+
+def measure(
+    name: str, tasks: dict[str, Sequence[pe.Match]], recipe: str, splits: int, random: np.random.Generator
+) -> tuple[Counter[str], Counter[str], list[str]]:
+    """Alarms and trials by column, and the tasks whose matches went unnoticed."""
+    alarms, trials, missed = Counter[str](), Counter[str](), []
+    method, others = RECIPES.create(recipe, {}), [other for other in tasks if other != name]
+    for split in range(splits):
+        by, seed = ("document", "match")[split % 2], int(random.integers(2**31))
+        first, second = halves(tasks[name], by, random)
+        training = method.word_training()
+        encoder, features = method.fit(first, training and training.train(training_texts(first), seed), seed)
+        audited, clusters = batch(first, encoder), pe.cluster(features, seed=seed)
+        for other in [None, *others[split::splits]]:
+            foreign = shuffled(tasks[other], random)[: round(FOREIGN * len(second))] if other else []
+            new = batch(shuffled(second, random)[len(foreign) :] + foreign, encoder)
+            ours, peers = ("caught", "peer: caught") if other else (f"false, by {by}", "peer: false")
+            alarm = check_batch(audited, clusters, new, seed).audit_again
+            alarms.update({ours: int(alarm), peers: int(peer_alarm(audited, clusters, new))})
+            trials.update([ours, peers])
+            if other and not alarm:
+                missed.append(other)
+    return alarms, trials, missed
+
+
+def row(name: str, alarms: Counter[str], trials: Counter[str]) -> str:
+    return f"{name:24}" + "".join(f"{alarms[c]}/{trials[c]}".rjust(len(c) + 2) for c in COLUMNS)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tasks", type=Path, nargs="+")
+    parser.add_argument("--splits", type=int, default=4)
+    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    tasks = {path.name.split(".")[0]: pe.read_matches(path) for path in options.tasks}
+    random = np.random.default_rng(options.seed)
+    all_alarms, all_trials = Counter[str](), Counter[str]()
+    print(f"{'task':24}", *COLUMNS, "missed", sep="  ")
+    for name in tasks:
+        alarms, trials, missed = measure(name, tasks, options.recipe, options.splits, random)
+        print(row(name, alarms, trials), ", ".join(missed), sep="  ", flush=True)
+        all_alarms.update(alarms)
+        all_trials.update(trials)
+    print(row("all", all_alarms, all_trials))
+    print(f"{process_time():.0f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()
