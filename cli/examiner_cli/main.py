@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from examiner_cli.commands import (
+    audits,
+    check,
     clusters,
     examine,
     experiment,
@@ -20,15 +22,14 @@ from examiner_cli.commands import (
     tokens,
 )
 from examiner_cli.options import with_groups
-from examiner_cli.output import err, say
+from examiner_cli.output import BAD_INPUT, FAILED, err, say
 from examiner_cli.processes import stop_on_sigterm
 from pattern_examiner.client import OperationError, ServiceError
 from pattern_examiner.errors import InputError
 
-FAILED, BAD_INPUT = 1, 2
-
 _PANELS = {
     "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
+    "Verdicts": (audits.audit, audits.report, audits.verify, check.check),
     "What is stored": (overview.rules, overview.runs),
     "Exploring": (clusters.clusters, clusters.cluster, clusters.matches, clusters.sample, clusters.label),
     "Research": (overview.methods, recipes.embed, recipes.rank, experiment.experiment),
@@ -81,6 +82,12 @@ def build_app() -> typer.Typer:
         "list": tokens.list_tokens,
         "revoke": tokens.revoke,
     }
+    sheet_commands: dict[str, Callable[..., None]] = {
+        "export": audits.export_sheet,
+        "import": audits.import_labels,
+        "recall": audits.recall_sheet,
+    }
+    app.add_typer(_group("Labels in spreadsheets.", sheet_commands), name="sheet", rich_help_panel="Verdicts")
     app.add_typer(
         _group("Word vectors and encoders.", model_commands), name="models", rich_help_panel="Research"
     )

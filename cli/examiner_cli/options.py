@@ -4,15 +4,19 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import typer
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from pattern_examiner.client import Client
+from pattern_examiner.client.messages import goal_to_proto
 from pattern_examiner.errors import InputError
 from pattern_examiner.registry import explain
+from pattern_examiner.v1.audits_pb2 import Audit
 from pattern_examiner.v1.common_pb2 import Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.rules_pb2 import Dataset
 
 InputPath = Annotated[
     Path,
@@ -50,6 +54,35 @@ class RuleOptions(Group):
     """What OK means, for those who label."""
     tag: str = ""
     """The rule's version where it is kept, such as a commit."""
+
+
+class GoalOptions(Group):
+    bar: float | None = None
+    """The precision that the rule must reach, such as 0.9. The audit then ends in pass or fail."""
+    width: float | None = None
+    """Or stop when the interval is this wide, such as 0.06."""
+    second_looks: float | None = None
+    """The share of drawn matches that a second reviewer sees; 0.1 by default."""
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        from pattern_examiner.estimation import Goal
+
+        Goal(self.bar, self.width)
+        return self
+
+    def audit_of(self, client: Client, dataset: Dataset, seed: int | None = None) -> Audit:
+        """The dataset's newest audit, unless it has none or that was opened with other options."""
+        if not dataset.audit:
+            return client.open_audit(dataset.name, **self.model_dump(), seed=seed)
+        audit, goal = client.audit(dataset.audit), goal_to_proto(self.bar, self.width)
+        if (not goal.ListFields() or goal == audit.goal) and self.second_looks in (
+            None,
+            audit.second_look_share,
+        ):
+            return audit
+        kept = {field.name: value for field, value in (goal.ListFields() or audit.goal.ListFields())}
+        return client.open_audit(dataset.name, **kept, second_looks=self.second_looks, seed=seed)
 
 
 class RecipeOptions(Group):

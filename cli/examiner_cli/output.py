@@ -16,6 +16,9 @@ from rich.text import Text
 from pattern_examiner.progress import Progress
 from pattern_examiner.v1.common_pb2 import Estimate
 
+FAILED, BAD_INPUT, FOUND = 1, 2, 3
+"""Exit codes. The last says that a check ran, and found something."""
+
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 

@@ -32,7 +32,11 @@ _ALLOWED = {
         "AssignMatches": _LABEL,
         "CreateLabel": _LABEL,
         "ListLabels": _READ,
+        "ListDisagreements": _READ,
+        "ListSubgroups": _READ,
+        "GetReport": _READ,
     },
+    "CheckService": {"CreateCheck": _BUILD, "GetCheck": _READ},
     "ClusteringService": {
         "CreateClustering": _BUILD,
         "GetClustering": _READ,
@@ -81,6 +85,8 @@ _ALLOWED = {
         "ListMatches": _READ,
         "GetMatch": _READ,
     },
+    # An import signs labels with any name, so a reviewer cannot make one.
+    "SheetService": {"ExportSheet": _BUILD, "RecallSheet": _BUILD, "ImportLabels": _BUILD & _LABEL},
     "TokenService": {"GetCaller": _READ, "CreateToken": _ADMIN, "ListTokens": _ADMIN, "DeleteToken": _ADMIN},
     "UploadService": {
         "CreateUpload": _BUILD,

@@ -13,6 +13,7 @@ from examiner_common.server import serve_grpc
 from examiner_common.settings import Settings
 from examiner_gateway.access import Gatekeeper
 from examiner_gateway.api.audits import AuditService
+from examiner_gateway.api.checks import CheckService
 from examiner_gateway.api.clusterings import ClusteringService
 from examiner_gateway.api.compute import ComputeService
 from examiner_gateway.api.embeddings import EmbeddingService
@@ -20,6 +21,7 @@ from examiner_gateway.api.experiments import ExperimentService
 from examiner_gateway.api.models import ModelService
 from examiner_gateway.api.operations import OperationService
 from examiner_gateway.api.rules import RuleService
+from examiner_gateway.api.sheets import SheetService
 from examiner_gateway.api.tokens import TokenService
 from examiner_gateway.api.uploads import UploadService
 from examiner_gateway.importing.commit import clear_idle_uploads
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 
 PUBLIC = (
     AuditService,
+    CheckService,
     ClusteringService,
     ComputeService,
     EmbeddingService,
@@ -41,6 +44,7 @@ PUBLIC = (
     ModelService,
     OperationService,
     RuleService,
+    SheetService,
     TokenService,
     UploadService,
 )

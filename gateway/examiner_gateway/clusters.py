@@ -18,7 +18,7 @@ from examiner_gateway.storage.tables import Clustering, Dataset, Job, Sample
 from pattern_examiner.estimation import decide
 from pattern_examiner.features import Indices
 from pattern_examiner.v1 import clusterings_pb2 as pb
-from pattern_examiner.v1.common_pb2 import ANSWER_OK, STATE_SUCCEEDED, Artifact
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Artifact
 
 _DECISIONS = {"ok": pb.DECISION_OK, "nok": pb.DECISION_NOK, "mixed": pb.DECISION_MIXED}
 
@@ -45,14 +45,14 @@ class Finished:
         """A cluster's members in the random order that its sample follows."""
         return np.random.default_rng([int(self.row.id, 16), number]).permutation(self.members(number))
 
-    def samples(self, session: Session, labels: dict[int, Counted]) -> dict[int, pb.SampleResult]:
+    def samples(self, session: Session, labels: Counted) -> dict[int, pb.SampleResult]:
         """By cluster, without the estimates. A sample counts up to its first match without a label."""
         results = {}
         for sample in session.scalars(select(Sample).filter_by(clustering_id=self.row.id)):
             answered = list(
                 takewhile(labels.__contains__, self.shuffled(sample.cluster)[: sample.size].tolist())
             )
-            ok = sum(labels[index].answer == ANSWER_OK for index in answered)
+            ok = sum(labels[index].said == "ok" for index in answered)
             result = results[sample.cluster] = pb.SampleResult(
                 size=sample.size, answered=len(answered), ok=ok
             )

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from sqlalchemy.orm import Session
 
-from examiner_gateway.labels import Counted
+from examiner_gateway.labels import Counted, answers_of
 from examiner_gateway.matches import load_matches
 from examiner_gateway.resources import check_text
 from examiner_gateway.storage.tables import Dataset
@@ -28,7 +28,7 @@ def filter_matches(
     session: Session,
     dataset: Dataset,
     members: Indices,
-    labels: Mapping[int, Counted],
+    labels: Counted,
     conditions: MatchFilter,
     size: int,
 ) -> tuple[list[Match], int | None]:
@@ -36,7 +36,7 @@ def filter_matches(
     patterns = _patterns(conditions)
     if conditions.answers:
         answers = np.full(dataset.match_count, ANSWER_UNSPECIFIED)
-        answers[list(labels)] = [label.answer for label in labels.values()]
+        answers[list(labels)] = list(answers_of(labels).values())
         members = members[np.isin(answers[members], conditions.answers)]
     step = 500 if patterns or conditions.metadata else size + 1
     found: list[Match] = []

@@ -1,33 +1,56 @@
-"""Which label counts, given the history."""
+"""A dataset's labels, read from the database."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import TypeAlias
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.resources import as_time
 from examiner_gateway.storage.tables import Label
+from pattern_examiner.client.messages import ANSWERS
+from pattern_examiner.reviews import Entry, Kind, resolve
+from pattern_examiner.v1 import audits_pb2 as pb
 from pattern_examiner.v1.common_pb2 import ANSWER_UNSPECIFIED, Answer
 
+KINDS: dict[Kind, pb.LabelKind.ValueType] = {
+    "review": pb.LABEL_KIND_REVIEW,
+    "import": pb.LABEL_KIND_IMPORT,
+    "settlement": pb.LABEL_KIND_SETTLEMENT,
+}
+MAX_REASON, MAX_COMMENT = 100, 2000
 
-class Counted(NamedTuple):
-    answer: Answer.ValueType
-    reason: str
+Counted: TypeAlias = Mapping[int, Entry]
+"""The label that counts for each labelled match, by index."""
 
 
-def counted_labels(session: Session, dataset_id: str) -> dict[int, Counted]:
-    """By match index. The first reviewer's answer counts, as they last gave it, until they withdraw it."""
-    history = select(Label.position, Label.reviewer, Label.answer, Label.reason).filter_by(
-        dataset_id=dataset_id
+def label_history(session: Session, dataset_id: str) -> list[Entry]:
+    """Oldest first."""
+    entries = select(Label.position, Label.reviewer, Label.said, Label.reason, Label.kind)
+    return [
+        Entry(*row)
+        for row in session.execute(entries.filter_by(dataset_id=dataset_id).order_by(Label.sequence))
+    ]
+
+
+def counted_labels(session: Session, dataset_id: str) -> Counted:
+    return {index: review.counted for index, review in resolve(label_history(session, dataset_id)).items()}
+
+
+def answers_of(labels: Counted) -> dict[int, Answer.ValueType]:
+    return {index: ANSWERS[label.ok] for index, label in labels.items()}
+
+
+def label_to_proto(label: Label) -> pb.Label:
+    withdrawn = label.said == "withdrawn"
+    return pb.Label(
+        name=f"labels/{label.id}",
+        match=f"datasets/{label.dataset_id}/matches/{label.position}",
+        answer=ANSWER_UNSPECIFIED if withdrawn else Answer.Value(f"ANSWER_{label.said.upper()}"),
+        reason=label.reason,
+        comment=label.comment,
+        withdrawn=withdrawn,
+        kind=KINDS[label.kind],
+        reviewer=label.reviewer,
+        create_time=as_time(label.created),
     )
-    answers: dict[int, dict[str, Counted]] = defaultdict(dict)
-    for index, reviewer, answer, reason in session.execute(history.order_by(Label.sequence)):
-        if answer == ANSWER_UNSPECIFIED:
-            answers[index].pop(reviewer, None)
-        else:
-            answers[index][reviewer] = Counted(Answer.ValueType(answer), reason)
-    return {index: next(iter(given.values())) for index, given in answers.items() if given}
-
-
-def answers_of(labels: dict[int, Counted]) -> dict[int, Answer.ValueType]:
-    return {index: label.answer for index, label in labels.items()}

@@ -1,6 +1,6 @@
 """Matches in their contexts, read from the database."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
 from sqlalchemy import select
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from examiner_gateway.labels import Counted
 from examiner_gateway.resources import find, not_found, split_number
 from examiner_gateway.storage.tables import Dataset, Document, Match
+from pattern_examiner.client.messages import ANSWERS
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.limits import MAX_NOTE
 from pattern_examiner.v1 import rules_pb2 as pb
@@ -48,7 +49,7 @@ def load_matches(
     session: Session,
     dataset: Dataset,
     indices: Sequence[int],
-    labels: Mapping[int, Counted],
+    labels: Counted,
     reach: int = CONTEXT_CHARACTERS,
 ) -> list[pb.Match]:
     """The matches in the given order, with `reach` characters on each side."""
@@ -77,6 +78,6 @@ def load_matches(
             metadata=row.fields,
         )
         if label:
-            match.answer, match.reason = label.answer, label.reason
+            match.answer, match.reason = ANSWERS[label.ok], label.reason
         matches.append(match)
     return matches

@@ -13,11 +13,14 @@ from pattern_examiner.client import discovery
 from pattern_examiner.client.channel import ServiceError, connect
 from pattern_examiner.client.chunks import file_chunks, record_chunks
 from pattern_examiner.client.messages import ANSWERS, goal_to_proto
+from pattern_examiner.errors import InputError
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress, silent
 from pattern_examiner.v1 import (
     audits_pb2,
     audits_pb2_grpc,
+    checks_pb2,
+    checks_pb2_grpc,
     clusterings_pb2,
     clusterings_pb2_grpc,
     compute_pb2_grpc,
@@ -29,6 +32,7 @@ from pattern_examiner.v1 import (
     operations_pb2_grpc,
     rules_pb2,
     rules_pb2_grpc,
+    sheets_pb2_grpc,
     tokens_pb2_grpc,
     uploads_pb2,
     uploads_pb2_grpc,
@@ -70,6 +74,7 @@ class Client:
             address, token = location.address, token or location.token
         self._channel = connect(address, token, timeout=timeout, patience=patience)
         self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
+        self.checks = checks_pb2_grpc.CheckServiceStub(self._channel)
         self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)
         self.compute = compute_pb2_grpc.ComputeServiceStub(self._channel)
         self.embeddings = embeddings_pb2_grpc.EmbeddingServiceStub(self._channel)
@@ -77,6 +82,7 @@ class Client:
         self.models = models_pb2_grpc.ModelServiceStub(self._channel)
         self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
         self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
+        self.sheets = sheets_pb2_grpc.SheetServiceStub(self._channel)
         self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
         self.uploads = uploads_pb2_grpc.UploadServiceStub(self._channel)
 
@@ -157,10 +163,16 @@ class Client:
         return list(self.every(self.clusterings.ListClusters, request))
 
     def open_audit(
-        self, dataset: str, *, bar: float | None = None, width: float | None = None, seed: int | None = None
+        self,
+        dataset: str,
+        *,
+        bar: float | None = None,
+        width: float | None = None,
+        second_looks: float | None = None,
+        seed: int | None = None,
     ) -> audits_pb2.Audit:
         """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`."""
-        audit = audits_pb2.Audit(goal=goal_to_proto(bar, width), seed=seed)
+        audit = audits_pb2.Audit(goal=goal_to_proto(bar, width), second_look_share=second_looks, seed=seed)
         request = audits_pb2.CreateAuditRequest(parent=dataset, audit=audit, request_id=uuid4().hex)
         return self.audits.CreateAudit(request)
 
@@ -178,6 +190,34 @@ class Client:
         """Save an answer: True for OK, False for NOK, None for unsure."""
         label = audits_pb2.Label(match=match, answer=ANSWERS[ok], reason=reason, comment=comment)
         return self.audits.CreateLabel(audits_pb2.CreateLabelRequest(label=label, request_id=uuid4().hex))
+
+    def check(
+        self,
+        records: Iterable[Document | Match],
+        rule: str,
+        *,
+        title: str = "",
+        pattern: str = "",
+        tag: str = "",
+        progress: Progress = silent,
+    ) -> checks_pb2.Check:
+        """Store a new batch of an audited rule's matches, and wait to learn how far it has moved.
+
+        A `pattern` or `tag` that is left out is taken to be that of the rule's newest version.
+        """
+        rules = self.rules.ListRules(rules_pb2.ListRulesRequest(title=rule)).rules
+        if not (rule.strip() and rules):
+            raise InputError(f"There is no rule {rule!r}. `pattern-examiner rules` lists them.")
+        newest = rules[0].versions[0]
+        dataset = self.upload(
+            records, rule, title=title, pattern=pattern or newest.pattern, tag=tag or newest.tag
+        )
+        operation = self.checks.CreateCheck(
+            checks_pb2.CreateCheckRequest(parent=dataset.name, request_id=uuid4().hex)
+        )
+        return self.checks.GetCheck(
+            checks_pb2.GetCheckRequest(name=self.wait(operation.name, progress).result)
+        )
 
     def wait(self, operation: str, progress: Progress = silent) -> Operation:
         """Wait until an operation has succeeded. Raises `OperationError` if it does not."""

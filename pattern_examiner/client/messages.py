@@ -1,5 +1,6 @@
 """Plain Python values as the API's messages, and back."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,7 +26,7 @@ def goal_to_proto(bar: float | None, width: float | None) -> Goal:
 
 
 def to_struct(fields: Mapping[str, Any]) -> Struct:
-    return ParseDict(dict(fields), Struct())
+    return ParseDict(json.loads(json.dumps(dict(fields))), Struct())  # a tuple becomes a list
 
 
 def from_struct(struct: Struct) -> dict[str, Any]:

@@ -37,8 +37,6 @@ class Draw:
     """f: the model's P(OK) for this match when the round opened."""
     chance: float
     """q: the probability that a draw of this round picks this match."""
-    opinions: tuple[float, ...] = ()
-    """Always empty: the blend is weighted by leave-one-out scores, which the labels alone give."""
 
 
 @dataclass(frozen=True)

@@ -28,35 +28,57 @@ from pattern_examiner.v1 import estimator_pb2 as pattern__examiner_dot_v1_dot_es
 from pattern_examiner.v1 import rules_pb2 as pattern__examiner_dot_v1_dot_rules__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n pattern_examiner/v1/audits.proto\x12\x13pattern_examiner.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a\x1fpattern_examiner/v1/rules.proto\"\x8b\x02\n\x05\x41udit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12\'\n\x04goal\x18\x03 \x01(\x0b\x32\x19.pattern_examiner.v1.Goal\x12\x11\n\x04seed\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x30\n\x06result\x18\x05 \x01(\x0b\x32 .pattern_examiner.v1.AuditResult\x12\x13\n\x0blabel_count\x18\x06 \x01(\x05\x12\x10\n\x08ok_count\x18\x07 \x01(\x05\x12\x14\n\x0cunsure_count\x18\x08 \x01(\x05\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05_seed\"\xc8\x01\n\x05Label\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\x12+\n\x06\x61nswer\x18\x03 \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x11\n\twithdrawn\x18\x06 \x01(\x08\x12\x10\n\x08reviewer\x18\x07 \x01(\t\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"c\n\x12\x43reateAuditRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12)\n\x05\x61udit\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Audit\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x1f\n\x0fGetAuditRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"J\n\x11ListAuditsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x12ListAuditsResponse\x12*\n\x06\x61udits\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Audit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x14\x41ssignMatchesRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"Z\n\x15\x41ssignMatchesResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Match\x12\x14\n\x0chold_seconds\x18\x02 \x01(\x01\"S\n\x12\x43reateLabelRequest\x12)\n\x05label\x18\x01 \x01(\x0b\x32\x1a.pattern_examiner.v1.Label\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"J\n\x11ListLabelsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x12ListLabelsResponse\x12*\n\x06labels\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Label\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2\xaa\x04\n\x0c\x41uditService\x12R\n\x0b\x43reateAudit\x12\'.pattern_examiner.v1.CreateAuditRequest\x1a\x1a.pattern_examiner.v1.Audit\x12L\n\x08GetAudit\x12$.pattern_examiner.v1.GetAuditRequest\x1a\x1a.pattern_examiner.v1.Audit\x12]\n\nListAudits\x12&.pattern_examiner.v1.ListAuditsRequest\x1a\'.pattern_examiner.v1.ListAuditsResponse\x12\x66\n\rAssignMatches\x12).pattern_examiner.v1.AssignMatchesRequest\x1a*.pattern_examiner.v1.AssignMatchesResponse\x12R\n\x0b\x43reateLabel\x12\'.pattern_examiner.v1.CreateLabelRequest\x1a\x1a.pattern_examiner.v1.Label\x12]\n\nListLabels\x12&.pattern_examiner.v1.ListLabelsRequest\x1a\'.pattern_examiner.v1.ListLabelsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n pattern_examiner/v1/audits.proto\x12\x13pattern_examiner.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a\x1fpattern_examiner/v1/rules.proto\"\x8e\x04\n\x05\x41udit\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12\'\n\x04goal\x18\x03 \x01(\x0b\x32\x19.pattern_examiner.v1.Goal\x12\x11\n\x04seed\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x30\n\x06result\x18\x05 \x01(\x0b\x32 .pattern_examiner.v1.AuditResult\x12\x13\n\x0blabel_count\x18\x06 \x01(\x05\x12\x10\n\x08ok_count\x18\x07 \x01(\x05\x12\x14\n\x0cunsure_count\x18\x08 \x01(\x05\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1e\n\x11second_look_share\x18\n \x01(\x01H\x01\x88\x01\x01\x12\x31\n\tagreement\x18\x0b \x01(\x0b\x32\x1e.pattern_examiner.v1.Agreement\x12\x1a\n\x12\x64isagreement_count\x18\x0c \x01(\x05\x12\x15\n\rwaiting_count\x18\r \x01(\x05\x12\x36\n\x06sheets\x18\x0e \x03(\x0b\x32&.pattern_examiner.v1.Audit.SheetsEntry\x1a-\n\x0bSheetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x42\x07\n\x05_seedB\x14\n\x12_second_look_share\"G\n\tAgreement\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\r\n\x05share\x18\x02 \x01(\x01\x12\x12\n\x05kappa\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x08\n\x06_kappa\"\xf6\x01\n\x05Label\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\x12+\n\x06\x61nswer\x18\x03 \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x11\n\twithdrawn\x18\x06 \x01(\x08\x12\x10\n\x08reviewer\x18\x07 \x01(\t\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x04kind\x18\t \x01(\x0e\x32\x1e.pattern_examiner.v1.LabelKind\"c\n\x12\x43reateAuditRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12)\n\x05\x61udit\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Audit\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"\x1f\n\x0fGetAuditRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"J\n\x11ListAuditsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x12ListAuditsResponse\x12*\n\x06\x61udits\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Audit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"3\n\x14\x41ssignMatchesRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"Z\n\x15\x41ssignMatchesResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Match\x12\x14\n\x0chold_seconds\x18\x02 \x01(\x01\"S\n\x12\x43reateLabelRequest\x12)\n\x05label\x18\x01 \x01(\x0b\x32\x1a.pattern_examiner.v1.Label\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"J\n\x11ListLabelsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Y\n\x12ListLabelsResponse\x12*\n\x06labels\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Label\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"Q\n\x18ListDisagreementsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"e\n\x0c\x44isagreement\x12)\n\x05match\x18\x01 \x01(\x0b\x32\x1a.pattern_examiner.v1.Match\x12*\n\x06labels\x18\x02 \x03(\x0b\x32\x1a.pattern_examiner.v1.Label\"n\n\x19ListDisagreementsResponse\x12\x38\n\rdisagreements\x18\x01 \x03(\x0b\x32!.pattern_examiner.v1.Disagreement\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\\\n\x14ListSubgroupsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"\x8f\x01\n\x08Subgroup\x12\r\n\x05value\x18\x01 \x01(\t\x12\x31\n\x05group\x18\x02 \x01(\x0b\x32\".pattern_examiner.v1.GroupEstimate\x12,\n\x05share\x18\x03 \x01(\x0b\x32\x1d.pattern_examiner.v1.Estimate\x12\x13\n\x0blabel_count\x18\x04 \x01(\x05\"b\n\x15ListSubgroupsResponse\x12\x30\n\tsubgroups\x18\x01 \x03(\x0b\x32\x1d.pattern_examiner.v1.Subgroup\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"S\n\x10GetReportRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0e\n\x06\x66ields\x18\x03 \x03(\t\x12\x11\n\twith_text\x18\x04 \x01(\x08*p\n\tLabelKind\x12\x1a\n\x16LABEL_KIND_UNSPECIFIED\x10\x00\x12\x15\n\x11LABEL_KIND_REVIEW\x10\x01\x12\x15\n\x11LABEL_KIND_IMPORT\x10\x02\x12\x19\n\x15LABEL_KIND_SETTLEMENT\x10\x03\x32\xd5\x06\n\x0c\x41uditService\x12R\n\x0b\x43reateAudit\x12\'.pattern_examiner.v1.CreateAuditRequest\x1a\x1a.pattern_examiner.v1.Audit\x12L\n\x08GetAudit\x12$.pattern_examiner.v1.GetAuditRequest\x1a\x1a.pattern_examiner.v1.Audit\x12]\n\nListAudits\x12&.pattern_examiner.v1.ListAuditsRequest\x1a\'.pattern_examiner.v1.ListAuditsResponse\x12\x66\n\rAssignMatches\x12).pattern_examiner.v1.AssignMatchesRequest\x1a*.pattern_examiner.v1.AssignMatchesResponse\x12R\n\x0b\x43reateLabel\x12\'.pattern_examiner.v1.CreateLabelRequest\x1a\x1a.pattern_examiner.v1.Label\x12]\n\nListLabels\x12&.pattern_examiner.v1.ListLabelsRequest\x1a\'.pattern_examiner.v1.ListLabelsResponse\x12r\n\x11ListDisagreements\x12-.pattern_examiner.v1.ListDisagreementsRequest\x1a..pattern_examiner.v1.ListDisagreementsResponse\x12\x66\n\rListSubgroups\x12).pattern_examiner.v1.ListSubgroupsRequest\x1a*.pattern_examiner.v1.ListSubgroupsResponse\x12M\n\tGetReport\x12%.pattern_examiner.v1.GetReportRequest\x1a\x19.pattern_examiner.v1.Fileb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'pattern_examiner.v1.audits_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_AUDIT_SHEETSENTRY']._loaded_options = None
+  _globals['_AUDIT_SHEETSENTRY']._serialized_options = b'8\001'
+  _globals['_LABELKIND']._serialized_start=2466
+  _globals['_LABELKIND']._serialized_end=2578
   _globals['_AUDIT']._serialized_start=195
-  _globals['_AUDIT']._serialized_end=462
-  _globals['_LABEL']._serialized_start=465
-  _globals['_LABEL']._serialized_end=665
-  _globals['_CREATEAUDITREQUEST']._serialized_start=667
-  _globals['_CREATEAUDITREQUEST']._serialized_end=766
-  _globals['_GETAUDITREQUEST']._serialized_start=768
-  _globals['_GETAUDITREQUEST']._serialized_end=799
-  _globals['_LISTAUDITSREQUEST']._serialized_start=801
-  _globals['_LISTAUDITSREQUEST']._serialized_end=875
-  _globals['_LISTAUDITSRESPONSE']._serialized_start=877
-  _globals['_LISTAUDITSRESPONSE']._serialized_end=966
-  _globals['_ASSIGNMATCHESREQUEST']._serialized_start=968
-  _globals['_ASSIGNMATCHESREQUEST']._serialized_end=1019
-  _globals['_ASSIGNMATCHESRESPONSE']._serialized_start=1021
-  _globals['_ASSIGNMATCHESRESPONSE']._serialized_end=1111
-  _globals['_CREATELABELREQUEST']._serialized_start=1113
-  _globals['_CREATELABELREQUEST']._serialized_end=1196
-  _globals['_LISTLABELSREQUEST']._serialized_start=1198
-  _globals['_LISTLABELSREQUEST']._serialized_end=1272
-  _globals['_LISTLABELSRESPONSE']._serialized_start=1274
-  _globals['_LISTLABELSRESPONSE']._serialized_end=1363
-  _globals['_AUDITSERVICE']._serialized_start=1366
-  _globals['_AUDITSERVICE']._serialized_end=1920
+  _globals['_AUDIT']._serialized_end=721
+  _globals['_AUDIT_SHEETSENTRY']._serialized_start=645
+  _globals['_AUDIT_SHEETSENTRY']._serialized_end=690
+  _globals['_AGREEMENT']._serialized_start=723
+  _globals['_AGREEMENT']._serialized_end=794
+  _globals['_LABEL']._serialized_start=797
+  _globals['_LABEL']._serialized_end=1043
+  _globals['_CREATEAUDITREQUEST']._serialized_start=1045
+  _globals['_CREATEAUDITREQUEST']._serialized_end=1144
+  _globals['_GETAUDITREQUEST']._serialized_start=1146
+  _globals['_GETAUDITREQUEST']._serialized_end=1177
+  _globals['_LISTAUDITSREQUEST']._serialized_start=1179
+  _globals['_LISTAUDITSREQUEST']._serialized_end=1253
+  _globals['_LISTAUDITSRESPONSE']._serialized_start=1255
+  _globals['_LISTAUDITSRESPONSE']._serialized_end=1344
+  _globals['_ASSIGNMATCHESREQUEST']._serialized_start=1346
+  _globals['_ASSIGNMATCHESREQUEST']._serialized_end=1397
+  _globals['_ASSIGNMATCHESRESPONSE']._serialized_start=1399
+  _globals['_ASSIGNMATCHESRESPONSE']._serialized_end=1489
+  _globals['_CREATELABELREQUEST']._serialized_start=1491
+  _globals['_CREATELABELREQUEST']._serialized_end=1574
+  _globals['_LISTLABELSREQUEST']._serialized_start=1576
+  _globals['_LISTLABELSREQUEST']._serialized_end=1650
+  _globals['_LISTLABELSRESPONSE']._serialized_start=1652
+  _globals['_LISTLABELSRESPONSE']._serialized_end=1741
+  _globals['_LISTDISAGREEMENTSREQUEST']._serialized_start=1743
+  _globals['_LISTDISAGREEMENTSREQUEST']._serialized_end=1824
+  _globals['_DISAGREEMENT']._serialized_start=1826
+  _globals['_DISAGREEMENT']._serialized_end=1927
+  _globals['_LISTDISAGREEMENTSRESPONSE']._serialized_start=1929
+  _globals['_LISTDISAGREEMENTSRESPONSE']._serialized_end=2039
+  _globals['_LISTSUBGROUPSREQUEST']._serialized_start=2041
+  _globals['_LISTSUBGROUPSREQUEST']._serialized_end=2133
+  _globals['_SUBGROUP']._serialized_start=2136
+  _globals['_SUBGROUP']._serialized_end=2279
+  _globals['_LISTSUBGROUPSRESPONSE']._serialized_start=2281
+  _globals['_LISTSUBGROUPSRESPONSE']._serialized_end=2379
+  _globals['_GETREPORTREQUEST']._serialized_start=2381
+  _globals['_GETREPORTREQUEST']._serialized_end=2464
+  _globals['_AUDITSERVICE']._serialized_start=2581
+  _globals['_AUDITSERVICE']._serialized_end=3434
 # @@protoc_insertion_point(module_scope)

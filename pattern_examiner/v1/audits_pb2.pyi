@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from pattern_examiner.v1 import common_pb2 as _common_pb2
 from pattern_examiner.v1 import estimator_pb2 as _estimator_pb2
 from pattern_examiner.v1 import rules_pb2 as _rules_pb2
@@ -22,11 +23,59 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _LabelKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LabelKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LabelKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LABEL_KIND_UNSPECIFIED: _LabelKind.ValueType  # 0
+    """The same as a review."""
+    LABEL_KIND_REVIEW: _LabelKind.ValueType  # 1
+    """A reviewer's own answer."""
+    LABEL_KIND_IMPORT: _LabelKind.ValueType  # 2
+    """One that the user already had. Only SheetService.ImportLabels makes these."""
+    LABEL_KIND_SETTLEMENT: _LabelKind.ValueType  # 3
+    """The last word on a match, which counts whatever its reviewers said."""
+
+class LabelKind(_LabelKind, metaclass=_LabelKindEnumTypeWrapper):
+    """How a label came about."""
+
+LABEL_KIND_UNSPECIFIED: LabelKind.ValueType  # 0
+"""The same as a review."""
+LABEL_KIND_REVIEW: LabelKind.ValueType  # 1
+"""A reviewer's own answer."""
+LABEL_KIND_IMPORT: LabelKind.ValueType  # 2
+"""One that the user already had. Only SheetService.ImportLabels makes these."""
+LABEL_KIND_SETTLEMENT: LabelKind.ValueType  # 3
+"""The last word on a match, which counts whatever its reviewers said."""
+Global___LabelKind: _TypeAlias = LabelKind  # noqa: Y015
+
 @_typing.final
 class Audit(_message.Message):
     """A sequence of random draws whose labels give the estimate."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SheetsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     NAME_FIELD_NUMBER: _builtins.int
     DATASET_FIELD_NUMBER: _builtins.int
@@ -37,6 +86,11 @@ class Audit(_message.Message):
     OK_COUNT_FIELD_NUMBER: _builtins.int
     UNSURE_COUNT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    SECOND_LOOK_SHARE_FIELD_NUMBER: _builtins.int
+    AGREEMENT_FIELD_NUMBER: _builtins.int
+    DISAGREEMENT_COUNT_FIELD_NUMBER: _builtins.int
+    WAITING_COUNT_FIELD_NUMBER: _builtins.int
+    SHEETS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """audits/{id}. Output only."""
     dataset: _builtins.str
@@ -49,6 +103,12 @@ class Audit(_message.Message):
     """How many of those labels are OK. Output only."""
     unsure_count: _builtins.int
     """How many of those labels are unsure. Output only."""
+    second_look_share: _builtins.float
+    """The random share of drawn matches that a second reviewer sees, if there is one; 0.1 by default."""
+    disagreement_count: _builtins.int
+    """On how many of the dataset's matches reviewers disagree, unsettled. Output only."""
+    waiting_count: _builtins.int
+    """How many answered draws do not count yet, because an earlier draw has no answer. Output only."""
     @_builtins.property
     def goal(self) -> _estimator_pb2.Goal:
         """What tells it to stop."""
@@ -60,6 +120,14 @@ class Audit(_message.Message):
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was opened. Output only."""
+
+    @_builtins.property
+    def agreement(self) -> Global___Agreement:
+        """How well the reviewers agreed in those second looks. Output only."""
+
+    @_builtins.property
+    def sheets(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By reviewer, how many drawn matches are out in a spreadsheet. Output only."""
 
     def __init__(
         self,
@@ -73,16 +141,58 @@ class Audit(_message.Message):
         ok_count: _builtins.int = ...,
         unsure_count: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        second_look_share: _builtins.float | None = ...,
+        agreement: Global___Agreement | None = ...,
+        disagreement_count: _builtins.int = ...,
+        waiting_count: _builtins.int = ...,
+        sheets: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "create_time", b"create_time", "goal", b"goal", "result", b"result", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share", "_seed", b"_seed", "agreement", b"agreement", "create_time", b"create_time", "goal", b"goal", "result", b"result", "second_look_share", b"second_look_share", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "create_time", b"create_time", "dataset", b"dataset", "goal", b"goal", "label_count", b"label_count", "name", b"name", "ok_count", b"ok_count", "result", b"result", "seed", b"seed", "unsure_count", b"unsure_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share", "_seed", b"_seed", "agreement", b"agreement", "create_time", b"create_time", "dataset", b"dataset", "disagreement_count", b"disagreement_count", "goal", b"goal", "label_count", b"label_count", "name", b"name", "ok_count", b"ok_count", "result", b"result", "second_look_share", b"second_look_share", "seed", b"seed", "sheets", b"sheets", "unsure_count", b"unsure_count", "waiting_count", b"waiting_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__second_look_share: _TypeAlias = _typing.Literal["second_look_share"]  # noqa: Y015
+    _WhichOneofArgType__second_look_share: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__second_look_share) -> _WhichOneofReturnType__second_look_share | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
 
 Global___Audit: _TypeAlias = Audit  # noqa: Y015
+
+@_typing.final
+class Agreement(_message.Message):
+    """How often two reviewers gave the same answer without seeing each other's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    KAPPA_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How many matches had a second look."""
+    share: _builtins.float
+    """The share of them with equal answers."""
+    kappa: _builtins.float
+    """Cohen's kappa. Unset while every answer is the same."""
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+        share: _builtins.float = ...,
+        kappa: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_kappa", b"_kappa", "kappa", b"kappa"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_kappa", b"_kappa", "count", b"count", "kappa", b"kappa", "share", b"share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__kappa: _TypeAlias = _typing.Literal["kappa"]  # noqa: Y015
+    _WhichOneofArgType__kappa: _TypeAlias = _typing.Literal["_kappa", b"_kappa"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__kappa) -> _WhichOneofReturnType__kappa | None: ...
+
+Global___Agreement: _TypeAlias = Agreement  # noqa: Y015
 
 @_typing.final
 class Label(_message.Message):
@@ -98,6 +208,7 @@ class Label(_message.Message):
     WITHDRAWN_FIELD_NUMBER: _builtins.int
     REVIEWER_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """labels/{id}. Output only."""
     match: _builtins.str
@@ -112,6 +223,8 @@ class Label(_message.Message):
     """True to take back the reviewer's own answer (undo). A drawn match is then offered again."""
     reviewer: _builtins.str
     """Who gave it: the holder of the caller's token. Output only."""
+    kind: Global___LabelKind.ValueType
+    """How it came about. To withdraw a settlement, give that kind too."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was saved. Output only."""
@@ -127,10 +240,11 @@ class Label(_message.Message):
         withdrawn: _builtins.bool = ...,
         reviewer: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        kind: Global___LabelKind.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "comment", b"comment", "create_time", b"create_time", "match", b"match", "name", b"name", "reason", b"reason", "reviewer", b"reviewer", "withdrawn", b"withdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "comment", b"comment", "create_time", b"create_time", "kind", b"kind", "match", b"match", "name", b"name", "reason", b"reason", "reviewer", b"reviewer", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -387,3 +501,227 @@ class ListLabelsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListLabelsResponse: _TypeAlias = ListLabelsResponse  # noqa: Y015
+
+@_typing.final
+class ListDisagreementsRequest(_message.Message):
+    """The request of ListDisagreements."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """datasets/{id}"""
+    page_size: _builtins.int
+    """The most to return: 100 by default, at most 1,000."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDisagreementsRequest: _TypeAlias = ListDisagreementsRequest  # noqa: Y015
+
+@_typing.final
+class Disagreement(_message.Message):
+    """A match on which reviewers disagree."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _rules_pb2.Match:
+        """The match, with the answer that counts for now."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedCompositeFieldContainer[Global___Label]:
+        """Each reviewer's standing answer, the one that counts first."""
+
+    def __init__(
+        self,
+        *,
+        match: _rules_pb2.Match | None = ...,
+        labels: _abc.Iterable[Global___Label] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Disagreement: _TypeAlias = Disagreement  # noqa: Y015
+
+@_typing.final
+class ListDisagreementsResponse(_message.Message):
+    """The response of ListDisagreements."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DISAGREEMENTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Gets the next page. Empty on the last."""
+    @_builtins.property
+    def disagreements(self) -> _containers.RepeatedCompositeFieldContainer[Global___Disagreement]:
+        """A page of disagreements."""
+
+    def __init__(
+        self,
+        *,
+        disagreements: _abc.Iterable[Global___Disagreement] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disagreements", b"disagreements", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDisagreementsResponse: _TypeAlias = ListDisagreementsResponse  # noqa: Y015
+
+@_typing.final
+class ListSubgroupsRequest(_message.Message):
+    """The request of ListSubgroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """audits/{id}"""
+    field: _builtins.str
+    """A metadata field. Empty lists by reason."""
+    page_size: _builtins.int
+    """The most to return: 100 by default, at most 1,000."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        field: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "page_size", b"page_size", "page_token", b"page_token", "parent", b"parent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSubgroupsRequest: _TypeAlias = ListSubgroupsRequest  # noqa: Y015
+
+@_typing.final
+class Subgroup(_message.Message):
+    """What an audit has found for one value of a field, or for one reason."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    LABEL_COUNT_FIELD_NUMBER: _builtins.int
+    value: _builtins.str
+    """The value or the reason. Empty for the matches that have none."""
+    label_count: _builtins.int
+    """For a reason: how many labels give it."""
+    @_builtins.property
+    def group(self) -> _estimator_pb2.GroupEstimate:
+        """For a value: its matches and their precision."""
+
+    @_builtins.property
+    def share(self) -> _common_pb2.Estimate:
+        """For a reason: the share of all matches that are wrong for it. Unset while no draw is answered."""
+
+    def __init__(
+        self,
+        *,
+        value: _builtins.str = ...,
+        group: _estimator_pb2.GroupEstimate | None = ...,
+        share: _common_pb2.Estimate | None = ...,
+        label_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "share", b"share"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "label_count", b"label_count", "share", b"share", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Subgroup: _TypeAlias = Subgroup  # noqa: Y015
+
+@_typing.final
+class ListSubgroupsResponse(_message.Message):
+    """The response of ListSubgroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUBGROUPS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Gets the next page. Empty on the last."""
+    @_builtins.property
+    def subgroups(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subgroup]:
+        """A page of subgroups."""
+
+    def __init__(
+        self,
+        *,
+        subgroups: _abc.Iterable[Global___Subgroup] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "subgroups", b"subgroups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSubgroupsResponse: _TypeAlias = ListSubgroupsResponse  # noqa: Y015
+
+@_typing.final
+class GetReportRequest(_message.Message):
+    """The request of GetReport."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    WITH_TEXT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """audits/{id}"""
+    format: _builtins.str
+    """"html", the default, or "json"."""
+    with_text: _builtins.bool
+    """Whether to include text from the notes: the clusters' names, and some wrong matches."""
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The metadata fields to give subgroups for."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        format: _builtins.str = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        with_text: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "format", b"format", "name", b"name", "with_text", b"with_text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReportRequest: _TypeAlias = GetReportRequest  # noqa: Y015

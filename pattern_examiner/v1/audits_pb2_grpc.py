@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from pattern_examiner.v1 import audits_pb2 as pattern__examiner_dot_v1_dot_audits__pb2
+from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -65,6 +66,21 @@ class AuditServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsResponse.FromString,
                 _registered_method=True)
+        self.ListDisagreements = channel.unary_unary(
+                '/pattern_examiner.v1.AuditService/ListDisagreements',
+                request_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsResponse.FromString,
+                _registered_method=True)
+        self.ListSubgroups = channel.unary_unary(
+                '/pattern_examiner.v1.AuditService/ListSubgroups',
+                request_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsResponse.FromString,
+                _registered_method=True)
+        self.GetReport = channel.unary_unary(
+                '/pattern_examiner.v1.AuditService/GetReport',
+                request_serializer=pattern__examiner_dot_v1_dot_audits__pb2.GetReportRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.File.FromString,
+                _registered_method=True)
 
 
 class AuditServiceServicer:
@@ -95,6 +111,7 @@ class AuditServiceServicer:
     def AssignMatches(self, request, context):
         """Gives the caller the drawn matches to label next, and holds them for the caller for a few minutes.
         Matches that the caller already holds come first, so the call is safe to repeat.
+        Second looks at other reviewers' matches are among them, unmarked.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -110,6 +127,27 @@ class AuditServiceServicer:
 
     def ListLabels(self, request, context):
         """Lists the history of the labels of a dataset or a match, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDisagreements(self, request, context):
+        """Lists the matches on which reviewers disagree. A label of the kind settlement takes one off the list.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSubgroups(self, request, context):
+        """Lists an audit's estimates by a metadata field's values, or by reason. ClusteringService has them by cluster.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReport(self, request, context):
+        """Writes an audit's report, which `pattern-examiner verify` checks without a server.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,6 +185,21 @@ def add_AuditServiceServicer_to_server(servicer, server):
                     servicer.ListLabels,
                     request_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsResponse.SerializeToString,
+            ),
+            'ListDisagreements': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDisagreements,
+                    request_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsResponse.SerializeToString,
+            ),
+            'ListSubgroups': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSubgroups,
+                    request_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsResponse.SerializeToString,
+            ),
+            'GetReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReport,
+                    request_deserializer=pattern__examiner_dot_v1_dot_audits__pb2.GetReportRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.File.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -312,6 +365,87 @@ class AuditService:
             '/pattern_examiner.v1.AuditService/ListLabels',
             pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_audits__pb2.ListLabelsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDisagreements(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.AuditService/ListDisagreements',
+            pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_audits__pb2.ListDisagreementsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSubgroups(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.AuditService/ListSubgroups',
+            pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_audits__pb2.ListSubgroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.AuditService/GetReport',
+            pattern__examiner_dot_v1_dot_audits__pb2.GetReportRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.File.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from pattern_examiner.v1 import audits_pb2 as _audits_pb2
+from pattern_examiner.v1 import common_pb2 as _common_pb2
 import abc as _abc_1
 import grpc as _grpc
 
@@ -25,6 +26,7 @@ class AuditServiceStub:
     AssignMatches: _grpc.UnaryUnaryMultiCallable[_audits_pb2.AssignMatchesRequest, _audits_pb2.AssignMatchesResponse]
     """Gives the caller the drawn matches to label next, and holds them for the caller for a few minutes.
     Matches that the caller already holds come first, so the call is safe to repeat.
+    Second looks at other reviewers' matches are among them, unmarked.
     """
     CreateLabel: _grpc.UnaryUnaryMultiCallable[_audits_pb2.CreateLabelRequest, _audits_pb2.Label]
     """Saves the caller's answer for any match. It is stored for good before the call returns.
@@ -32,6 +34,12 @@ class AuditServiceStub:
     """
     ListLabels: _grpc.UnaryUnaryMultiCallable[_audits_pb2.ListLabelsRequest, _audits_pb2.ListLabelsResponse]
     """Lists the history of the labels of a dataset or a match, newest first."""
+    ListDisagreements: _grpc.UnaryUnaryMultiCallable[_audits_pb2.ListDisagreementsRequest, _audits_pb2.ListDisagreementsResponse]
+    """Lists the matches on which reviewers disagree. A label of the kind settlement takes one off the list."""
+    ListSubgroups: _grpc.UnaryUnaryMultiCallable[_audits_pb2.ListSubgroupsRequest, _audits_pb2.ListSubgroupsResponse]
+    """Lists an audit's estimates by a metadata field's values, or by reason. ClusteringService has them by cluster."""
+    GetReport: _grpc.UnaryUnaryMultiCallable[_audits_pb2.GetReportRequest, _common_pb2.File]
+    """Writes an audit's report, which `pattern-examiner verify` checks without a server."""
 
 class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     """Audits and labels: how precise is the rule?"""
@@ -68,6 +76,7 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _audits_pb2.AssignMatchesResponse:
         """Gives the caller the drawn matches to label next, and holds them for the caller for a few minutes.
         Matches that the caller already holds come first, so the call is safe to repeat.
+        Second looks at other reviewers' matches are among them, unmarked.
         """
 
     @_abc_1.abstractmethod
@@ -87,5 +96,29 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _audits_pb2.ListLabelsResponse:
         """Lists the history of the labels of a dataset or a match, newest first."""
+
+    @_abc_1.abstractmethod
+    def ListDisagreements(
+        self,
+        request: _audits_pb2.ListDisagreementsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _audits_pb2.ListDisagreementsResponse:
+        """Lists the matches on which reviewers disagree. A label of the kind settlement takes one off the list."""
+
+    @_abc_1.abstractmethod
+    def ListSubgroups(
+        self,
+        request: _audits_pb2.ListSubgroupsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _audits_pb2.ListSubgroupsResponse:
+        """Lists an audit's estimates by a metadata field's values, or by reason. ClusteringService has them by cluster."""
+
+    @_abc_1.abstractmethod
+    def GetReport(
+        self,
+        request: _audits_pb2.GetReportRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.File:
+        """Writes an audit's report, which `pattern-examiner verify` checks without a server."""
 
 def add_AuditServiceServicer_to_server(servicer: AuditServiceServicer, server: _grpc.Server) -> None: ...

@@ -62,6 +62,11 @@ class EstimatorServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsResponse.FromString,
                 _registered_method=True)
+        self.EstimateReasons = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateReasons',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.FromString,
+                _registered_method=True)
         self.CrossValidate = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/CrossValidate',
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.CrossValidateRequest.SerializeToString,
@@ -109,6 +114,13 @@ class EstimatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EstimateReasons(self, request, context):
+        """Estimates, for each reason, the share of all matches that are wrong for it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CrossValidate(self, request, context):
         """Measures how well some features predict the labels.
         """
@@ -143,6 +155,11 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
                     servicer.EstimateGroups,
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsResponse.SerializeToString,
+            ),
+            'EstimateReasons': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateReasons,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.SerializeToString,
             ),
             'CrossValidate': grpc.unary_unary_rpc_method_handler(
                     servicer.CrossValidate,
@@ -287,6 +304,33 @@ class EstimatorService:
             '/pattern_examiner.v1.EstimatorService/EstimateGroups',
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateReasons(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateReasons',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.FromString,
             options,
             channel_credentials,
             insecure,

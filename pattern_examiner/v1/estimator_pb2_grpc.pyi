@@ -29,6 +29,8 @@ class EstimatorServiceStub:
     """Estimates an audit's precision, and gives its verdict."""
     EstimateGroups: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateGroupsRequest, _estimator_pb2.EstimateGroupsResponse]
     """Estimates the precision of each group of matches."""
+    EstimateReasons: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateReasonsRequest, _estimator_pb2.EstimateReasonsResponse]
+    """Estimates, for each reason, the share of all matches that are wrong for it."""
     CrossValidate: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.CrossValidateRequest, _estimator_pb2.Skill]
     """Measures how well some features predict the labels."""
 
@@ -76,6 +78,14 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.EstimateGroupsResponse:
         """Estimates the precision of each group of matches."""
+
+    @_abc_1.abstractmethod
+    def EstimateReasons(
+        self,
+        request: _estimator_pb2.EstimateReasonsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.EstimateReasonsResponse:
+        """Estimates, for each reason, the share of all matches that are wrong for it."""
 
     @_abc_1.abstractmethod
     def CrossValidate(

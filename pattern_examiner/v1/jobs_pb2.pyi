@@ -150,6 +150,7 @@ class Task(_message.Message):
     DISTANCES_FIELD_NUMBER: _builtins.int
     CLUSTER_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    CHECK_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
         """For the embedder. Reads "documents"."""
@@ -174,6 +175,10 @@ class Task(_message.Message):
     def score(self) -> Global___ScoreTask:
         """For the clusterer. Reads "features", any "block", and "matches" if they hold the truth."""
 
+    @_builtins.property
+    def check(self) -> Global___CheckTask:
+        """For the clusterer. Reads "documents", "matches" and "features", the same three after "audited.", and "clustering"."""
+
     def __init__(
         self,
         *,
@@ -183,12 +188,13 @@ class Task(_message.Message):
         distances: Global___DistancesTask | None = ...,
         cluster: Global___ClusterTask | None = ...,
         score: Global___ScoreTask | None = ...,
+        check: Global___CheckTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -400,6 +406,23 @@ class ScoreTask(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreTask: _TypeAlias = ScoreTask  # noqa: Y015
+
+@_typing.final
+class CheckTask(_message.Message):
+    """Compares a new batch with an audited one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckTask: _TypeAlias = CheckTask  # noqa: Y015
 
 @_typing.final
 class RenewJobRequest(_message.Message):

@@ -117,6 +117,7 @@ class Dataset(_message.Message):
     OPERATION_FIELD_NUMBER: _builtins.int
     AUDIT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    CHECK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -141,6 +142,8 @@ class Dataset(_message.Message):
     """Its newest operation, while that has not succeeded."""
     audit: _builtins.str
     """Its newest audit. Empty until there is one."""
+    check: _builtins.str
+    """checks/{id}: its newest comparison with an audited dataset. Empty until there is one."""
     @_builtins.property
     def version(self) -> Global___RuleVersion:
         """Its version of the rule."""
@@ -171,10 +174,11 @@ class Dataset(_message.Message):
         operation: _builtins.str = ...,
         audit: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        check: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,8 +298,11 @@ class ListRulesRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    TITLE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """If set, only the rule of this title is listed."""
     page_size: _builtins.int
     """The most to return: 100 by default, at most 1,000."""
     page_token: _builtins.str
@@ -303,12 +310,13 @@ class ListRulesRequest(_message.Message):
     def __init__(
         self,
         *,
+        title: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,6 +9,7 @@ from examiner_cli.commands.clusters import show_clusters
 from examiner_cli.options import (
     ClusterOptions,
     EmbedOptions,
+    GoalOptions,
     InputPath,
     PageOptions,
     Pattern,
@@ -29,6 +30,7 @@ from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 def examine(
     path: InputPath,
     rule_options: RuleOptions,
+    goal: GoalOptions,
     reading: ReadOptions,
     embedding: EmbedOptions,
     clustering: ClusterOptions,
@@ -51,6 +53,7 @@ def examine(
         title,
         pattern or "",
         rule_options,
+        goal,
         page,
         embedding.spec(seed),
         clustering.chosen_method(),
@@ -59,6 +62,7 @@ def examine(
 
 
 def demo(
+    goal: GoalOptions,
     page: PageOptions,
     notes: Annotated[int, typer.Option(min=10, max=100_000, help="How many notes to generate.")] = 830,
 ) -> None:
@@ -67,7 +71,7 @@ def demo(
 
     records: list[Document | Match] = [*demo.demo_notes(notes), *demo.demo_matches(notes)]
     rule = RuleOptions(rule=demo.RULE, guideline=demo.GUIDELINE)
-    _examine(lambda _: records, f"{notes:,} synthetic notes", demo.PATTERN, rule, page)
+    _examine(lambda _: records, f"{notes:,} synthetic notes", demo.PATTERN, rule, goal, page)
 
 
 def start(page: PageOptions) -> None:
@@ -82,6 +86,7 @@ def _examine(
     title: str,
     pattern: str,
     rule: RuleOptions,
+    goal: GoalOptions,
     page: PageOptions,
     embedding: EmbeddingSpec | None = None,
     method: Method | None = None,
@@ -101,8 +106,7 @@ def _examine(
         say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
         if dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
-        if not dataset.audit:
-            client.open_audit(dataset.name)
+        goal.audit_of(client, dataset)
         try:
             if dataset.clustering and not (embedding or method):
                 clusters = client.clusters(dataset.clustering)

@@ -8,25 +8,28 @@ from uuid import uuid4
 
 import typer
 
-from examiner_cli.options import ClusterOptions, EmbedOptions, InputPath, Json, Pattern, Seed
-from examiner_cli.output import interval, progress_bar, say, show_json
+from examiner_cli.commands.audits import show_audit
+from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, InputPath, Json, Pattern, Seed
+from examiner_cli.output import progress_bar, say, show_json, word_for
 from examiner_cli.session import open_session
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import ReadOptions, field_name, read_records
 from pattern_examiner.formats.answers import answer_in
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress
+from pattern_examiner.v1.estimator_pb2 import Verdict
 
 _HAND = 5
 
 
 def simulate(
     path: InputPath,
+    goal: GoalOptions,
     reading: ReadOptions,
     embedding: EmbedOptions,
     clustering: ClusterOptions,
     truth: Annotated[str, typer.Option(help="The field that holds each match's answer.")] = "ok",
-    labels: Annotated[int, typer.Option(min=1, help="How many matches to label.")] = 300,
+    labels: Annotated[int, typer.Option(min=1, help="The most matches to label.")] = 300,
     pattern: Pattern = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -55,17 +58,23 @@ def simulate(
             )
         with progress_bar("Clustering") as progress:
             clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)
-        audit, spent = client.open_audit(dataset.name, seed=seed).name, 0
+        audit, spent = goal.audit_of(client, dataset, seed).name, 0
         with progress_bar("Labelling") as progress:
             while spent < labels and (hand := client.draw(audit, min(_HAND, labels - spent))):
                 for match in hand:
                     client.label(match.name, answers[match.index])
                 spent += len(hand)
                 progress(spent / labels, "")
-        estimate = client.audit(audit).result.estimate
+                if (goal.bar or goal.width) and client.audit(audit).result.done:
+                    break
+        found = client.audit(audit)
+    estimate = found.result.estimate
     if as_json:
+        verdict = {"verdict": word_for(Verdict.Name(found.result.verdict))} if goal.bar else {}
         counts = {"matches": dataset.match_count, "clusters": len(clusters), "labels": spent}
-        show_json(counts | {"precision": estimate.precision, "low": estimate.low, "high": estimate.high})
+        show_json(
+            counts | {"precision": estimate.precision, "low": estimate.low, "high": estimate.high} | verdict
+        )
     else:
-        say(f"{dataset.match_count:,} matches in {len(clusters)} clusters, and {spent:,} labels.")
-        say(f"Precision, with its 95% interval: {interval(estimate)}")
+        say(f"{dataset.match_count:,} matches in {len(clusters)} clusters.")
+        show_audit(found)

@@ -1,26 +1,49 @@
 """AuditService."""
 
 import secrets
+import time
 from collections import Counter
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from examiner_common.translate import goal_from_proto
 from examiner_gateway.access import caller, request_key
 from examiner_gateway.assigning import assign
-from examiner_gateway.datasets import load_ledger
-from examiner_gateway.labels import counted_labels
+from examiner_gateway.datasets import drawn_in, load_ledger
+from examiner_gateway.labels import (
+    KINDS,
+    MAX_COMMENT,
+    MAX_REASON,
+    counted_labels,
+    label_history,
+    label_to_proto,
+)
 from examiner_gateway.matches import find_match, load_matches
 from examiner_gateway.parts import Servicer
-from examiner_gateway.resources import as_time, check_text, find, newest_first, page_of_rows, split_number
-from examiner_gateway.storage.tables import Audit, Dataset, Label
+from examiner_gateway.reporting import gather
+from examiner_gateway.resources import (
+    as_time,
+    check_text,
+    find,
+    newest_first,
+    page_of,
+    page_of_rows,
+    split_number,
+)
+from examiner_gateway.storage.database import insert_new
+from examiner_gateway.storage.tables import Audit, Dataset, Hold, Label
+from examiner_gateway.subgroups import field_groups
 from pattern_examiner.client.messages import ANSWERS
 from pattern_examiner.errors import InputError
+from pattern_examiner.estimation import agreement
+from pattern_examiner.report import make_report
+from pattern_examiner.reviews import SAID, Kind, Said, resolve, second_looks
 from pattern_examiner.v1 import audits_pb2 as pb
-from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, ANSWER_UNSPECIFIED, ANSWER_UNSURE, Answer
-from pattern_examiner.v1.estimator_pb2 import EstimateLedgerRequest
+from pattern_examiner.v1 import estimator_pb2
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, ANSWER_UNSURE, File
 
-MAX_HAND = 500
+SECOND_LOOK_SHARE = 0.1
+_SAID = {answer: SAID[ok] for ok, answer in ANSWERS.items()}
 
 
 class AuditService(Servicer):
@@ -28,10 +51,20 @@ class AuditService(Servicer):
         given, audit_id = request.audit, request_key("audit", request.request_id)
         goal = goal_from_proto(given.goal)
         seed = given.seed if given.HasField("seed") else secrets.randbits(32)
+        share = given.second_look_share if given.HasField("second_look_share") else SECOND_LOOK_SHARE
+        if not 0 <= share <= 1:
+            raise InputError(f"The share of second looks must be between 0 and 1, such as 0.1; got {share}.")
         with self.write() as session:
             dataset = find(session, Dataset, request.parent)
             if (audit := session.get(Audit, audit_id)) is None:
-                audit = Audit(id=audit_id, dataset_id=dataset.id, seed=seed, bar=goal.bar, width=goal.width)
+                audit = Audit(
+                    id=audit_id,
+                    dataset_id=dataset.id,
+                    seed=seed,
+                    bar=goal.bar,
+                    width=goal.width,
+                    second_look_share=share,
+                )
                 session.add(audit)
         return self._describe(audit.name)
 
@@ -47,8 +80,6 @@ class AuditService(Servicer):
         )
 
     def AssignMatches(self, request: pb.AssignMatchesRequest) -> pb.AssignMatchesResponse:
-        if not 0 <= request.count <= MAX_HAND:
-            raise InputError(f"count must be between 1 and {MAX_HAND}, got {request.count}.")
         hand = assign(self.parts, request.name, caller().holder, request.count or 5)
         with self.read() as session:
             matches = load_matches(session, find(session, Audit, request.name).dataset, hand, labels={})
@@ -57,11 +88,8 @@ class AuditService(Servicer):
         return pb.AssignMatchesResponse(matches=matches, hold_seconds=self.parts.settings.hold_seconds)
 
     def CreateLabel(self, request: pb.CreateLabelRequest) -> pb.Label:
-        given = request.label
-        if given.answer not in ((ANSWER_UNSPECIFIED,) if given.withdrawn else ANSWERS.values()):
-            raise InputError("A label has an answer (OK, NOK or unsure), or else withdraws one.")
-        if given.reason.strip() and given.answer != ANSWER_NOK:
-            raise InputError("Only NOK takes a reason. Use a comment for anything else.")
+        given, reviewer = request.label, caller().holder
+        said, kind = _said(given), _kind(given)
         label_id = request_key(given.match, request.request_id)
         with self.write() as session:
             dataset, index = find_match(session, given.match)
@@ -70,13 +98,24 @@ class AuditService(Servicer):
                     id=label_id,
                     dataset_id=dataset.id,
                     position=index,
-                    reviewer=caller().holder,
-                    answer=given.answer,
-                    reason=check_text("A reason", " ".join(given.reason.split()), 100),
-                    comment=check_text("A comment", given.comment, 2000),
+                    reviewer=reviewer,
+                    said=said,
+                    kind=kind,
+                    reason=check_text("A reason", " ".join(given.reason.split()), MAX_REASON),
+                    comment=check_text("A comment", given.comment, MAX_COMMENT),
                 )
                 session.add(label)
-        return _label_to_proto(label)
+                if (
+                    given.withdrawn
+                ):  # so that nobody else is dealt the match that its reviewer is looking at again
+                    until = time.time() + self.parts.settings.hold_seconds
+                    hold = {"dataset_id": dataset.id, "position": index, "reviewer": reviewer, "sheet": False}
+                    insert_new(session, Hold, [hold | {"until": until}])
+                else:
+                    session.execute(
+                        delete(Hold).filter_by(dataset_id=dataset.id, position=index, reviewer=reviewer)
+                    )
+        return label_to_proto(label)
 
     def ListLabels(self, request: pb.ListLabelsRequest) -> pb.ListLabelsResponse:
         parent, index = split_number(request.parent, "matches")
@@ -84,34 +123,115 @@ class AuditService(Servicer):
             own = select(Label).filter_by(dataset_id=find(session, Dataset, parent).id)
             own = own if index is None else own.filter_by(position=index)
             labels, token = page_of_rows(session, own.order_by(Label.sequence.desc()), request)
-        return pb.ListLabelsResponse(labels=map(_label_to_proto, labels), next_page_token=token)
+        return pb.ListLabelsResponse(labels=map(label_to_proto, labels), next_page_token=token)
+
+    def ListDisagreements(self, request: pb.ListDisagreementsRequest) -> pb.ListDisagreementsResponse:
+        with self.read() as session:
+            dataset = find(session, Dataset, request.parent)
+            reviews = resolve(label_history(session, dataset.id))
+            indices, token = page_of([index for index, review in reviews.items() if review.disputed], request)
+            own = (
+                select(Label)
+                .filter_by(dataset_id=dataset.id)
+                .where(Label.position.in_(indices), Label.kind != "settlement")
+            )
+            latest = {
+                (row.position, row.reviewer): row for row in session.scalars(own.order_by(Label.sequence))
+            }
+            matches = load_matches(
+                session, dataset, indices, {index: reviews[index].counted for index in indices}
+            )
+        disagreements = [
+            pb.Disagreement(
+                match=match,
+                labels=[label_to_proto(latest[match.index, one]) for one in reviews[match.index].answers],
+            )
+            for match in matches
+        ]
+        return pb.ListDisagreementsResponse(disagreements=disagreements, next_page_token=token)
+
+    def ListSubgroups(self, request: pb.ListSubgroupsRequest) -> pb.ListSubgroupsResponse:
+        with self.read() as session:
+            audit = find(session, Audit, request.parent)
+            labels = counted_labels(session, audit.dataset_id)
+            ledger = load_ledger(session, audit.dataset, audit, labels)
+            grouping = field_groups(session, audit.dataset, request.field) if request.field else None
+        if grouping:
+            values, places = grouping
+            by_value = estimator_pb2.EstimateGroupsRequest(ledger=ledger, groups=places.tolist())
+            groups = self.parts.estimator.EstimateGroups(by_value).groups
+            subgroups = [
+                pb.Subgroup(value=value, group=group) for value, group in zip(values, groups, strict=True)
+            ]
+        else:
+            reasons = {index: label.reason for index, label in labels.items() if label.ok is False}
+            shares = self.parts.estimator.EstimateReasons(
+                estimator_pb2.EstimateReasonsRequest(ledger=ledger, reasons=reasons)
+            ).shares
+            subgroups = [
+                pb.Subgroup(value=reason, share=shares.get(reason), label_count=count)
+                for reason, count in Counter(reasons.values()).most_common()
+            ]
+        page, token = page_of(subgroups, request)
+        return pb.ListSubgroupsResponse(subgroups=page, next_page_token=token)
+
+    def GetReport(self, request: pb.GetReportRequest) -> File:
+        if request.format not in ("", "html", "json"):
+            raise InputError(f"A report's format is html or json, not {request.format[:20]!r}.")
+        with self.read() as session:
+            audit = find(session, Audit, request.name)
+            report = make_report(
+                gather(session, self.parts.artifacts, audit, request.fields, request.with_text)
+            )
+        text = report.to_json() if request.format == "json" else report.to_html()
+        return File(name=f"report-{audit.id[:8]}.{request.format or 'html'}", data=text.encode())
 
     def _describe(self, name: str) -> pb.Audit:
         with self.read() as session:
             audit = find(session, Audit, name)
-            ledger = load_ledger(session, audit.dataset, audit, counted_labels(session, audit.dataset_id))
-        answers = Counter(ledger.labels.values())
+            reviews = resolve(label_history(session, audit.dataset_id))
+            ledger = load_ledger(
+                session, audit.dataset, audit, {index: one.counted for index, one in reviews.items()}
+            )
+            sheets = (
+                select(Hold.reviewer)
+                .filter_by(dataset_id=audit.dataset_id, sheet=True)
+                .where(Hold.until > time.time())
+            )
+            out = Counter(session.scalars(sheets))
+        result = self.parts.estimator.EstimateLedger(estimator_pb2.EstimateLedgerRequest(ledger=ledger))
+        answers, drawn = Counter(ledger.labels.values()), drawn_in(ledger)
         return pb.Audit(
             name=audit.name,
             dataset=audit.dataset.name,
             goal=ledger.goal,
             seed=audit.seed,
-            result=self.parts.estimator.EstimateLedger(EstimateLedgerRequest(ledger=ledger)),
+            result=result,
             label_count=answers.total(),
             ok_count=answers[ANSWER_OK],
             unsure_count=answers[ANSWER_UNSURE],
             create_time=as_time(audit.created),
+            second_look_share=audit.second_look_share,
+            agreement=pb.Agreement(
+                **vars(agreement(second_looks(reviews, drawn, audit.seed, audit.second_look_share)))
+            ),
+            disagreement_count=sum(review.disputed for review in reviews.values()),
+            waiting_count=sum(index in reviews for index in drawn) - result.estimate.draws,
+            sheets=out,
         )
 
 
-def _label_to_proto(label: Label) -> pb.Label:
-    return pb.Label(
-        name=f"labels/{label.id}",
-        match=f"datasets/{label.dataset_id}/matches/{label.position}",
-        answer=Answer.ValueType(label.answer),
-        reason=label.reason,
-        comment=label.comment,
-        withdrawn=label.answer == ANSWER_UNSPECIFIED,
-        reviewer=label.reviewer,
-        create_time=as_time(label.created),
-    )
+def _said(label: pb.Label) -> Said:
+    if label.reason.strip() and label.answer != ANSWER_NOK:
+        raise InputError("Only NOK takes a reason. Use a comment for anything else.")
+    if label.withdrawn and not label.answer:
+        return "withdrawn"
+    if label.withdrawn or label.answer not in _SAID:
+        raise InputError("A label has an answer (OK, NOK or unsure), or else withdraws one.")
+    return _SAID[label.answer]
+
+
+def _kind(label: pb.Label) -> Kind:
+    if label.kind not in (pb.LABEL_KIND_UNSPECIFIED, KINDS["review"], KINDS["settlement"]):
+        raise InputError("A label is a review or a settlement. SheetService imports labels.")
+    return "settlement" if label.kind == KINDS["settlement"] else "review"

@@ -128,7 +128,7 @@ class ClusteringService(Servicer):
         return sample
 
     def _leaves(
-        self, session: Session, clustering: Finished, labels: dict[int, Counted]
+        self, session: Session, clustering: Finished, labels: Counted
     ) -> list[tuple[int, pb.SampleResult]]:
         """The sizes and samples of clusters that hold each match once, with splits in place of their parents."""
         samples, splits = clustering.samples(session, labels), clustering.splits(session)

@@ -4,8 +4,8 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.api.uploads import MAX_GUIDELINE
-from examiner_gateway.clusters import find_scope, finished_clusterings
-from examiner_gateway.datasets import adopted_embedding, newest_audit
+from examiner_gateway.clusters import find_scope
+from examiner_gateway.datasets import adopted_embedding, newest_audit, newest_clustering
 from examiner_gateway.filters import filter_matches
 from examiner_gateway.labels import counted_labels
 from examiner_gateway.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT, find_match, load_matches
@@ -20,7 +20,7 @@ from examiner_gateway.resources import (
     page_of_rows,
 )
 from examiner_gateway.scheduling.status import operation_to_proto
-from examiner_gateway.storage.tables import Clustering, Dataset, Label, Operation, Rule, Version
+from examiner_gateway.storage.tables import Check, Dataset, Label, Operation, Rule, Version
 from pattern_examiner.v1 import rules_pb2 as pb
 from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
 
@@ -28,7 +28,9 @@ from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
 class RuleService(Servicer):
     def ListRules(self, request: pb.ListRulesRequest) -> pb.ListRulesResponse:
         with self.read() as session:
-            rules, token = page_of_rows(session, newest_first(Rule), request)
+            title = check_text("title", request.title.strip(), 300)
+            wanted = newest_first(Rule).filter_by(title=title) if title else newest_first(Rule)
+            rules, token = page_of_rows(session, wanted, request)
             response = pb.ListRulesResponse(next_page_token=token)
             for rule in rules:
                 versions = response.rules.add(name=rule.name, title=rule.title).versions
@@ -82,8 +84,8 @@ def _version_to_proto(version: Version) -> pb.RuleVersion:
 
 
 def _dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
-    whole = finished_clusterings().where(Clustering.dataset_id == dataset.id, Clustering.parent_id.is_(None))
-    clustering = session.scalar(whole.limit(1))
+    clustering = newest_clustering(session, dataset)
+    check = session.scalar(newest_first(Check).filter_by(dataset_id=dataset.id).limit(1))
     operation = session.scalar(newest_first(Operation).filter_by(dataset_id=dataset.id, bulk=False).limit(1))
     if operation and operation_to_proto(session, operation).state == STATE_SUCCEEDED:
         operation = None
@@ -103,5 +105,6 @@ def _dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
         clustering=clustering.name if clustering else "",
         operation=operation.name if operation else "",
         audit=audit.name if audit else "",
+        check=check.name if check else "",
         create_time=as_time(dataset.created),
     )

@@ -26,10 +26,13 @@ MAX_FILE_BYTES = {
 }
 
 
-def check_file(chunk: pb.FileChunk, settings: pb.Upload, total: int) -> None:
-    name = chunk.file_name
+def check_file_name(name: str) -> None:
     if not name.strip(". ") or len(name.encode()) > 255 or set(name) & set("/\\:\0"):
         raise InputError(f"{name[:100]!r} is not a file's name. Give one without folders.")
+
+
+def check_file(chunk: pb.FileChunk, settings: pb.Upload, total: int) -> None:
+    check_file_name(chunk.file_name)
     if total > MAX_FILE_BYTES[settings.kind]:
         raise InputError(
             f"The files hold more than {MAX_FILE_BYTES[settings.kind] // 10**6:,} MB. "

@@ -29,6 +29,7 @@ SERVICES = {
     "distances": "clusterer",
     "cluster": "clusterer",
     "score": "clusterer",
+    "check": "clusterer",
 }
 """Who does each kind of task."""
 

@@ -3,8 +3,10 @@
 import time
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, String, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from pattern_examiner.reviews import Kind, Said
 
 
 class Base(DeclarativeBase):
@@ -262,6 +264,7 @@ class Audit(Resource):
     seed: Mapped[int] = mapped_column(BigInteger)
     bar: Mapped[float | None]
     width: Mapped[float | None]
+    second_look_share: Mapped[float]
 
     dataset: Mapped[Dataset] = relationship()
 
@@ -286,8 +289,8 @@ class Label(Base):
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
     position: Mapped[int]
     reviewer: Mapped[str]
-    answer: Mapped[int]
-    """An `Answer`; none withdraws the reviewer's own."""
+    said: Mapped[Said] = mapped_column(String)
+    kind: Mapped[Kind] = mapped_column(String)
     reason: Mapped[str]
     comment: Mapped[str]
     created: Mapped[float] = mapped_column(default=time.time)
@@ -301,7 +304,25 @@ class Hold(Base):
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     reviewer: Mapped[str]
+    sheet: Mapped[bool]
+    """It is out in a spreadsheet, and not on the reviewer's page."""
     until: Mapped[float]
+
+
+class Check(Resource):
+    __tablename__ = "checks"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    audited_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
+    audited_embedding_id: Mapped[str] = mapped_column(ForeignKey("embeddings.id"))
+    clustering_id: Mapped[str] = mapped_column(ForeignKey("clusterings.id"))
+
+    job: Mapped[Job] = relationship()
+    dataset: Mapped[Dataset] = relationship(foreign_keys=dataset_id)
+    audited: Mapped[Dataset] = relationship(foreign_keys=audited_id)
+    audited_embedding: Mapped[Embedding] = relationship()
+    clustering: Mapped[Clustering] = relationship()
 
 
 class Cell(Base):

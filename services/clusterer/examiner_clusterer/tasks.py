@@ -7,17 +7,18 @@ import numpy as np
 
 from examiner_common.assignments import OUTSIDE, Description, NamedCluster, load_assignment, save_assignment
 from examiner_common.jobs.work import Work
-from examiner_common.records import read_match_records
+from examiner_common.records import read_documents, read_match_records, read_spans
 from examiner_common.translate import labels_from_proto, method_from_proto
 from pattern_examiner.client.messages import from_struct
 from pattern_examiner.clustering import CLUSTERERS, Partition, consensus, map_2d, name_clusters
 from pattern_examiner.distance import MatrixPlan
+from pattern_examiner.drift import Batch, check_batch
 from pattern_examiner.experiments import score_clustering
 from pattern_examiner.features import Features, Indices
 from pattern_examiner.formats.answers import answer_in
 from pattern_examiner.progress import part
 from pattern_examiner.v1.common_pb2 import Method
-from pattern_examiner.v1.jobs_pb2 import ClusterTask, DistancesTask, ScoreTask
+from pattern_examiner.v1.jobs_pb2 import CheckTask, ClusterTask, DistancesTask, ScoreTask
 
 _LEFTOVER_TITLES = {"noise": "Unlike the rest (noise)", "unusable": "No usable context"}
 
@@ -76,6 +77,25 @@ def score(task: ScoreTask, work: Work) -> None:
     work.summary |= {"score": asdict(result), "sizes": np.bincount(clusters).tolist()}
 
 
+def check(task: CheckTask, work: Work) -> None:
+    clusters = load_assignment(work.open("clustering"))
+    work.summary |= asdict(
+        check_batch(_batch(work, "audited."), clusters, _batch(work, ""), 0, work.progress)
+    )
+
+
+def _batch(work: Work, side: str) -> Batch:
+    documents, matches = (work.lease.inputs[side + role] for role in ("documents", "matches"))
+    places = {document.id: place for place, document in enumerate(read_documents(work.store, documents))}
+    homes = np.array([places[match.document_id] for match in read_match_records(work.store, matches)])
+    return Batch(
+        read_spans(work.store, documents, matches),
+        Features.load(work.open(f"{side}features")),
+        homes,
+        len(places),
+    )
+
+
 def _members(work: Work, parent_cluster: int) -> tuple[Features, Indices]:
     """The features of the matches that the job covers, and those matches' indices."""
     features = Features.load(work.open("features"))
@@ -95,4 +115,4 @@ def _partition(method: Method, seed: int, features: Features, work: Work) -> Par
     )
 
 
-TASKS = {"distances": distances, "cluster": cluster, "score": score}
+TASKS = {"distances": distances, "cluster": cluster, "score": score, "check": check}

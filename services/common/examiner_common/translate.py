@@ -57,7 +57,7 @@ def labels_from_proto(labels: Mapping[int, common_pb2.Answer.ValueType]) -> dict
 
 
 def round_from_proto(one: estimator_pb2.Round) -> estimation.Round:
-    draws = tuple(estimation.Draw(d.index, d.probability, d.chance, tuple(d.opinions)) for d in one.draws)
+    draws = tuple(estimation.Draw(d.index, d.probability, d.chance) for d in one.draws)
     return estimation.Round(
         one.number, tuple(one.known), one.predicted_ok, one.max_ok_ratio, one.max_nok_ratio, draws
     )

@@ -34,7 +34,12 @@ class Estimator:
     def DrawRound(self, request: pb.DrawRoundRequest) -> pb.Round:
         size, rounds, labels, goal = _open(request.ledger)
         features = self._features(request.features) if request.HasField("features") else None
-        drawn = estimation.draw_round(size, features, rounds, labels, request.seed, goal)
+        earlier = None
+        if request.HasField("earlier"):
+            earlier = estimation.Earlier(
+                self._features(request.earlier.features), labels_from_proto(request.earlier.labels)
+            )
+        drawn = estimation.draw_round(size, features, rounds, labels, request.seed, goal, earlier)
         return round_to_proto(drawn) if drawn else pb.Round()
 
     def EstimateLedger(self, request: pb.EstimateLedgerRequest) -> pb.AuditResult:
@@ -66,6 +71,14 @@ class Estimator:
             for group, expected in zip(response.groups, errors, strict=True):
                 group.expected_errors = expected
         return response
+
+    def EstimateReasons(self, request: pb.EstimateReasonsRequest) -> pb.EstimateReasonsResponse:
+        size, rounds, labels, _ = _open(request.ledger)
+        shares = estimation.estimate_shares(size, rounds, labels, dict(request.reasons))
+        known = {
+            reason: estimate_to_proto(share) for reason, share in shares.items() if share.draws or share.done
+        }
+        return pb.EstimateReasonsResponse(shares=known)
 
     def CrossValidate(self, request: pb.CrossValidateRequest) -> pb.Skill:
         skill = estimation.cross_validate(

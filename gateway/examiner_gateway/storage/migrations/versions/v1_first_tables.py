@@ -170,6 +170,7 @@ def upgrade() -> None:
         sa.Column("seed", sa.BigInteger(), nullable=False),
         sa.Column("bar", sa.Double(), nullable=True),
         sa.Column("width", sa.Double(), nullable=True),
+        sa.Column("second_look_share", sa.Double(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_audits_dataset_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_audits")),
@@ -212,6 +213,7 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("sheet", sa.Boolean(), nullable=False),
         sa.Column("until", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_holds_dataset_id")),
         sa.PrimaryKeyConstraint("dataset_id", "position", name=op.f("pk_holds")),
@@ -223,7 +225,8 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("reviewer", sa.String(), nullable=False),
-        sa.Column("answer", sa.Integer(), nullable=False),
+        sa.Column("said", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("comment", sa.String(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
@@ -285,6 +288,25 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["audit_id"], ["audits.id"], name=op.f("fk_rounds_audit_id")),
         sa.PrimaryKeyConstraint("audit_id", "number", name=op.f("pk_rounds")),
     )
+    op.create_table(
+        "checks",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("audited_id", sa.String(), nullable=False),
+        sa.Column("audited_embedding_id", sa.String(), nullable=False),
+        sa.Column("clustering_id", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["audited_embedding_id"], ["embeddings.id"], name=op.f("fk_checks_audited_embedding_id")
+        ),
+        sa.ForeignKeyConstraint(["audited_id"], ["datasets.id"], name=op.f("fk_checks_audited_id")),
+        sa.ForeignKeyConstraint(["clustering_id"], ["clusterings.id"], name=op.f("fk_checks_clustering_id")),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_checks_dataset_id")),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_checks_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_checks")),
+    )
+    op.create_index(op.f("ix_checks_dataset_id"), "checks", ["dataset_id"], unique=False)
     op.create_table(
         "samples",
         sa.Column("clustering_id", sa.String(), nullable=False),

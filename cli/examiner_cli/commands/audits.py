@@ -1,0 +1,163 @@
+"""Audits: their goal and standing, spreadsheets, and reports."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from examiner_cli.options import DatasetName, GoalOptions, Json
+from examiner_cli.output import FOUND, interval, say, show_json, show_table, word_for
+from examiner_cli.session import open_client
+from pattern_examiner.client import Client
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats import field_name
+from pattern_examiner.v1 import audits_pb2 as pb
+from pattern_examiner.v1 import sheets_pb2
+from pattern_examiner.v1.common_pb2 import File
+from pattern_examiner.v1.estimator_pb2 import Verdict
+
+Reviewer = Annotated[str, typer.Option(help="Who answers; by default you.")]
+By = Annotated[list[str] | None, typer.Option(help="A metadata field to give subgroups for. Repeatable.")]
+
+
+def audit(name: DatasetName, goal: GoalOptions, by: By = None, as_json: Json = False) -> None:
+    """Show where a dataset's audit stands. A goal that differs from its own opens a new audit."""
+    with open_client() as client:
+        found = goal.audit_of(client, client.dataset(name))
+        groups = {
+            field: list(
+                client.every(
+                    client.audits.ListSubgroups, pb.ListSubgroupsRequest(parent=found.name, field=field)
+                )
+            )
+            for field in ["", *map(field_name, by or ())]
+        }
+    reasons = groups.pop("")
+    if as_json:
+        show_json({"audit": found, "reasons": reasons, "fields": groups})
+        return
+    show_audit(found)
+    if reasons:
+        rows = [(one.value or "(none given)", one.label_count, interval(one.share)) for one in reasons]
+        show_table(("reason", "labels", "share of all matches"), rows)
+    for field, subgroups in groups.items():
+        values = [
+            (one.value or "(no value)", f"{one.group.size:,}", interval(one.group.estimate))
+            for one in subgroups
+        ]
+        show_table((field, "matches", "precision"), values)
+
+
+def show_audit(found: pb.Audit) -> None:
+    result = found.result
+    say(f"Precision, with its 95% interval: {interval(result.estimate)}, from {found.label_count:,} labels.")
+    if result.HasField("estimate_if_unsure_ok"):
+        say(
+            f"With the {found.unsure_count:,} unsure counted as OK: {interval(result.estimate_if_unsure_ok)}."
+        )
+    if result.verdict:
+        say(f"Verdict on the bar {found.goal.bar:g}: {word_for(Verdict.Name(result.verdict))}.")
+    if result.done:
+        say("Labelling can stop.")
+    elif result.HasField("labels_needed"):
+        say(f"About {result.labels_needed:,} more labels are needed.")
+    if found.agreement.count:
+        kappa = f", kappa {found.agreement.kappa:.2f}" if found.agreement.HasField("kappa") else ""
+        say(
+            f"Reviewers agreed on {found.agreement.share:.0%} of {found.agreement.count:,} second looks{kappa}."
+        )
+    if found.disagreement_count:
+        say(f"Disagreements to settle: {found.disagreement_count:,}.")
+    for reviewer, count in sorted(found.sheets.items()):
+        say(
+            f"{count:,} drawn matches are out in a sheet for {reviewer}. Later draws count once those are answered."
+        )
+
+
+def export_sheet(
+    name: DatasetName,
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx or .csv file.")],
+    count: Annotated[int, typer.Option(min=1, help="How many matches.")] = 50,
+    reviewer: Reviewer = "",
+) -> None:
+    """Write the next drawn matches as a spreadsheet, and keep them from other reviewers for a week."""
+    if path.exists():
+        raise InputError(f"{path} is there already, and may hold answers. Choose another name.")
+    with open_client() as client:
+        request = sheets_pb2.ExportSheetRequest(
+            name=_audit_name(client, name),
+            reviewer=reviewer,
+            count=count,
+            format=_ending(path, "xlsx", "csv"),
+        )
+        path.write_bytes(client.sheets.ExportSheet(request).data)
+    say(f"Wrote {path}. It holds text from the notes.")
+
+
+def recall_sheet(name: DatasetName, reviewer: Reviewer = "") -> None:
+    """Give the matches of a sheet that will not come back to the other reviewers."""
+    with open_client() as client:
+        client.sheets.RecallSheet(
+            sheets_pb2.RecallSheetRequest(name=_audit_name(client, name), reviewer=reviewer)
+        )
+
+
+def import_labels(
+    name: DatasetName,
+    path: Annotated[
+        Path, typer.Argument(metavar="FILE", help="An exported sheet, or a table of ids and answers.")
+    ],
+    reviewer: Reviewer = "",
+    column: Annotated[str, typer.Option(help="The answers' column, unless it is answer, label or ok.")] = "",
+    encoding: Annotated[str, typer.Option(help="A text file's encoding, unless it is UTF-8.")] = "",
+) -> None:
+    """Read the answers in a sheet, or labels that you already have. Those train the model, and are no draws."""
+    file = File(name=path.name, data=path.read_bytes())
+    request = sheets_pb2.ImportLabelsRequest(
+        parent=name, file=file, reviewer=reviewer, column=column, encoding=encoding
+    )
+    with open_client() as client:
+        counts = client.sheets.ImportLabels(request)
+    say(
+        f"Stored {counts.stored_count:,} answers. Stored before: {counts.unchanged_count:,}. Blank: {counts.blank_count:,}."
+    )
+
+
+def report(
+    name: Annotated[str, typer.Argument(metavar="DATASET", help="A dataset's name, or one audit's.")],
+    out: Annotated[Path, typer.Option(help="The .html or .json file to write.")] = Path("report.html"),
+    by: By = None,
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Include cluster names and examples from the notes.")
+    ] = False,
+) -> None:
+    """Write the report of a dataset's newest audit."""
+    request = pb.GetReportRequest(
+        format=_ending(out, "html", "json"), fields=map(field_name, by or ()), with_text=with_text
+    )
+    with open_client() as client:
+        request.name = name if name.startswith("audits/") else _audit_name(client, name)
+        out.write_bytes(client.audits.GetReport(request).data)
+    say(f"Wrote {out}.")
+
+
+def verify(
+    path: Annotated[Path, typer.Argument(metavar="REPORT", help="A report, as HTML or JSON.")],
+) -> None:
+    """Recompute every figure of a report from the ledger in it. The exit code is 3 if any differs."""
+    from pattern_examiner.report import verify_report
+
+    if differences := verify_report(path):
+        say("\n".join([f"{path} does not verify.", *differences]))
+        raise typer.Exit(FOUND)
+    say(f"{path} verifies: every figure follows from the ledger in it.")
+
+
+def _audit_name(client: Client, dataset: str) -> str:
+    return GoalOptions().audit_of(client, client.dataset(dataset)).name
+
+
+def _ending(path: Path, *allowed: str) -> str:
+    if (ending := path.suffix.lower().removeprefix(".")) not in allowed:
+        raise InputError(f"{path}: the name must end in .{' or .'.join(allowed)}.")
+    return ending
