@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import ClassVar
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.format import Table
 from pattern_examiner.formats.rows import Row, field_name, quote
 from pattern_examiner.formats.source import Source
-
-_LAYOUT = 'Each line must hold one whole object, such as {"text": "BP 120/80", "start": 3, "end": 9}.'
 
 
 class JsonLines(Table):
@@ -17,25 +16,27 @@ class JsonLines(Table):
 
     name = "jsonl"
     extensions = (".jsonl", ".ndjson", ".json")
+    example: ClassVar[str] = '{"text": "BP 120/80", "start": 3, "end": 9}'
 
     def rows(self, source: Source, columns: tuple[str, ...]) -> Iterator[Row]:
         for number, line in enumerate(source.lines(), 1):
             # Files that were joined end to end have a byte-order mark at each joint.
             if content := line.lstrip("\ufeff").strip():
                 try:
-                    cells = _cells(content, columns[0])
+                    cells = _cells(content, columns[0], self.example)
                 except InputError as error:
                     raise InputError(f"{source.path}, line {number}: {error}") from None
                 yield Row(source.path, f"line {number}", cells)
 
 
-def _cells(line: str, text_column: str) -> dict[str, str]:
+def _cells(line: str, text_column: str, example: str) -> dict[str, str]:
+    layout = f"Each line must hold one whole object, such as {example}."
     if line.startswith("["):
-        raise InputError(f"this is a JSON array. {_LAYOUT} To convert a file of objects: jq -c '.[]' FILE")
+        raise InputError(f"this is a JSON array. {layout} To convert a file of objects: jq -c '.[]' FILE")
     try:
         values = _DECODER.decode(line)
         if not isinstance(values, dict):
-            raise InputError(f"this is not a JSON object. {_LAYOUT}")
+            raise InputError(f"this is not a JSON object. {layout}")
         cells = {}
         for key, value in values.items():
             name = field_name(key)
@@ -45,9 +46,7 @@ def _cells(line: str, text_column: str) -> dict[str, str]:
                 raise InputError(f"{name!r} is a list or an object. Give the note as one string.")
             cells[name] = value if isinstance(value, str) else _as_text(value)
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"this is not valid JSON ({error.msg}: character {error.colno}). {_LAYOUT}"
-        ) from None
+        raise InputError(f"this is not valid JSON ({error.msg}: character {error.colno}). {layout}") from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply. Leave out the nested fields.") from None
     except ArithmeticError:

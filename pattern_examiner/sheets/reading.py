@@ -14,6 +14,7 @@ from pattern_examiner.formats.source import Source, split_name
 from pattern_examiner.sheets.layout import Layout
 from pattern_examiner.sheets.tables import delimited_rows, json_rows
 from pattern_examiner.sheets.workbook import UNCALCULATED, workbook_rows
+from pattern_examiner.sheets.writing import REASONS
 
 FAULTS_NAMED = 8
 
@@ -109,6 +110,8 @@ def _answer(layout: Layout, row: Row) -> AnswerRow | None:
         raise InputError(f"the answer {quote(typed, 30)} has no {layout.match}")
     if ok is not False:
         reason, comment = "", _together(reason, comment)
+    elif (plain := " ".join(reason.lower().split())) in REASONS:
+        reason = plain  # or "Negated" would be a subgroup beside "negated"
     key, match_id = (name, None) if layout.match == "key" else (None, name)
     return AnswerRow(row.place, key, match_id, ok, reason, comment)
 

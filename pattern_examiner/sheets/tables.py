@@ -19,6 +19,10 @@ class _AnswerTable(Csv):
     short_rows = True
 
 
+class _AnswerLines(JsonLines):
+    example = '{"id": "m17", "answer": "ok"}'
+
+
 def delimited_rows(source: Source, column: str | None) -> Iterator[tuple[Layout, Row]]:
     """The separator is the one with which a header appears."""
     lines = [
@@ -36,8 +40,8 @@ def delimited_rows(source: Source, column: str | None) -> Iterator[tuple[Layout,
 
 def json_rows(source: Source, column: str | None) -> Iterator[tuple[Layout, Row]]:
     """A line that is not answered yet may lack the answer's field, so all lines decide the layout."""
-    names = dict.fromkeys(name for row in JsonLines().rows(source, ("",)) for name in row.cells)
+    names = dict.fromkeys(name for row in _AnswerLines().rows(source, ("",)) for name in row.cells)
     layout = find_layout(str(source.path), names, column)
     if not layout:
         raise no_layout(source.path, [names], column)
-    return ((layout, row) for row in JsonLines().rows(source, ("",)))
+    return ((layout, row) for row in _AnswerLines().rows(source, ("",)))

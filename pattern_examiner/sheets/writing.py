@@ -14,12 +14,10 @@ if TYPE_CHECKING:
     from openpyxl.cell.cell import Cell
     from openpyxl.worksheet.worksheet import Worksheet
 
-WIDTHS = {"key": 12, "context": 80, "extracted": 20, "answer": 10, "reason": 16, "comment": 30}
+WIDTHS = {"key": 16, "context": 80, "extracted": 20, "answer": 10, "reason": 16, "comment": 30}
 """The columns, with their widths in characters."""
-CHOICES = {
-    "D": "OK,NOK,unsure",
-    "E": "wrong span,wrong value,negated,someone else,hypothetical,other meaning",
-}
+REASONS = ("wrong span", "wrong value", "negated", "someone else", "hypothetical", "other meaning")
+CHOICES = {"D": "OK,NOK,unsure", "E": ",".join(REASONS)}
 HOW_TO = (
     "Answer OK, NOK or unsure for the text in [[double brackets]], and give a reason for a NOK. "
     "You may sort and filter the rows. Leave the keys as they are."
@@ -31,7 +29,7 @@ MOST_TEXT = 8000
 """Of any other text. A cell holds 32,767 UTF-16 units, and a character may take two."""
 GUIDELINE_LINES = 6
 """How much of the screen the guideline may take above the header."""
-_LINE_POINTS = 15
+_LINE_POINTS, _MOST_POINTS = 15, 409
 
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n']")
@@ -115,6 +113,7 @@ def _workbook(rows: list[_Texts], guideline: str) -> bytes:
         )
         for number, line in enumerate(lines, 1):
             _put(whole, number, 1, line)
+            _set_height(whole, number, _lines(line, 120))
     _add_banner(sheet, 2, HOW_TO)
     _add_table(sheet, 3, rows)
     file = io.BytesIO()
@@ -123,21 +122,31 @@ def _workbook(rows: list[_Texts], guideline: str) -> bytes:
 
 
 def _add_banner(sheet: "Worksheet", number: int, text: str) -> bool:
-    """Text across the whole table, and whether all of it is in view. Excel fits no height to merged cells."""
-    lines = sum(ceil(len(line) / (0.9 * sum(WIDTHS.values()))) or 1 for line in text.splitlines())
+    """Text across the whole table, and whether all of it is in view."""
+    lines = _lines(text, sum(WIDTHS.values()))
     fits = lines <= GUIDELINE_LINES
     if not fits:
         text = "(All of this is on the sheet Guideline.) " + _shortened(" ".join(text.split()))
     _put(sheet, number, 1, text)
     sheet.merge_cells(start_row=number, start_column=1, end_row=number, end_column=len(WIDTHS))
-    sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, GUIDELINE_LINES) + 4
+    _set_height(sheet, number, min(lines, GUIDELINE_LINES))
     return fits
+
+
+def _lines(text: str, width: int) -> int:
+    """About how many lines the text wraps to. A tenth is spare, for words that do not fit."""
+    return sum(ceil(len(line) / (0.9 * width)) or 1 for line in text.splitlines())
+
+
+def _set_height(sheet: "Worksheet", number: int, lines: int) -> None:
+    """Not every program fits a row to its text, and a match below the first line would be hidden."""
+    sheet.row_dimensions[number].height = min(_LINE_POINTS * max(lines, 1) + 6, _MOST_POINTS)
 
 
 def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
     from openpyxl.cell.rich_text import CellRichText, TextBlock
     from openpyxl.cell.text import InlineFont
-    from openpyxl.styles import Alignment, Color, Font, PatternFill
+    from openpyxl.styles import Color, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
     for column, (name, width) in enumerate(WIDTHS.items(), 1):
@@ -151,7 +160,10 @@ def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
             _put(sheet, number, column, text)
             for column, text in enumerate((row.key, "", row.extracted, "", "", ""), 1)
         )
-        key.alignment = Alignment(vertical="top")
+        key.font = Font(name="Calibri", size=8, color="FF55626F")
+        whole = row.left + row.match + row.right
+        lines = (_lines(whole, WIDTHS["context"]), _lines(row.extracted, WIDTHS["extracted"]))
+        _set_height(sheet, number, max(2, *lines))
         runs = ((plain, row.left), (marked, row.match), (plain, row.right))
         context.value = CellRichText([TextBlock(font, _escaped(text)) for font, text in runs if text])
     last = header + max(len(rows), 1)

@@ -97,7 +97,7 @@ def test_another_encoding_is_named_by_the_user(read, tmp_path):
 
 def test_only_a_nok_has_a_reason_and_no_remark_is_lost(read):
     rows = read(
-        "id,answer,reason,comment\na,ok,negated,hm\nb,nok,negated,\nb,0,wrong span,see\nc,,negated,\n"
+        "id,answer,reason,comment\na,ok,negated,hm\nb,nok,Negated ,\nb,0,wrong span,see\nc,,negated,\n"
     ).rows
     assert [(row.id, row.reason, row.comment) for row in rows] == [
         ("a", "", "negated; hm"),

@@ -82,6 +82,7 @@ def test_a_huge_note_is_cut_around_its_match():
     )
     assert sheet["B4"].value == f"…{huge[:1000]}[[{huge[:8000]}…]]{huge[:1000]}…"
     assert sheet["B5"].value == "…" + "\n" * 12 + "[[m]]"
+    assert 13 * 15 <= sheet.row_dimensions[5].height < sheet.row_dimensions[4].height <= 409
 
 
 def test_another_format_is_refused():
