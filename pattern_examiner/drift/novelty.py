@@ -22,7 +22,7 @@ _ISOLATED = 0.01
 _ALIKE = 0.8
 """Contexts with this cosine are always neighbours, however many are nearer still."""
 _MOST_NEIGHBOURS = 30
-_BLOCK = 500
+_BLOCK = 64
 
 
 def find_novelty(pool: Pool, random: np.random.Generator) -> tuple[Signal, Indices]:
@@ -53,10 +53,11 @@ def _nearest_units(pool: Pool, random: np.random.Generator) -> tuple[Indices, De
     positions = np.argsort(shuffled)[pool.units]
     order = np.argsort(positions)
     starts = np.searchsorted(positions[order], np.arange(len(shuffled)))
-    everything, count = pool.vectors[order].T.tocsr(), min(_MOST_NEIGHBOURS, len(shuffled) - 1)
+    everything, count = pool.vectors[order], min(_MOST_NEIGHBOURS, len(shuffled) - 1)
     units, cosines = [], []
     for some in row_blocks(len(positions), _BLOCK):
-        by_unit = np.maximum.reduceat((pool.vectors[some] @ everything).toarray(), starts, axis=1)
+        by_match = everything @ pool.vectors[some].T.toarray(order="C")  # thrice as quick as sparse by sparse
+        by_unit = np.maximum.reduceat(by_match.T, starts, axis=1)
         by_unit[np.arange(len(by_unit)), positions[some]] = -1
         best = np.argpartition(-by_unit, count - 1)[:, :count]
         units.append(shuffled[best])
