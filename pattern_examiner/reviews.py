@@ -35,7 +35,7 @@ class Review:
     """Each reviewer's standing answer, in the order in which they first answered."""
     settlements: list[Entry] = field(default_factory=list)
     blind: list[Entry] = field(default_factory=list)
-    """The reviewers' own answers as they stood before anyone settled the match. Imports are not among them."""
+    """The first two reviewers' answers as they stood when the second came. Later, each may have seen the other's."""
 
     @property
     def counted(self) -> Entry:
@@ -54,7 +54,7 @@ class Review:
             self.answers.pop(entry.reviewer, None)
         else:
             self.answers[entry.reviewer] = entry
-        if not self.settlements:
+        if not self.settlements and len(self.blind) < 2:
             self.blind = [one for one in self.answers.values() if one.kind == "review"]
 
 

@@ -53,7 +53,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_column(header, overflow="fold", no_wrap=header == "name")
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else Text(one_line(cell)) for cell in row))
-    (out if out.is_terminal else Console(width=200)).print(table)
+    (out if out.is_terminal else Console(width=10_000)).print(table)
 
 
 def in_context(left: str, match: str, right: str, reach: int = 35) -> Text:

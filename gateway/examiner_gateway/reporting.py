@@ -17,6 +17,8 @@ from examiner_gateway.storage.tables import Audit, Dataset
 from examiner_gateway.subgroups import field_groups
 from pattern_examiner import report
 from pattern_examiner.estimation import Goal
+from pattern_examiner.reviews import Entry
+from pattern_examiner.sheets.writing import REASONS
 
 _EXAMPLES_PER_CLUSTER = 3
 _EXAMPLE_REACH = 80
@@ -30,6 +32,7 @@ def gather(
     newest = newest_clustering(session, dataset)
     clustering = Finished.open(artifacts, newest) if newest else None
     groups = {field: field_groups(session, dataset, field) for field in fields}
+    history = label_history(session, dataset.id)
     return report.gather_evidence(
         rule=report.RuleRecord(
             title=version.rule.title,
@@ -46,13 +49,20 @@ def gather(
         ),
         audits=[_audit_record(session, one) for one in audits],
         reported=audits.index(audit),
-        history=label_history(session, dataset.id),
+        history=history if with_text else map(_without_own_words, history),
         clusters=clustering.assignment if clustering else None,
         fields={
             field: ([value or "(no value)" for value in values], places)
             for field, (values, places) in groups.items()
         },
         text=_note_text(session, dataset, clustering) if with_text else None,
+    )
+
+
+def _without_own_words(entry: Entry) -> Entry:
+    """A reason that a reviewer typed may quote the note."""
+    return entry._replace(
+        reason=next((known for known in ("", *REASONS) if known == entry.reason.lower()), "other")
     )
 
 

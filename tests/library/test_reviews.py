@@ -69,6 +69,7 @@ def test_agreement_rests_on_the_answers_before_a_settlement_and_not_on_imports()
         return second_looks(review_of(*lines), [0, 0, 1], seed=0, share=1)
 
     assert looks("a ok", "b nok", "c ok settlement", "b ok") == [(True, False)]
+    assert looks("a ok", "b nok", "b ok", "a nok") == [(True, False)]
     assert looks("old nok import", "a ok", "b unsure", "c nok") == [(True, None)]
     assert looks("old ok import", "a ok") == looks("a ok", "a ok") == []
 

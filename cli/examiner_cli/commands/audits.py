@@ -16,6 +16,8 @@ from pattern_examiner.v1 import sheets_pb2
 from pattern_examiner.v1.common_pb2 import File
 from pattern_examiner.v1.estimator_pb2 import Verdict
 
+_SHOWN = 40
+
 Reviewer = Annotated[str, typer.Option(help="Who answers; by default you.")]
 By = Annotated[list[str] | None, typer.Option(help="A metadata field to give subgroups for. Repeatable.")]
 
@@ -148,7 +150,8 @@ def verify(
     from pattern_examiner.report import verify_report
 
     if differences := verify_report(path):
-        say("\n".join([f"{path} does not verify.", *differences]))
+        more = [f"… and {len(differences) - _SHOWN:,} more."] if len(differences) > _SHOWN else []
+        say("\n".join([f"{path} does not verify.", *differences[:_SHOWN], *more]))
         raise typer.Exit(FOUND)
     say(f"{path} verifies: every figure follows from the ledger in it.")
 

@@ -1,0 +1,85 @@
+import json
+import re
+
+import pytest
+
+from pattern_examiner import InputError
+from pattern_examiner.client import method
+from pattern_examiner.v1.audits_pb2 import ListSubgroupsRequest
+from tests.examples import MATCHES, QUICK, TRUTH, upload
+
+
+@pytest.fixture(scope="module")
+def dataset(server):
+    """Audited twice, the second time with a bar, and with each NOK's kind as its reason."""
+    client = server.client
+    dataset = upload(client, guideline="A reading <b>of this patient</b>.").name
+    client.cluster(dataset, method("kmeans", k=4), embedding=QUICK)
+    client.open_audit(dataset)
+    audit = client.open_audit(dataset, bar=0.4, seed=2).name
+    for _ in range(12):
+        for match in client.draw(audit):
+            client.label(
+                match.name,
+                TRUTH[match.index],
+                reason="" if TRUTH[match.index] else MATCHES[match.index].metadata["kind"],
+            )
+    return client.dataset(dataset)
+
+
+def test_subgroups_by_field_and_by_reason(client, dataset):
+    def subgroups(field):
+        return client.audits.ListSubgroups(ListSubgroupsRequest(parent=dataset.audit, field=field)).subgroups
+
+    years = [match.metadata["year"] for match in MATCHES]
+    assert [(one.value, one.group.size) for one in subgroups("year")] == [
+        (y, years.count(y)) for y in sorted(set(years))
+    ]
+    assert {one.value: one.group.estimate.precision for one in subgroups("ok")} == pytest.approx(
+        {"true": 1, "false": 0}
+    )
+    assert all(one.group.HasField("estimate") or not one.group.labelled for one in subgroups("kind"))
+    commonest, *rest = subgroups("")
+    assert (
+        commonest.label_count + sum(one.label_count for one in rest)
+        == 60 - client.audit(dataset.audit).ok_count
+    )
+    share = sum(match.metadata["kind"] == commonest.value for match in MATCHES) / len(MATCHES)
+    assert commonest.share.low < share < commonest.share.high
+    with pytest.raises(InputError, match=r"no field 'ward'. They have: department"):
+        subgroups("ward")
+
+
+def test_the_report_agrees_with_the_api_and_verifies_until_a_label_is_edited(
+    server, client, dataset, tmp_path
+):
+    path = tmp_path / "report.json"
+    server.cli("report", dataset.name, "--out", path, "--by", "Year")
+    report, estimate = json.loads(path.read_text()), client.audit(dataset.audit).result.estimate
+
+    assert "verifies" in server.cli("verify", path).stdout
+    outcome = report["figures"]["outcome"]
+    stated = outcome["precision"]
+    assert (stated["value"], stated["low"], stated["high"]) == pytest.approx(
+        (estimate.precision, estimate.low, estimate.high)
+    )
+    assert (outcome["verdict"], len(report["evidence"]["audits"])) == ("pass", 2)
+    assert report["evidence"]["dataset"]["fingerprint"] == dataset.fingerprint
+
+    path.write_text(path.read_text().replace('"nok"', '"ok"', 1))
+
+    assert "does not verify" in server.cli("verify", path, status=3).stdout
+
+
+def test_note_text_is_left_out_unless_asked_for(server, client, dataset, tmp_path):
+    for name, flags in (("plain.html", []), ("text.html", ["--with-text"])):
+        server.cli("report", dataset.name, "--out", tmp_path / name, *flags)
+    plain, with_text = ((tmp_path / name).read_text() for name in ("plain.html", "text.html"))
+    pieces = {piece for match in MATCHES for piece in re.findall(r"\w+ \w+ \w+ \w+", match.text)}
+
+    assert any(piece in with_text for piece in pieces)
+    assert not any(piece in plain for piece in pieces)
+    assert not any(
+        f'"{match.metadata["kind"]}"' in plain for match in MATCHES if match.metadata["ok"] == "false"
+    )
+    assert "<b>of this" not in plain

@@ -1,0 +1,85 @@
+import io
+
+import openpyxl
+import pytest
+
+from pattern_examiner import InputError
+from pattern_examiner.v1 import sheets_pb2 as pb
+from pattern_examiner.v1.audits_pb2 import LABEL_KIND_IMPORT, ListLabelsRequest
+from pattern_examiner.v1.common_pb2 import File
+from tests.examples import label_draws, numbered, upload
+
+ALL_OK = [True] * 3000
+
+
+def send(client, dataset, name, data, **fields):
+    counts = client.sheets.ImportLabels(
+        pb.ImportLabelsRequest(parent=dataset, file=File(name=name, data=data), **fields)
+    )
+    return counts.stored_count, counts.unchanged_count, counts.blank_count
+
+
+def labels_of(client, dataset):
+    return client.audits.ListLabels(ListLabelsRequest(parent=dataset)).labels
+
+
+def answered(sheet, answers):
+    """The workbook with its rows reversed, and these answers typed in."""
+    rows = list(openpyxl.load_workbook(io.BytesIO(sheet.data)).active.values)
+    top = next(number for number, row in enumerate(rows) if "key" in [str(cell).lower() for cell in row])
+    column, book = [str(cell).lower() for cell in rows[top]].index("answer"), openpyxl.Workbook()
+    book.active.append(rows[top])
+    for row, answer in reversed(list(zip(rows[top + 1 :], answers, strict=True))):
+        book.active.append([*row[:column], answer, *row[column + 1 :]])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def test_a_sheet_goes_out_and_its_answers_count_as_draws(client):
+    dataset = upload(client, numbered(3000)).name
+    audit = client.open_audit(dataset, seed=0).name
+    sheet = client.sheets.ExportSheet(pb.ExportSheetRequest(name=audit, reviewer="The clinician", count=6))
+    label_draws(client, audit, 4, ALL_OK)
+    found = client.audit(audit)
+    assert (dict(found.sheets), found.waiting_count, found.result.estimate.draws) == (
+        {"The clinician": 6},
+        4,
+        0,
+    )
+
+    data = answered(sheet, ["ok", "OK ", "yes", 1, "No", None])
+    assert send(client, dataset, "back.xlsx", data, reviewer="The clinician") == (5, 0, 1)
+    assert send(client, dataset, "back.xlsx", data, reviewer="The clinician") == (0, 5, 1)
+
+    found = client.audit(audit)
+    assert (found.label_count, found.ok_count, found.result.estimate.draws) == (9, 8, 5)
+    assert sum(label.reviewer == "The clinician" for label in labels_of(client, dataset)) == 5
+    client.sheets.RecallSheet(pb.RecallSheetRequest(name=audit, reviewer="The clinician"))
+    label_draws(client, audit, 1, ALL_OK)
+    assert client.audit(audit).result.estimate.draws == 10
+
+
+def test_a_sheet_with_a_strange_answer_or_of_another_dataset_stores_nothing(client):
+    dataset, other = (upload(client, numbered(10)).name for _ in range(2))
+    sheet = client.sheets.ExportSheet(pb.ExportSheetRequest(name=client.open_audit(dataset).name, count=2))
+
+    with pytest.raises(InputError, match=r"^back\.xlsx: .*row 2.*maybe"):
+        send(client, dataset, "back.xlsx", answered(sheet, ["ok", "maybe"]))
+    with pytest.raises(InputError, match="2 of 2 answers are for no match"):
+        send(client, other, "back.xlsx", answered(sheet, ["ok", "ok"]))
+
+    assert labels_of(client, dataset) == labels_of(client, other) == []
+
+
+def test_labels_that_users_already_have_are_never_draws(client):
+    dataset = upload(client, numbered(30)).name
+    assert send(client, dataset, "old.csv", b"id;label\n" + b"".join(b"m%d;no\n" % n for n in range(20))) == (
+        20,
+        0,
+        0,
+    )
+    audit = client.open_audit(dataset)
+
+    assert (audit.label_count, audit.result.estimate.draws) == (20, 0)
+    assert {label.kind for label in labels_of(client, dataset)} == {LABEL_KIND_IMPORT}
+    assert sorted(label_draws(client, audit.name, 30, ALL_OK)) == list(range(20, 30))
