@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pattern_examiner.embedding import embed
     from pattern_examiner.estimation import Audit, bernoulli
     from pattern_examiner.features import Features
+    from pattern_examiner.fixes import suggest_fixes
     from pattern_examiner.formats import read_matches
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "cluster",
     "embed",
     "read_matches",
+    "suggest_fixes",
 ]
 
 # Loaded on first use, so that a pipeline which only imports the client does not wait for scikit-learn.
@@ -33,6 +35,7 @@ _HOMES = {
     "cluster": "clustering",
     "embed": "embedding",
     "read_matches": "formats",
+    "suggest_fixes": "fixes",
 }
 
 

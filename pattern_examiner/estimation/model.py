@@ -32,7 +32,7 @@ SUREST = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class _Linear:
+class Linear:
     """Log-odds as a linear function of the views."""
 
     intercept: float
@@ -44,6 +44,23 @@ class _Linear:
 
 
 @dataclass(frozen=True, eq=False)
+class Model:
+    """P(OK) = say · expit(offset + linear) + (1 − say) · constant. With no weights it is the constant."""
+
+    constant: float
+    say: float
+    offset: float
+    linear: Linear
+
+    def __call__(self, features: Features) -> Floats:
+        """P(OK) of matches that were embedded by the same encoder as the labelled ones. Shape (N,)."""
+        with _threads().limit(limits=1, user_api="blas"):
+            log_odds = self.offset + self.linear(features.views)
+        f = self.say * expit(log_odds) + (1 - self.say) * np.full(len(features.usable), self.constant)
+        return np.clip(f, SUREST, 1 - SUREST)[features.rows]
+
+
+@dataclass(frozen=True, eq=False)
 class Earlier:
     """Labelled matches of another dataset, embedded by the same encoder. They only train the model."""
 
@@ -51,7 +68,7 @@ class Earlier:
     labels: Labels
 
     @cached_property
-    def _model(self) -> _Linear | None:
+    def _model(self) -> Linear | None:
         answers = answer_array(len(self.features), self.labels)
         return _background(self.features, answers, np.flatnonzero(~np.isnan(answers)))
 
@@ -60,7 +77,14 @@ def probabilities(
     features: Features, rounds: Sequence[Round], labels: Labels, earlier: Earlier | None = None
 ) -> Floats:
     """The model's P(OK), one per match. It is a guess, also for matches that have a label."""
-    return guess(features, tally(len(features), rounds, labels).answers, drawn_matches(rounds), earlier)
+    return fit_model(features, rounds, labels, earlier)(features)
+
+
+def fit_model(
+    features: Features, rounds: Sequence[Round], labels: Labels, earlier: Earlier | None = None
+) -> Model:
+    """The model behind `probabilities`, which can also score other matches."""
+    return _fit(features, tally(len(features), rounds, labels).answers, drawn_matches(rounds), earlier)
 
 
 def drawn_matches(rounds: Sequence[Round]) -> Ints:
@@ -73,6 +97,10 @@ def guess(features: Features, answers: Floats, drawn: Ints, earlier: Earlier | N
 
     Shapes: (N,), (any,) -> (N,).
     """
+    return _fit(features, answers, drawn, earlier)(features)
+
+
+def _fit(features: Features, answers: Floats, drawn: Ints, earlier: Earlier | None) -> Model:
     if earlier and _widths(earlier.features) != _widths(features):
         raise InputError(
             f"The earlier features have the views {_widths(earlier.features)}, but these have "
@@ -83,8 +111,7 @@ def guess(features: Features, answers: Floats, drawn: Ints, earlier: Earlier | N
     with _threads().limit(limits=1, user_api="blas"):
         background = _background(features, answers, rest) or (earlier._model if earlier else None)
         members, unseen = _members(features, taught, answers[taught], background)
-        f = _blend(features, members, unseen, answers[taught], np.isin(taught, drawn))
-    return np.clip(f, SUREST, 1 - SUREST)[features.rows]
+        return _blend(members, unseen, answers[taught], np.isin(taught, drawn))
 
 
 def _split(answers: Floats, drawn: Ints) -> tuple[Ints, Ints]:
@@ -98,18 +125,18 @@ def _split(answers: Floats, drawn: Ints) -> tuple[Ints, Ints]:
     return ranked[: MOST_KERNEL_LABELS // 2], ranked[MOST_KERNEL_LABELS // 2 :]
 
 
-def _background(features: Features, answers: Floats, chosen: Ints) -> _Linear | None:
+def _background(features: Features, answers: Floats, chosen: Ints) -> Linear | None:
     """One model of labels that the kernel models do not get. None unless they hold both answers."""
     y = answers[chosen]
     if not 0 < y.sum() < len(y):
         return None
     intercept, weights = fit_linear(list(_views(features, chosen).values()), y, BACKGROUND_VARIANCE)
-    return _Linear(intercept, dict(zip(features.views, weights, strict=True)))
+    return Linear(intercept, dict(zip(features.views, weights, strict=True)))
 
 
 def _members(
-    features: Features, taught: Ints, y: Floats, background: _Linear | None
-) -> tuple[list[_Linear], list[Floats]]:
+    features: Features, taught: Ints, y: Floats, background: Linear | None
+) -> tuple[list[Linear], list[Floats]]:
     """The models to blend, and the log-odds that each gives the taught matches without their own label."""
     views = _views(features, taught)
     members, unseen = ([background], [background(views)]) if background else ([], [])
@@ -127,7 +154,7 @@ def _members(
             name: views[name].T @ (scales[name] / len(used) * alpha).astype(views[name].dtype)
             for name in used
         }
-        member = _Linear(INTERCEPT_SPREAD**2 * alpha.sum(), weights)
+        member = Linear(INTERCEPT_SPREAD**2 * alpha.sum(), weights)
         members.append(
             _combine([member, background], [1, float(inherited @ alpha)]) if background else member
         )
@@ -145,10 +172,8 @@ def _kernel(view: Vectors) -> tuple[Floats, float]:
     return scale * kernel, scale
 
 
-def _blend(
-    features: Features, members: list[_Linear], unseen: list[Floats], y: Floats, drawn: NDArray[np.bool_]
-) -> Floats:
-    """P(OK) of every row: the best mix of the members, drawn towards a constant until it has beaten one."""
+def _blend(members: list[Linear], unseen: list[Floats], y: Floats, drawn: NDArray[np.bool_]) -> Model:
+    """The best mix of the members, drawn towards a constant until it has beaten one."""
     weight = np.where(drawn, 1, min(1, UNDRAWN_WEIGHT / max(1, (~drawn).sum())))
     # Labels that were not drawn get an intercept of their own once there are draws to compare them with.
     # Coefficients cannot be negative, so each intercept has a column for either sign.
@@ -157,22 +182,21 @@ def _blend(
     mean = np.r_[np.zeros(4), np.ones(len(members)) / max(1, len(members))]
     spread = np.r_[np.full(4, INTERCEPT_SPREAD), np.full(len(members), BLEND_SPREAD)]
     plain, plain_fit = fit_blend(design[:, :4], y, weight, mean[:4], spread[:4])
-    constant = np.full(len(features.usable), expit(plain[0] - plain[1]))
+    constant = float(expit(plain[0] - plain[1]))
     if not members:
-        return constant
+        return Model(constant, 0, 0, Linear(0, {}))
     mix, mix_fit = fit_blend(design, y, weight, mean, spread)
-    log_odds = mix[0] - mix[1] + _combine(members, mix[4:].tolist())(features.views)
-    say = expit(mix_fit - plain_fit - PROOF)
-    return say * expit(log_odds) + (1 - say) * constant
+    say = float(expit(mix_fit - plain_fit - PROOF))
+    return Model(constant, say, float(mix[0] - mix[1]), _combine(members, mix[4:].tolist()))
 
 
-def _combine(models: Sequence[_Linear], factors: Sequence[float]) -> _Linear:
+def _combine(models: Sequence[Linear], factors: Sequence[float]) -> Linear:
     intercept, weights = 0.0, dict[str, Dense]()
     for factor, model in zip(factors, models, strict=True):
         intercept += factor * model.intercept
         for name, part in model.weights.items():
             weights[name] = factor * part + weights.get(name, 0)
-    return _Linear(intercept, weights)
+    return Linear(intercept, weights)
 
 
 def _views(features: Features, matches: Ints) -> dict[str, Vectors]:

@@ -1,0 +1,88 @@
+"""A frozen way to score new matches, and its files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from pattern_examiner.embedding import Encoder, load_encoder
+from pattern_examiner.embedding.axes import row_blocks
+from pattern_examiner.embedding.storage import Stored, read_document, write_document
+from pattern_examiner.errors import InputError
+from pattern_examiner.estimation.tally import Floats
+from pattern_examiner.features import Features
+from pattern_examiner.filtering.scorers import DecisionScorer, ModelScorer
+from pattern_examiner.matches import Match, Span
+from pattern_examiner.progress import Progress, silent
+
+FILTER_FILE = "filter.json"
+_MATCHES_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Filter:
+    """Keeps the matches whose score is at least `threshold`. It learns nothing more once it is made."""
+
+    encoder: Encoder
+    scorer: ModelScorer | DecisionScorer
+    threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"threshold must be from 0 to 1, such as 0.5; got {self.threshold}.")
+
+    def score(self, matches: Sequence[Span], progress: Progress = silent) -> Floats:
+        """P(OK) of any matches, as a guess. Shape (len(matches),)."""
+        scores = np.empty(len(matches))
+        for some in row_blocks(len(matches), _MATCHES_AT_ONCE):
+            progress(some.start / len(matches), "Scoring matches")
+            scores[some] = self.scorer(self.encoder.transform(matches[some]))
+        return scores
+
+    def score_features(self, features: Features) -> Floats:
+        """The same, for matches that this filter's encoder has embedded already."""
+        check_encoder(self.encoder, features)
+        return self.scorer(features)
+
+    def keeps(self, matches: Sequence[Span]) -> NDArray[np.bool_]:
+        """Whether each match passes. Shape (len(matches),)."""
+        return self.score(matches) >= self.threshold
+
+    def with_threshold(self, threshold: float) -> Self:
+        """The same filter, cutting at another score."""
+        return replace(self, threshold=threshold)
+
+    def save(self, folder: Path) -> None:
+        """Write plain files for `load_filter`. They hold words of the notes, so guard them as the notes."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.encoder.save(folder)
+        write_document(_Document(scorer=self.scorer, threshold=self.threshold), folder / FILTER_FILE)
+
+
+class _Document(Stored):
+    scorer: ModelScorer | DecisionScorer = Field(discriminator="kind")
+    threshold: float
+
+
+def load_filter(folder: Path) -> Filter:
+    """Open what `Filter.save` wrote."""
+    path = folder / FILTER_FILE
+    stored = _Document.model_validate(read_document(path), context=path)
+    return Filter(load_encoder(folder), stored.scorer, stored.threshold)
+
+
+def check_encoder(encoder: Encoder, features: Features) -> None:
+    """Refuse features whose widths show that another encoder made them."""
+    made, given = (
+        {name: table.shape[1] for name, table in {**one.views, "vectors": one.vectors}.items()}
+        for one in (encoder.transform([Match("", "", "a b c", 2, 3)]), features)
+    )
+    if made != given:
+        raise InputError(
+            f"The features have the widths {given}, but the encoder makes {made}. "
+            "Pass features that came from this encoder."
+        )

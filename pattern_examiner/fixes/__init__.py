@@ -1,0 +1,7 @@
+"""Short exclusions that would make a rule more precise."""
+
+from pattern_examiner.fixes.conditions import Condition
+from pattern_examiner.fixes.rewriting import apply_fix
+from pattern_examiner.fixes.suggesting import Fix, find_fixes, suggest_fixes
+
+__all__ = ["Condition", "Fix", "apply_fix", "find_fixes", "suggest_fixes"]

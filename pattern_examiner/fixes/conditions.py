@@ -1,0 +1,120 @@
+"""What a fix tests, in words and as a regex."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Annotated, Literal, TypeAlias
+
+import numpy as np
+import regex
+from pydantic import BaseModel, ConfigDict, Field
+
+from pattern_examiner.features import Indices
+from pattern_examiner.matches import Span
+
+Kind: TypeAlias = Literal["is", "shape", "starts", "ends", "preceded", "followed", "before", "after"]
+Form: TypeAlias = Literal["fixed", "plain", "atomic", "skip", "skip_in_words"]
+
+NUMBER = "N"
+"""Stands for any run of digits in a neighbouring phrase. The rest of a phrase is in lower case."""
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_SPACED_LETTER = regex.compile(rf"(?![{UNSPACED}])\w")
+_GAP = r"[^\w.!?]"
+_SHAPES = {"0": r"\d", "X": r"\p{Lu}", "x": r"\p{Ll}"}
+_WORDING = {
+    "is": "the match is {}",
+    "shape": "the match is shaped like {}",
+    "starts": "the match starts with {}",
+    "ends": "the match ends with {}",
+    "preceded": "preceded by {}",
+    "followed": "followed by {}",
+    "before": "{} within {} words before",
+    "after": "{} within {} words after",
+}
+
+
+class Condition(BaseModel):
+    """A test that holds for a match if any of its values stands in the place that `kind` names."""
+
+    # The values are pieces of notes, which must stay out of logs and tracebacks.
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    kind: Kind
+    values: tuple[Annotated[str, Field(min_length=1)], ...] = Field(min_length=1, repr=False)
+    reach: int = Field(default=1, ge=1, le=100)
+    """How many words "before" and "after" look at."""
+    form: Form = "skip"
+    """How it is written into a regex."""
+
+    @property
+    def description(self) -> str:
+        *others, last = (f"`{value}`" for value in self.values)
+        listed = f"{', '.join(others)} or {last}" if others else last
+        numbered = self.kind in ("preceded", "followed") and NUMBER in "".join(self.values)
+        return _WORDING[self.kind].format(listed, self.reach) + numbered * f" ({NUMBER} is any number)"
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is about the whole match, and so about both of its edges."""
+        return self.kind in ("is", "shape")
+
+    @property
+    def at_end(self) -> bool:
+        """Whether it looks from the end of the match."""
+        return self.kind in ("ends", "followed", "after")
+
+    @property
+    def looks_behind(self) -> bool:
+        return self.kind in ("ends", "preceded", "before")
+
+    def holds(self, matches: Sequence[Span]) -> Indices:
+        """The indices of the matches that it drops."""
+        if self.is_whole:
+            whole = regex.compile(self.source()).fullmatch
+            return np.flatnonzero([whole(one.text[one.start : one.end]) is not None for one in matches])
+        look = regex.compile(f"(?{'<' * self.looks_behind}={self.source()})").match
+        at_end = self.at_end
+        return np.flatnonzero(
+            [look(one.text, one.end if at_end else one.start) is not None for one in matches]
+        )
+
+    def source(self) -> str:
+        """A regex for the whole match, or for the text that touches the edge that it looks from."""
+        options = either(self.options())
+        between = f"{{0,{self.reach - 1}}}"
+        match self.kind:
+            case "is" | "shape" | "starts" | "ends":
+                return options
+            case "preceded":
+                return rf"(?i:{options})\s*"
+            case "followed":
+                return rf"\s*(?i:{options})"
+            case "before":
+                return rf"\b(?i:{options})\b(?:{_GAP}++\w++){between}{_GAP}*+"
+            case "after":
+                return rf"{_GAP}*+(?:\w++{_GAP}++){between}\b(?i:{options})\b"
+
+    def options(self) -> list[str]:
+        """Each value as a regex."""
+        if self.kind == "shape":
+            return ["".join(_run(kind, len(list(run))) for kind, run in groupby(one)) for one in self.values]
+        if self.kind not in ("preceded", "followed"):
+            return [regex.escape(value) for value in self.values]
+        phrases = [r"\s+".join(map(regex.escape, one.split())).replace(NUMBER, r"\d+") for one in self.values]
+        pairs = zip(self.values, phrases, strict=True)
+        if self.kind == "preceded":
+            return [word_edge(value[0]) + phrase for value, phrase in pairs]
+        return [phrase + word_edge(value[-1]) for value, phrase in pairs]
+
+
+def either(options: Sequence[str]) -> str:
+    """A regex for any of the options, which can stand beside others."""
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
+
+
+def word_edge(character: str) -> str:
+    """What keeps a phrase that ends in this character from being part of a longer word."""
+    return r"\b" if _SPACED_LETTER.match(character) else ""
+
+
+def _run(kind: str, length: int) -> str:
+    return _SHAPES.get(kind, regex.escape(kind)) + (f"{{{length}}}" if length > 1 else "")
