@@ -1,0 +1,52 @@
+"""Where a comparison looks next."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pattern_examiner.comparison.parts import PARTS, Part, change_weights
+from pattern_examiner.estimation import Round, draw_round, pending
+from pattern_examiner.estimation.sampling import DRAWS_PER_ROUND, check_seed
+from pattern_examiner.features import Features
+
+DRAWS_OF_NO_SAMPLE = 4
+"""n draws give an interval about 2/√n wide at most, so the range from 0 to 1 is worth four."""
+
+
+def next_part(parts: Mapping[str, Part]) -> str | None:
+    """The part whose next round should narrow the change most, once the open rounds are answered.
+
+    None when every match that bears on the change has a label or waits for one.
+    """
+    gains = {name: c * c * _gain(parts[name]) for name, c in change_weights(parts).items()}
+    best = max(gains, key=gains.__getitem__)
+    return best if gains[best] > 0 else None
+
+
+def draw_part(name: str, part: Part, features: Features | None, seed: int) -> Round | None:
+    """The next round of a part, given the features of its matches, or None when they all have a label.
+
+    Each part has a random stream of its own, so one seed may serve all three and the earlier audit too.
+    """
+    check_seed(seed)
+    own_seed = int(np.random.SeedSequence(seed, spawn_key=[PARTS.index(name)]).generate_state(1)[0])
+    return draw_round(part.size, features, part.rounds, part.labels, own_seed)
+
+
+def _gain(part: Part) -> float:
+    """How much one more round should take off the squared width of the part's interval."""
+    unlabelled = part.size - len(part.labels)
+    free = unlabelled - len(pending(part.rounds, part.labels))
+    if free <= 0:
+        return 0.0
+    now = part.estimate()
+    drawn = sum(len(one.draws) for one in part.rounds)
+
+    def squared_width(more: int) -> float:
+        """It falls as 1/draws, and with the share of the matches that are still unknown."""
+        shrink = (now.draws + DRAWS_OF_NO_SAMPLE) / (drawn + more + DRAWS_OF_NO_SAMPLE)
+        # Corrections can push an estimate against what the labels allow, and leave it no width at all.
+        width = max(now.high - now.low, 1 / part.size)
+        return width**2 * shrink * max(free - more, 0) / unlabelled
+
+    return squared_width(0) - squared_width(DRAWS_PER_ROUND)

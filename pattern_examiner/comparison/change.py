@@ -1,0 +1,56 @@
+"""What a new version of a rule changed: its precision, and the true matches lost and gained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import hypot
+
+from pattern_examiner.comparison.parts import PARTS, Part, change_weights, version_weights
+from pattern_examiner.estimation import Estimate
+
+
+@dataclass(frozen=True)
+class Change:
+    """Each figure has an approximate 95% interval of its own, and is `done` when it is exact."""
+
+    precision: Estimate
+    """The new version's precision minus the old one's, from −1 to 1."""
+    lost: Estimate
+    """How many true matches only the old version finds. A count, not a share."""
+    gained: Estimate
+    """How many only the new version finds."""
+    old: Estimate
+    """The old version's precision."""
+    new: Estimate
+    parts: Mapping[str, Estimate]
+    """The precision of the kept, the added and the removed matches, as in `Part.estimate`."""
+
+
+def estimate_change(parts: Mapping[str, Part]) -> Change:
+    """The change, from the audits of the parts named kept, added and removed."""
+    old, new = version_weights(parts)
+    shares = {name: parts[name].estimate() for name in PARTS}
+    return Change(
+        precision=weighted_sum(change_weights(parts), shares),
+        lost=weighted_sum({"removed": parts["removed"].size}, shares),
+        gained=weighted_sum({"added": parts["added"].size}, shares),
+        old=weighted_sum(old, shares),
+        new=weighted_sum(new, shares),
+        parts=shares,
+    )
+
+
+def weighted_sum(weights: Mapping[str, float], estimates: Mapping[str, Estimate]) -> Estimate:
+    """Σ c·p over independent estimates. Each end lies √Σd² away, d being each term's reach on that side.
+
+    The range of a term without draws is no matter of chance, so it cannot cancel out, and is added whole.
+    """
+    terms = [(c, estimates[name]) for name, c in weights.items() if c]
+    total = sum((c * term.precision for c, term in terms), 0.0)
+
+    def reach(side: int) -> float:
+        d = [abs(c * ((term.high if c * side > 0 else term.low) - term.precision)) for c, term in terms]
+        drawn = [one for one, (_, term) in zip(d, terms, strict=True) if term.draws]
+        return hypot(*drawn) + (sum(d) - sum(drawn))
+
+    draws, done = sum(term.draws for _, term in terms), all(term.done for _, term in terms)
+    return Estimate(total, total - reach(-1), total + reach(1), draws, done=done)

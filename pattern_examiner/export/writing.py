@@ -1,0 +1,119 @@
+"""Writing an export, a row at a time."""
+
+import csv
+import json
+import os
+from collections.abc import Iterable, Iterator, Sized
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.export.rows import Columns, ExportRow, Layout, Value
+from pattern_examiner.sheets.writing import _FORMULA, _escaped, _printable
+
+XLSX_ROWS, XLSX_COLUMNS = 1_048_575, 16_384
+"""What a worksheet holds below its header."""
+XLSX_TEXT = 32_767
+"""UTF-16 units in a cell."""
+PARQUET_GROUP = 20_000
+
+
+def write_export(
+    rows: Iterable[ExportRow],
+    path: str | os.PathLike[str],
+    file_format: str,
+    *,
+    extracted_fields: Iterable[str] = (),
+    metadata_fields: Iterable[str] = (),
+) -> None:
+    """Write the rows, with a column for each named field. The file appears only once it is whole."""
+    check_export(len(rows) if isinstance(rows, Sized) else 0, file_format)
+    layout = Layout(extracted_fields, metadata_fields)
+    try:
+        with TemporaryDirectory(prefix=".export-", dir=Path(path).parent) as folder:
+            draft = Path(folder, "draft")
+            _WRITERS[file_format](draft, layout.columns, map(layout.values, rows))
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
+
+
+def check_export(count: int, file_format: str) -> None:
+    """Refuse an unknown format, or more rows than it holds, before any work is done."""
+    if file_format not in EXPORT_FORMATS:
+        raise InputError(f"There is no format {file_format!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
+    if file_format == "xlsx" and count > XLSX_ROWS:
+        raise InputError(
+            f"An xlsx sheet holds at most {XLSX_ROWS:,} matches, and there are more. "
+            "Export to csv, jsonl or parquet."
+        )
+
+
+def _csv(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
+    def cell(value: Value) -> Value:
+        return "'" * bool(_FORMULA.match(value)) + _printable(value) if isinstance(value, str) else value
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM to see UTF-8
+        csv.writer(file).writerows(map(cell, row) for row in chain([columns], rows))
+
+
+def _jsonl(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for row in rows:
+            file.write(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False) + "\n")
+
+
+def _xlsx(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import Cell, WriteOnlyCell
+
+    if len(columns) > XLSX_COLUMNS:
+        raise InputError(
+            f"An xlsx sheet holds at most {XLSX_COLUMNS:,} columns, and there are {len(columns):,}. "
+            "Export to csv, jsonl or parquet."
+        )
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Matches")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Value) -> Cell | Value:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        text = WriteOnlyCell(sheet, _fitted(_escaped(_printable(value))))
+        text.data_type = "s"  # openpyxl takes =A1 for a formula, and #N/A for an error
+        return text
+
+    try:
+        for count, row in enumerate(chain([columns], rows)):
+            check_export(count, "xlsx")
+            sheet.append(list(map(cell, row)))
+    except BaseException:
+        # openpyxl keeps the rows in a temporary file until the program ends, and they quote notes.
+        sheet.close()
+        sheet._writer.cleanup()
+        raise
+    book.save(path)
+
+
+def _fitted(text: str) -> str:
+    """Text that a cell can hold."""
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * XLSX_TEXT:
+        return text
+    return units[: 2 * (XLSX_TEXT - 1)].decode("utf-16-le", errors="ignore") + "…"
+
+
+def _parquet(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    schema = pa.schema({name: types[kind] for name, kind in columns.items()})
+    with ParquetWriter(path, schema) as writer:
+        while group := list(islice(rows, PARQUET_GROUP)):
+            writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
+
+
+_WRITERS = {"csv": _csv, "xlsx": _xlsx, "jsonl": _jsonl, "parquet": _parquet}
+EXPORT_FORMATS = tuple(_WRITERS)
