@@ -35,25 +35,36 @@ def tolerated():
 
 
 @pytest.fixture
-def page(browser, tolerated):
-    context = browser.new_context(viewport={"width": 1280, "height": 860})
-    context.set_default_timeout(PATIENCE_MS)
-    page = context.new_page()
-    errors = []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("dialog", lambda dialog: dialog.accept())
-    yield page
-    context.close()
+def new_window(browser, tolerated):
+    """Opens a window that shares no storage with the others."""
+    contexts, errors = [], []
+
+    def new_window():
+        contexts.append(browser.new_context(viewport={"width": 1280, "height": 860}))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+    yield new_window
+    for context in contexts:
+        context.close()
     assert [error for error in errors if not any(part in error for part in tolerated)] == []
+
+
+@pytest.fixture
+def page(new_window):
+    return new_window()
 
 
 @pytest.fixture
 def visit(page, server):
     """Opens a route by the kind of link that the CLI prints."""
 
-    def visit(route, token=None):
-        page.goto("about:blank")
-        page.goto(f"{server.url}/#token={token or server.token}&next={quote('#' + route, safe='')}")
+    def visit(route, token=None, window=page):
+        window.goto("about:blank")
+        window.goto(f"{server.url}/#token={token or server.token}&next={quote('#' + route, safe='')}")
 
     return visit

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.gateway import cluster, import_demo, label_truly, labels_of, matches_of, rpc
+from tests.page.reviewer import press
 
 
 @pytest.fixture
@@ -22,10 +23,6 @@ def clusters(page):
 
 def lines(page):
     return page.get_by_role("list", name="Matches").get_by_role("listitem")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def open_tab(page, name):

@@ -4,38 +4,22 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
-from pattern_examiner.demo import PATTERN, demo_notes
+from pattern_examiner.demo import PATTERN, demo_matches, demo_notes
 from pattern_examiner.formats import read_matches
-from tests.page.gateway import import_demo, import_records, labels_of, matches_of, new_token, rpc
+from pattern_examiner.matches import Match
+from tests import examples
+from tests.page.gateway import import_audited, labels_of, matches_of, rpc
+from tests.page.reviewer import all_saved, answer, shown
 
 
 def numbered(server, count):
-    """A dataset whose match number i reads "i mg"."""
-    documents = {str(i): f"{i} mg daily" for i in range(count)}
-    spans = [{"id": id, "documentId": id, "start": 0, "end": len(id) + 3} for id in documents]
-    return import_records(server, documents, spans)
-
-
-def shown(page):
-    return page.locator(".deck mark").text_content()
-
-
-def answer(page, key):
-    """Presses the key, and returns the match that it answered."""
-    match = shown(page)
-    page.keyboard.press(key)
-    expect(page.locator(".last")).to_contain_text(match)
-    return match
-
-
-def all_saved(page):
-    expect(page.get_by_text("All labels saved")).to_be_visible()
+    return import_audited(server, examples.numbered(count))
 
 
 def story(server, dataset):
     """Each label as (match, answer or "undo")."""
     return [
-        (f"{label['match'].split('/')[-1]} mg", "undo" if label["withdrawn"] else label["answer"][7:])
+        (label["match"].split("/")[-1], "undo" if label["withdrawn"] else label["answer"][7:])
         for label in labels_of(server, dataset)
     ]
 
@@ -132,7 +116,7 @@ def test_every_match_comes_once_and_the_end_is_exact(page, visit, server):
     dataset = numbered(server, 25)
     visit(f"/{dataset}/label")
     answered = [answer(page, "n" if turn < 5 else "o") for turn in range(25)]
-    assert sorted(answered) == sorted(f"{i} mg" for i in range(25))
+    assert sorted(answered) == sorted(str(i) for i in range(25))
     expect(page.get_by_text("Nothing is left to label")).to_be_visible()
     expect(page.get_by_text("so this is exact")).to_be_visible()
     expect(page.locator(".headline")).to_contain_text("80.0%")
@@ -150,7 +134,7 @@ def test_labels_survive_an_outage_and_a_closed_page(page, visit, server, tolerat
         page.keyboard.press("z")
         expected += [(undone, "undo"), (answer(page, "u"), "UNSURE")]
         expect(page.get_by_text("4 labels not saved")).to_be_visible()
-        assert "daily" not in page.evaluate("JSON.stringify(localStorage)")
+        assert "today" not in page.evaluate("JSON.stringify(localStorage)")
         page.goto("about:blank")
     finally:
         server.start()
@@ -178,9 +162,9 @@ def test_a_refused_label_is_shown_until_it_is_discarded(page, visit, server, tol
 
 def test_after_a_break_a_match_that_went_to_another_takes_no_answer(page, visit, server):
     dataset = numbered(server, 40)
-    visit(f"/{dataset}/label", new_token(server, "Second reviewer", "ROLE_ENGINEER"))
+    visit(f"/{dataset}/label", server.secret_for("Second reviewer"))
     match = shown(page)
-    label = {"match": f"{dataset}/matches/{match.split()[0]}", "answer": "ANSWER_OK"}
+    label = {"match": f"{dataset}/matches/{match}", "answer": "ANSWER_OK"}
     rpc(server, "AuditService/CreateLabel", label=label)
     page.clock.set_fixed_time(datetime.now() + timedelta(days=1))
     page.keyboard.press("n")
@@ -193,9 +177,9 @@ def test_after_a_break_a_match_that_went_to_another_takes_no_answer(page, visit,
 def test_markup_stays_text_and_the_span_is_exact(page, visit, server):
     left = "Start. " + "🩺 <img src=x onerror=alert(1)>\r\n" * 12
     match, right = "<b>5  mg</b>", "\t</mark><script>alert(2)</script>"
-    span = {"id": "m", "documentId": "d", "start": len(left), "end": len(left + match)}
     extracted = {"<i>dose</i>": "<u>5</u>"}
-    dataset = import_records(server, {"d": left + match + right}, [span | {"extracted": extracted}])
+    marked_up = Match("m", "d", left + match + right, len(left), len(left + match), extracted=extracted)
+    dataset = import_audited(server, [marked_up])
     visit(f"/{dataset}/label")
     assert page.locator(".deck mark").inner_text() == match
     assert "Start." not in page.locator(".note").text_content()
@@ -225,7 +209,7 @@ def test_rounding_never_narrows_an_interval_or_invents_certainty(page, visit):
 
 
 def test_a_label_screen_shows_no_metadata(page, visit, server):
-    dataset = import_demo(server, 10)
+    dataset = import_audited(server, demo_matches(10))
     departments = {match["metadata"]["department"] for match in matches_of(server, dataset)}
     visit(f"/{dataset}/label")
     shown(page)

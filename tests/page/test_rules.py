@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.page.gateway import import_demo, new_token, rpc
+from tests.page.gateway import import_demo, rpc
 
 
 def test_a_refused_token_leads_to_the_sign_in_form(page, visit, server, tolerated):
@@ -38,12 +38,13 @@ def test_a_bad_table_gives_its_place_and_a_mended_one_imports(page, visit, serve
 def test_the_owner_writes_the_guideline_and_a_reviewer_only_reads_it(page, visit, server):
     dataset = import_demo(server, 3)
     visit(f"/{dataset}/label")
+    page.get_by_role("button", name="Open the audit").click()
     page.get_by_role("button", name="Write a guideline").click()
     page.keyboard.type("no old readings")
     page.get_by_role("button", name="Save the guideline").click()
     expect(page.get_by_role("button", name="Edit the guideline")).to_be_visible()
     assert rpc(server, "RuleService/GetDataset", name=dataset)["labelCount"] == 0
 
-    visit("/", new_token(server, "Night shift", "ROLE_REVIEWER"))
+    visit("/", server.secret_for("Night shift"))
     expect(page.get_by_text("no old readings")).to_be_visible()
     assert page.get_by_role("button").all_inner_texts() == ["Sign out"]

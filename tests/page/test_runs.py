@@ -32,7 +32,8 @@ def test_a_failed_job_shows_its_reason(page, visit, server):
 
     page.get_by_role("link", name="Runs").click()
     newest_run(page).locator("summary").click()
-    expect(newest_run(page).locator(".jobs")).to_contain_text("lemmas")
+    expect(newest_run(page).locator(".jobs")).to_contain_text("not run, because a job that it needs failed")
+    expect(newest_run(page).locator(".problem:visible")).to_have_text([reason])
 
 
 def test_a_run_is_cancelled_and_retried(page, visit, server):

@@ -1,10 +1,14 @@
 // Signs in, and then shows the screen that the address names.
 
 import { openOutbox } from "./api/outbox.js";
+import { checkScreen } from "./checks/screen.js";
 import { experimentScreen } from "./experiments/experiment-screen.js";
 import { experimentsScreen } from "./experiments/list-screen.js";
 import { exploreScreen } from "./explore/screen.js";
 import { labelScreen } from "./label/screen.js";
+import { peopleScreen } from "./people/screen.js";
+import { resultsScreen } from "./results/screen.js";
+import { reviewScreen } from "./review/screen.js";
 import { rulesScreen } from "./rules/screen.js";
 import { runsScreen } from "./runs/screen.js";
 import { showMasthead } from "./shell/masthead.js";
@@ -18,12 +22,17 @@ const SECTIONS = [
   { title: "Runs", href: "#/runs" },
   { title: "Words", href: "#/words", needs: "manage" },
   { title: "Experiments", href: "#/experiments", needs: "manage" },
+  { title: "People", href: "#/people", needs: "invite" },
 ];
 
 const ROUTES = [
   { path: "/", section: "Rules", screen: rulesScreen },
   { path: "/datasets/:dataset/label", section: "Rules", screen: labelScreen },
   { path: "/datasets/:dataset/explore/:clustering?/:cluster?", section: "Rules", screen: exploreScreen },
+  { path: "/datasets/:dataset/review", section: "Rules", screen: reviewScreen },
+  { path: "/datasets/:dataset/results/:audit?", section: "Rules", screen: resultsScreen },
+  { path: "/datasets/:dataset/check", section: "Rules", screen: checkScreen },
+  { path: "/people", section: "People", screen: peopleScreen },
   { path: "/runs", section: "Runs", screen: runsScreen },
   { path: "/words/:model?", section: "Words", screen: wordsScreen },
   { path: "/experiments", section: "Experiments", screen: experimentsScreen },

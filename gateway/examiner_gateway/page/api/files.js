@@ -1,9 +1,11 @@
 // Files to and from the gateway, in parts.
 
+import { h } from "../ui/dom.js";
 import { persist } from "./repeat.js";
 import { call, newId } from "./rpc.js";
 
 const CHUNK_BYTES = 2 ** 20;
+const WHOLE_FILE_MB = 30;
 
 /** Uploads `files` as `upload` describes, and returns the name of what they became. `onProgress` gets a share. */
 export async function uploadFiles(upload, files, onProgress, signal) {
@@ -35,12 +37,33 @@ function toBase64(blob) {
   });
 }
 
+const fromBase64 = (data) => Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
+
+/** A chosen file as a `File` message. */
+export async function wholeFile(file) {
+  if (file.size > WHOLE_FILE_MB * 1e6)
+    throw new Error(`${file.name} is over ${WHOLE_FILE_MB} MB. Leave out the columns of text.`);
+  return { name: file.name, data: await toBase64(file) };
+}
+
+/** Has the browser save the `File` that `method` returns. */
+export async function download(method, request, signal) {
+  const { name, data } = await call(method, request, { signal });
+  saveFile(name, new Blob([fromBase64(data)]), signal);
+}
+
+export function saveFile(name, blob, signal) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  signal.addEventListener("abort", () => URL.revokeObjectURL(href));
+}
+
 /** A stored model as one file. */
 export async function downloadModel(name, format, signal) {
   const parts = [];
   for (let offset = 0, total = 1; offset < total; offset += parts.at(-1).length) {
     const part = await call("ModelService/DownloadModel", { name, format, offset }, { signal });
-    parts.push(Uint8Array.from(atob(part.data), (character) => character.charCodeAt(0)));
+    parts.push(fromBase64(part.data));
     total = Number(part.totalSize);
   }
   return new Blob(parts);

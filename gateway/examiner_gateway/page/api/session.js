@@ -6,9 +6,10 @@ const KEY = "pattern-examiner.token";
 const ROLES = {
   label: ["ROLE_ADMIN", "ROLE_ENGINEER", "ROLE_REVIEWER"],
   manage: ["ROLE_ADMIN", "ROLE_ENGINEER"],
+  invite: ["ROLE_ADMIN"],
 };
 
-let role;
+let caller;
 
 export const token = {
   get: () => sessionStorage.getItem(KEY),
@@ -16,8 +17,11 @@ export const token = {
   forget: () => sessionStorage.removeItem(KEY),
 };
 
-export function setRole(name) {
-  role = name;
+export function setCaller(token) {
+  caller = token;
 }
 
-export const may = (action) => ROLES[action].includes(role);
+/** The name that this tab's labels are signed with. */
+export const holder = () => caller.holder;
+
+export const may = (action) => ROLES[action].includes(caller.role);

@@ -4,13 +4,14 @@ import { outbox, saveLabel, unsavedLabels } from "../api/outbox.js";
 import { persist } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
-import { ANSWERS, answerBadge, isAnswered } from "../labelling/answers.js";
+import { ANSWERS, answerBadge, answerText, isAnswered } from "../labelling/answers.js";
+import { historyTable } from "../labelling/history.js";
 import { contextLine, fieldList, noteView, withWholeNote } from "../labelling/match-view.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
-/** Returns `{node, add(matches), clear()}`. */
-export function lineList(signal) {
+/** Returns `{node, add(matches), clear()}`. `onRemark` hears, after each saved answer, why it does not count. */
+export function lineList(signal, onRemark) {
   const node = h("ul.plain.lines", { "aria-label": "Matches" });
   const rows = new Map();
   const showAll = () => {
@@ -25,7 +26,7 @@ export function lineList(signal) {
     node,
     add(matches) {
       for (const match of matches) {
-        rows.set(match.name, lineRow(match, signal));
+        rows.set(match.name, lineRow(match, signal, onRemark));
         node.append(rows.get(match.name).node);
       }
       showAll();
@@ -37,7 +38,7 @@ export function lineList(signal) {
   };
 }
 
-function lineRow(match, signal) {
+function lineRow(match, signal, onRemark) {
   let saved = match;
   let shown;
   const [opened, remark, badge] = [
@@ -52,13 +53,14 @@ function lineRow(match, signal) {
   });
   async function toggle() {
     if (opened.hidden) {
-      const whole = await withWholeNote(match, signal);
+      const [whole, history] = await Promise.all([withWholeNote(match, signal), historyTable(match, signal)]);
       const about = { ...whole.metadata, ...(whole.reason && { "NOK because": whole.reason }) };
       fill(
         opened,
         noteView(whole),
         fieldList("Extracted", whole.extracted),
         fieldList(`Note ${whole.documentId}`, about),
+        history,
       );
     }
     opened.hidden = !opened.hidden;
@@ -91,7 +93,13 @@ function lineRow(match, signal) {
       saved = latest;
       const overruled =
         isAnswered(latest) && latest.answer !== label.answer && !unsavedLabels().has(match.name);
-      fill(remark, overruled && "Another reviewer answered first, and their answer counts.");
+      fill(remark, overruled && overruledText(label, latest));
+      onRemark?.(remark.textContent);
     },
   };
+}
+
+function overruledText(label, match) {
+  const counts = `Someone else answered first or settled this match, so “${answerText(match)}” counts.`;
+  return label.withdrawn ? counts : `Your “${answerText(label)}” is saved, but does not count. ${counts}`;
 }

@@ -44,7 +44,8 @@ export function sampleTab({ cluster, kind, guideline, onChange }, signal) {
 
 function sampleView({ matches, result }, fetchSample, guideline, signal) {
   const [findings, tally] = [h("div.row"), h("strong")];
-  const lines = lineList(signal);
+  const remark = h("p.notice");
+  const lines = lineList(signal, (text) => fill(remark, text));
   lines.add(matches);
   const saved = new Map(matches.map((match) => [match.name, match]));
   let undone = [];
@@ -88,6 +89,7 @@ function sampleView({ matches, result }, fetchSample, guideline, signal) {
   return [
     h("div.sample-result", { role: "group", "aria-label": "The sample's result" }, findings),
     cards.node,
+    remark,
     guideline && h("p.muted.typed", h("strong", "Guideline. "), guideline),
     lines.node,
   ];

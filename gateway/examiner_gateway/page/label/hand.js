@@ -8,6 +8,7 @@ import { empty } from "../ui/layout.js";
 
 // Enough that nobody waits, and few enough that the model's next round is soon reached.
 const SIZE = 6;
+const IDLE_SECONDS = 3;
 
 export class Hand extends EventTarget {
   #audit;
@@ -27,6 +28,9 @@ export class Hand extends EventTarget {
     const topUp = coalesce(() => persist(this.#assign, signal));
     outbox.addEventListener("change", topUp, { signal });
     addEventListener("focus", topUp, { signal });
+    // Other reviewers' answers bring second looks, and their holds run out.
+    const timer = setInterval(() => this.#exhausted && !document.hidden && topUp(), IDLE_SECONDS * 1000);
+    signal.addEventListener("abort", () => clearInterval(timer));
     topUp();
   }
 
@@ -38,7 +42,7 @@ export class Hand extends EventTarget {
     if (!this.#exhausted) return h("p.loading", "Getting the next matches…");
     return empty(
       "Nothing is left to label",
-      h("p", "Every match has an answer, or is with another reviewer."),
+      h("p", "Every match has an answer, or is with another reviewer. If more come free, they appear here."),
     );
   }
 

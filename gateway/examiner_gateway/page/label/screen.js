@@ -1,14 +1,17 @@
 // Label: the audit's draws, one at a time, beside the guideline and the estimate.
 
-import { call, newId } from "../api/rpc.js";
+import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { findings } from "../audit/findings.js";
+import { auditForm } from "../audit/goal.js";
+import { verdictLine } from "../audit/verdict.js";
+import { watch } from "../audit/watch.js";
 import { deck } from "../labelling/deck.js";
 import { guidelineView } from "../rules/guideline.js";
 import { datasetHeading } from "../ui/dataset-heading.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 import { empty, panel } from "../ui/layout.js";
 import { follow } from "../ui/operation.js";
-import { estimatePanel } from "./estimate-panel.js";
 import { Hand } from "./hand.js";
 
 export async function labelScreen({ dataset: id }, signal) {
@@ -16,19 +19,23 @@ export async function labelScreen({ dataset: id }, signal) {
   const top = datasetHeading(dataset, "label");
   if (!may("label"))
     return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
-  const audit = dataset.audit
-    ? await call("AuditService/GetAudit", { name: dataset.audit }, { signal })
-    : await call(
-        "AuditService/CreateAudit",
-        { parent: dataset.name, audit: {}, requestId: newId() },
-        { signal },
-      );
+  if (!dataset.audit) return [top, h("div.medium", panel("Before the first label", auditForm(dataset)))];
+
+  const load = () => call("AuditService/GetAudit", { name: dataset.audit }, { signal });
+  const audit = await load();
+  const [verdict, estimate] = [h("div.verdict-place"), h("div.stack.tight")];
+  function show(latest) {
+    fill(verdict, verdictLine(latest));
+    fill(estimate, findings(latest, true));
+  }
+  watch(audit, load, show, signal);
 
   const hand = new Hand(audit, signal);
   const cards = deck(hand, signal);
   hand.addEventListener("change", cards.refresh);
   return [
     top,
+    verdict,
     h(
       "div.with-aside",
       h(
@@ -40,7 +47,7 @@ export async function labelScreen({ dataset: id }, signal) {
       h(
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(dataset.version)),
-        estimatePanel(audit, signal),
+        panel("How precise is the rule?", estimate),
         dataset.operation && !dataset.clustering && backgroundWork(dataset.operation, signal),
       ),
     ),
@@ -48,7 +55,10 @@ export async function labelScreen({ dataset: id }, signal) {
 }
 
 function backgroundWork(operation, signal) {
-  const node = panel("Finding clusters", h("p.muted", "You can label in the meantime. Every answer counts."));
+  const node = panel(
+    "In the background",
+    h("p.muted", "You can label in the meantime. Every answer counts."),
+  );
   follow(operation, node, signal).then(() => node.remove());
   return node;
 }

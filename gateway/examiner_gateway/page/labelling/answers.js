@@ -18,6 +18,9 @@ export const REASONS = [
   "other meaning",
 ];
 
+/** The kind of a label that is the last word on its match. */
+export const SETTLEMENT = "LABEL_KIND_SETTLEMENT";
+
 const entryOf = ({ answer }) => ANSWERS.find((entry) => entry.answer === answer);
 
 /** Whether a match or a label has an answer. */

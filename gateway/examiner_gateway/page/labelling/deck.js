@@ -1,4 +1,4 @@
-// Labels one match at a time, by key or by button. Audits and samples both use it.
+// Labels one match at a time, by key or by button. Audits, samples and disagreements all use it.
 
 import { saveLabel } from "../api/outbox.js";
 import { button, textInput } from "../ui/controls.js";
@@ -13,6 +13,7 @@ import { fieldList, noteView, withWholeNote } from "./match-view.js";
  *   current()       the match to label, if there is one
  *   placeholder()   what to show when there is none
  *   answered(match), undone(match)
+ *   kind            optional: the kind of its labels
  *   renew()         optional: a promise, if the matches must be confirmed before an answer is taken
  */
 export function deck(source, signal) {
@@ -89,7 +90,7 @@ export function deck(source, signal) {
         return;
       }
     }
-    const label = { match: match.name, ...answer, comment: comment.value };
+    const label = { match: match.name, kind: source.kind, ...answer, comment: comment.value };
     saveLabel(label);
     history.push({ match, label });
     source.answered(match);
@@ -100,7 +101,7 @@ export function deck(source, signal) {
   async function undo() {
     if (history.length === 0 || renewing) return;
     const { match, label } = history.at(-1);
-    saveLabel({ match: match.name, withdrawn: true });
+    saveLabel({ match: match.name, kind: source.kind, withdrawn: true });
     history.pop();
     source.undone(match);
     refresh();

@@ -1,13 +1,16 @@
-// Imports a rule's matches, starts clustering them, and goes on to labelling.
+// Imports a rule's matches, starts clustering them, and opens an audit. A new batch can be checked instead.
 
 import { call, newId } from "../api/rpc.js";
+import { goalFields, openAudit } from "../audit/goal.js";
+import { startCheck } from "../checks/outcome.js";
 import { go } from "../shell/router.js";
-import { field, form, textArea, textInput } from "../ui/controls.js";
+import { choice, field, form, textArea, textInput, tickBox } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
-import { elementId, h } from "../ui/dom.js";
+import { elementId, fill, h } from "../ui/dom.js";
 import { folded } from "../ui/layout.js";
 import { uploadFields } from "../ui/upload-fields.js";
 import { GUIDELINE_HINT } from "./guideline.js";
+import { auditedDatasets } from "./rule-card.js";
 
 export function importForm(rules, signal) {
   const upload = uploadFields(signal);
@@ -29,13 +32,39 @@ export function importForm(rules, signal) {
     upload.input.multiple = notes;
     patternField.hidden = pattern.disabled = !notes;
   }
-  const choice = (notes, title, hint) =>
-    h(
-      "label.choice",
-      h("input", { type: "radio", name: "kind", checked: !notes, onchange: () => chooseKind(notes) }),
-      h("span", h("strong", title), h("small.hint", hint)),
-    );
+  const kind = (notes, title, hint) =>
+    choice({ type: "radio", name: "kind", checked: !notes, onchange: () => chooseKind(notes) }, title, hint);
+  const kinds = [
+    kind(false, "A table of matches", "CSV, TSV or JSON Lines, with the columns text, start and end."),
+    kind(true, "Notes and a regex", "Text files, or a table with the column text."),
+  ];
   chooseKind(false);
+
+  const goal = goalFields();
+  const onlyCheck = tickBox(
+    "Only check this batch",
+    {},
+    "It is compared with the rule's audited matches, without labels.",
+  );
+  const submit = h("span");
+  const auditedRule = () =>
+    rules.find((one) => one.title === rule.value.trim() && auditedDatasets(one).length > 0);
+  const checking = () => !onlyCheck.hidden && onlyCheck.control.checked;
+  function choosePurpose() {
+    onlyCheck.hidden = !auditedRule();
+    goal.node.hidden = goal.node.disabled = checking();
+    fill(submit, checking() ? "Import and check" : "Import and start labelling");
+  }
+  for (const control of [rule, onlyCheck]) control.addEventListener("input", choosePurpose);
+  choosePurpose();
+  // Another regex or tag would make a new version, which always needs an audit.
+  onlyCheck.addEventListener("change", () => {
+    if (!checking()) return;
+    const [latest] = auditedRule().versions;
+    pattern.value ||= latest.pattern;
+    tag.value ||= latest.tag;
+    if (latest.pattern) kinds[1].control.click();
+  });
 
   async function action() {
     const name = await upload.send({
@@ -46,27 +75,27 @@ export function importForm(rules, signal) {
       tag: tag.value.trim(),
       encoding: encoding.value.trim(),
     });
-    // The same data may have been imported before. The Label screen opens an audit if there is none.
+    if (checking()) return startCheck(name);
+    // The same data may have been imported before.
     const dataset = await call("RuleService/GetDataset", { name }, { signal });
     if (!dataset.clustering && !dataset.operation) {
       await call("ClusteringService/CreateClustering", { parent: name, requestId: newId() }, { signal });
     }
-    go(datasetLink(name, "label"));
+    const audit = dataset.audit && (await call("AuditService/GetAudit", { name: dataset.audit }, { signal }));
+    if (audit && serves(audit, goal.read())) go(datasetLink(name, "label"));
+    else await openAudit(dataset, goal.read());
   }
 
   return form(
-    { submit: "Import and start labelling", action },
-    h(
-      "fieldset.columns",
-      h("legend", "What do you have?"),
-      choice(false, "A table of matches", "CSV, TSV or JSON Lines, with the columns text, start and end."),
-      choice(true, "Notes and a regex", "Text files, or a table with the column text."),
-    ),
+    { submit, action },
+    h("fieldset.columns", h("legend", "What do you have?"), kinds),
     field("File", upload.input),
     patternField,
     field("Rule's name", rule, "A name that is already in use adds these matches to that rule."),
     titles,
     field("Guideline (optional)", guideline, GUIDELINE_HINT),
+    onlyCheck,
+    goal.node,
     folded("More settings", () =>
       h(
         "div.columns",
@@ -76,4 +105,10 @@ export function importForm(rules, signal) {
     ),
     upload.progress,
   );
+}
+
+/** Whether an audit that is open already does what was asked for. */
+function serves({ goal, secondLookShare }, wanted) {
+  const sameGoal = Object.entries(wanted.goal).every(([kind, value]) => goal[kind] === value);
+  return sameGoal && secondLookShare === wanted.secondLookShare;
 }

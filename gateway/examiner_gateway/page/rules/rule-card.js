@@ -1,7 +1,10 @@
-// A rule with its versions, their datasets and the latest estimates.
+// A rule with its course over time, its versions, their datasets and the latest estimates.
 
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { verdictBadge } from "../audit/verdict.js";
+import { outcomeOf, startCheck } from "../checks/outcome.js";
+import { button } from "../ui/controls.js";
 import { datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { moment, plural } from "../ui/format.js";
@@ -9,22 +12,58 @@ import { estimateText, intervalBar } from "../ui/interval.js";
 import { folded, panel } from "../ui/layout.js";
 import { follow } from "../ui/operation.js";
 import { guidelineView } from "./guideline.js";
+import { timeline } from "./timeline.js";
 
 const SHOWN_DATASETS = 3;
+const PLOTTED = { datasets: 30, audits: 10 };
 
-export function ruleCard({ title, versions: [latest, ...earlier] }, signal) {
+/** A rule's datasets that have an audit with labels. */
+export const auditedDatasets = ({ versions }) =>
+  versions.flatMap(({ datasets }) => datasets).filter(({ audit, labelCount }) => audit && labelCount > 0);
+
+export function ruleCard(rule, signal) {
+  const [latest, ...earlier] = rule.versions;
+  const standings = new Map();
+  function standing(dataset) {
+    if (!standings.has(dataset)) standings.set(dataset, loadStanding(dataset, signal));
+    return standings.get(dataset);
+  }
+  const audited = auditedDatasets(rule);
+  const row = (dataset) =>
+    datasetRow(dataset, standing(dataset), audited.length > 0 && !audited.includes(dataset), signal);
+
+  const course = h("div");
+  Promise.all(plotted(rule).map(standing)).then((entries) => fill(course, timeline(entries)));
   return panel(
-    title,
-    versionView(latest, signal),
+    rule.title,
+    course,
+    versionView(latest, row),
     earlier.length > 0 &&
       folded(plural(earlier.length, "earlier version"), () =>
-        earlier.map((version) => versionView(version, signal)),
+        earlier.map((version) => versionView(version, row)),
       ),
   );
 }
 
-function versionView(version, signal) {
-  const rows = (datasets) => datasets.map((dataset) => datasetRow(dataset, signal));
+/** The latest datasets, oldest first. A month of nightly checks must not push the audits out. */
+function plotted({ versions }) {
+  const all = versions
+    .flatMap(({ datasets }) => datasets)
+    .sort((a, b) => new Date(a.createTime) - new Date(b.createTime));
+  const audits = all.filter(({ audit }) => audit).slice(-PLOTTED.audits);
+  return all.filter((dataset, place) => place >= all.length - PLOTTED.datasets || audits.includes(dataset));
+}
+
+async function loadStanding(dataset, signal) {
+  const get = (method, name) => (name ? call(method, { name }, { signal }) : undefined);
+  const [audit, check] = await Promise.all([
+    get("AuditService/GetAudit", dataset.audit),
+    get("CheckService/GetCheck", dataset.check),
+  ]);
+  return { dataset, audit, check };
+}
+
+function versionView(version, row) {
   const older = version.datasets.slice(SHOWN_DATASETS);
   return h(
     "div.stack.tight",
@@ -35,26 +74,21 @@ function versionView(version, signal) {
       version.pattern && h("code", version.pattern),
     ),
     guidelineView(version),
-    rows(version.datasets.slice(0, SHOWN_DATASETS)),
-    older.length > 0 && folded(plural(older.length, "older dataset"), () => rows(older)),
+    version.datasets.slice(0, SHOWN_DATASETS).map(row),
+    older.length > 0 && folded(plural(older.length, "older dataset"), () => older.map(row)),
   );
 }
 
-function datasetRow(dataset, signal) {
-  const [estimate, work] = [h("div"), h("div.whole-row")];
-  const show = (result) =>
-    fill(
-      estimate,
-      estimateText(result?.estimate, 1),
-      intervalBar(result?.estimate),
-      h("small.hint", plural(dataset.labelCount, "label")),
-    );
-  if (dataset.audit)
-    call("AuditService/GetAudit", { name: dataset.audit }, { signal }).then(({ result }) => show(result));
-  else show();
+function datasetRow(dataset, standing, checkable, signal) {
+  const [found, work] = [h("div"), h("div.whole-row")];
+  standing.then((entry) => fill(found, standingView(entry)));
   if (dataset.operation && !dataset.clustering) follow(dataset.operation, work, signal);
 
-  const toLabel = may("label") && dataset.labelCount < dataset.matchCount;
+  const link = (text, path, look = "") =>
+    h(`a.button${look}`, { href: datasetLink(dataset.name, path) }, text);
+  const onlyChecked = dataset.check && !dataset.audit;
+  const toLabel = may("label") && !onlyChecked && dataset.labelCount < dataset.matchCount;
+  const about = { title: "Compare these matches with the audited ones, without labels" };
   return h(
     "div.dataset",
     h(
@@ -62,17 +96,29 @@ function datasetRow(dataset, signal) {
       h("strong", dataset.title),
       h("small.hint", `${datasetSize(dataset)} · ${moment(dataset.createTime)}`),
     ),
-    estimate,
+    found,
     h(
       "div.row",
-      toLabel &&
-        h(
-          "a.button.primary",
-          { href: datasetLink(dataset.name, "label") },
-          dataset.labelCount ? "Continue labelling" : "Start labelling",
-        ),
-      h("a.button", { href: datasetLink(dataset.name, "explore") }, "Explore"),
+      toLabel && link(dataset.labelCount ? "Continue labelling" : "Start labelling", "label", ".primary"),
+      checkable &&
+        !dataset.check &&
+        may("manage") &&
+        button("Check", () => startCheck(dataset.name), "", about),
+      onlyChecked ? link("See the check", "check") : link("Results", "results"),
+      link("Explore", "explore"),
     ),
     work,
   );
+}
+
+function standingView({ dataset, audit, check }) {
+  const outcome = check && outcomeOf(check);
+  const checkBadge = outcome && h(`span.badge${outcome.look}`, outcome.text);
+  if (check && !audit)
+    return [checkBadge, h("small.hint", "Checked without labels, so there is no estimate.")];
+  return [
+    h("div.row", estimateText(audit?.result.estimate, 1), audit && verdictBadge(audit)),
+    intervalBar(audit?.result.estimate, audit?.goal.bar),
+    h("small.hint", plural(dataset.labelCount, "label")),
+  ];
 }

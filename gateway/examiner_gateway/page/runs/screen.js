@@ -59,7 +59,7 @@ function operationRow(first, signal) {
     if (!details.open) return;
     const request = { parent: first.name, pageSize: PAGE };
     const page = await persist(() => call("OperationService/ListJobs", request, { signal }), signal);
-    showJobs(page.jobs);
+    showJobs(page.jobs.map((job) => withReasonOnce(job, latest.error)));
     fill(rest, page.nextPageToken && `And ${count(latest.jobCount - page.jobs.length)} more.`);
   });
   details.addEventListener("toggle", refreshJobs);
@@ -82,6 +82,12 @@ function operationRow(first, signal) {
   return { node: h("li.panel.stack.tight.run", view.node, details), update };
 }
 
+/** A job that never ran has the error of one that it needs. `told`, the operation's error, stands above the jobs. */
+function withReasonOnce(job, told) {
+  const blocked = Boolean(job.error) && job.attempts === 0;
+  return { ...job, blocked, error: blocked || told === `${job.title}: ${job.error}` ? "" : job.error };
+}
+
 function jobRow() {
   const [about, curves] = [h("span.muted"), h("div")];
   const view = workView(about);
@@ -90,6 +96,7 @@ function jobRow() {
     update(job) {
       view.update(job);
       const parts = [
+        job.blocked && "not run, because a job that it needs failed",
         job.attempts > 1 && `attempt ${job.attempts}`,
         job.startTime && job.endTime && duration(job.startTime, job.endTime),
       ];
@@ -103,6 +110,7 @@ function resultLink({ result, dataset }) {
   const links = {
     clusterings: datasetLink(dataset, "explore", result),
     embeddings: datasetLink(dataset, "explore"),
+    checks: datasetLink(dataset, "check"),
     models: `#/words/${idOf(result)}`,
     experiments: `#/${result}`,
   };

@@ -2,7 +2,7 @@
 
 import { persist } from "../api/repeat.js";
 import { call, connection } from "../api/rpc.js";
-import { setRole, token } from "../api/session.js";
+import { setCaller, token } from "../api/session.js";
 import { field, form } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
@@ -26,7 +26,7 @@ export async function signIn(main) {
     );
   }
   caller ||= await askForToken(main);
-  setRole(caller.role);
+  setCaller(caller);
   connection.addEventListener("refused", () => location.reload(), { once: true });
   return caller;
 }

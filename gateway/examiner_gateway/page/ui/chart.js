@@ -6,9 +6,9 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 150, 44, 6, 8, 22];
 
 /**
  * `x` is `{from, to, title}` and `y` is `{from, to, format}`. A line is a list of `[x, y]`, and the `band`
- * behind the lines is a list of `[x, low, high]`.
+ * behind the lines is a list of `[x, low, high]`. A `level`, `{at, title}`, is a dashed line across.
  */
-export function lineChart({ label, x, y, lines, band = [] }) {
+export function lineChart({ label, x, y, lines, band = [], level }) {
   const share = (value, { from, to }) => (to === from ? 0.5 : (value - from) / (to - from));
   const across = (value) => LEFT + share(value, x) * (WIDTH - LEFT - RIGHT);
   const down = (value) => HEIGHT - BOTTOM - share(value, y) * (HEIGHT - TOP - BOTTOM);
@@ -24,6 +24,14 @@ export function lineChart({ label, x, y, lines, band = [] }) {
     ]),
     svg("polygon", { points: points(outline) }),
     lines.map((line, number) => svg(`polyline.series-${number % 3}`, { points: points(line) })),
+    level && [
+      svg("line.bar", { x1: LEFT, x2: WIDTH - RIGHT, y1: down(level.at), y2: down(level.at) }),
+      svg(
+        "text.bar",
+        { x: WIDTH - RIGHT, y: down(level.at) + (share(level.at, y) > 0.2 ? 13 : -5), "text-anchor": "end" },
+        level.title,
+      ),
+    ],
     caption(x.from, LEFT, "start"),
     caption(x.title, (LEFT + WIDTH - RIGHT) / 2, "middle"),
     caption(x.to, WIDTH - RIGHT, "end"),

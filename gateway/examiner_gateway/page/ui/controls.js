@@ -34,6 +34,18 @@ export function select(options, chosen, attributes = {}) {
   return h("select", attributes, items);
 }
 
+/** A radio button or a tick box as a card. */
+export const choice = (attributes, title, hint) =>
+  h("label.choice", h("input", attributes), h("span", h("strong", title), h("small.hint", hint)));
+
+/** A tick box in its label, whose `control` it is. */
+export const tickBox = (title, attributes, hint) =>
+  h(
+    "label.tick",
+    h("input", { type: "checkbox", ...attributes }),
+    h("span", title, hint && h("small.hint", hint)),
+  );
+
 // Spelling checkers and form history would take note text out of the page.
 export const textInput = (attributes = {}) =>
   h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...attributes });

@@ -8,7 +8,10 @@ import { heading } from "./layout.js";
 
 const VIEWS = [
   { title: "Label", path: "label", needs: "label" },
+  { title: "Review", path: "review", needs: "label" },
   { title: "Explore", path: "explore" },
+  { title: "Results", path: "results" },
+  { title: "Check", path: "check", has: "check" },
 ];
 
 /** The address of one of a dataset's screens. `parts` are names or numbers. */
@@ -19,7 +22,8 @@ export const datasetSize = (dataset) =>
   `${matches(dataset.matchCount)} in ${plural(dataset.documentCount, "note")}`;
 
 export function datasetHeading(dataset, current) {
-  const links = VIEWS.filter(({ needs }) => !needs || may(needs)).map(({ title, path }) =>
+  const offered = ({ needs, has }) => (!needs || may(needs)) && (!has || dataset[has]);
+  const links = VIEWS.filter(offered).map(({ title, path }) =>
     h("a", { href: datasetLink(dataset.name, path), "aria-current": path === current && "page" }, title),
   );
   const about = [`Version ${dataset.version.number}`, dataset.title, datasetSize(dataset)];

@@ -18,6 +18,9 @@ export function percent(share, digits = 0, round = Math.round) {
   return share < 0.5 ? "<0.001%" : ">99.999%";
 }
 
+/** A share that someone chose, such as a bar, in points and never rounded. */
+export const inPoints = (share) => Number((share * 100).toPrecision(12));
+
 /** An interval's ends, rounded outwards so that it never looks narrower than it is. */
 export const ends = ({ low, high }, digits = 0) => [
   percent(low, digits, Math.floor),
@@ -29,6 +32,8 @@ export const figure = (number) =>
 
 export const moment = (time) =>
   new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
 
 export function duration(from, to) {
   const seconds = Math.max(1, Math.round((new Date(to) - new Date(from)) / 1000));

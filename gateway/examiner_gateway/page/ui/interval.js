@@ -9,19 +9,19 @@ export const isExact = (estimate) => estimate.low === estimate.high;
 export const isKnown = (estimate) => Boolean(estimate) && (estimate.draws > 0 || isExact(estimate));
 
 /** "92% right (85% to 96%)", or "no estimate yet". */
-export function estimateText(estimate, digits = 0) {
+export function estimateText(estimate, digits = 0, what = "right") {
   if (!isKnown(estimate)) return h("span.muted", "no estimate yet");
   const range = isExact(estimate) ? "all labelled" : ends(estimate, digits).join(" to ");
   return h(
     "span.estimate",
     h("strong", percent(estimate.precision, digits)),
-    " right ",
+    ` ${what} `,
     h("span.muted", `(${range})`),
   );
 }
 
-/** The interval on a scale from 0 to 100%. It repeats the text beside it, so screen readers skip it. */
-export function intervalBar(estimate) {
+/** The interval, and any `bar`, from 0 to 100%. It repeats the text beside it, so screen readers skip it. */
+export function intervalBar(estimate, bar) {
   const at = (share) => `${share * 100}%`;
   return h(
     "span.interval",
@@ -30,5 +30,6 @@ export function intervalBar(estimate) {
       h("span.range", { style: { left: at(estimate.low), right: at(1 - estimate.high) } }),
       h("span.point", { style: { left: at(estimate.precision) } }),
     ],
+    bar && h("span.bar", { style: { left: at(bar) } }),
   );
 }

@@ -1,6 +1,6 @@
 // One stored model: its figures, its download and, for word vectors, its words.
 
-import { downloadModel } from "../api/files.js";
+import { downloadModel, saveFile } from "../api/files.js";
 import { idOf } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { fieldList } from "../labelling/match-view.js";
@@ -46,10 +46,8 @@ function downloadForm(model, signal) {
     (hasWords(model) ? Object.keys(FORMATS) : ["zip"]).map((name) => [name, FORMATS[name].title]),
   );
   async function action() {
-    const download = `model-${idOf(model.name)}.${FORMATS[format.value].ending}`;
-    const href = URL.createObjectURL(await downloadModel(model.name, format.value, signal));
-    h("a", { href, download }).click();
-    signal.addEventListener("abort", () => URL.revokeObjectURL(href));
+    const name = `model-${idOf(model.name)}.${FORMATS[format.value].ending}`;
+    saveFile(name, await downloadModel(model.name, format.value, signal), signal);
   }
   return [
     h(

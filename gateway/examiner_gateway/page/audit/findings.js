@@ -1,0 +1,103 @@
+// What an audit has found so far, in plain words.
+
+import { may } from "../api/session.js";
+import { lineChart } from "../ui/chart.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { count, ends, inPoints, matches, percent, plural } from "../ui/format.js";
+import { estimateText, intervalBar, isExact, isKnown } from "../ui/interval.js";
+
+/** `labelling` is true where the reader is answering draws. */
+export function findings(audit, labelling = false) {
+  const { goal, result, labelCount, okCount, unsureCount } = audit;
+  const known = isKnown(result.estimate);
+  const tally = `${count(okCount)} OK, ${count(labelCount - okCount - unsureCount)} NOK, ${count(unsureCount)} unsure`;
+  return [
+    h(
+      "div.stack.tight",
+      known
+        ? precision(audit)
+        : h("p", "No estimate yet. It appears with the first answer, and narrows as you go on."),
+      waiting(audit),
+      // A count that rose with each answer would give the second looks away.
+      (!labelling || result.done) && disagreements(audit),
+    ),
+    h(
+      "div.stack.tight",
+      known && result.history.length > 1 && historyChart(result.history, goal.bar),
+      labelCount > 0 && h("p.muted", h("strong", plural(labelCount, "label")), `: ${tally}`),
+      known &&
+        !isExact(result.estimate) &&
+        h("small.hint", "Doubtful matches are shown more often, so the share of OKs is not the estimate."),
+    ),
+  ];
+}
+
+function precision({ goal: { bar }, result: { estimate, estimateIfUnsureOk, verdict, done } }) {
+  const [low, high] = ends(estimate, 1);
+  const looksDecided = verdict === "VERDICT_UNDECIDED" && (estimate.low > bar || estimate.high < bar);
+  return [
+    headline(estimate, done),
+    intervalBar(estimate, bar),
+    isExact(estimate)
+      ? h("p", "Every match has a label, so this is exact.")
+      : h(
+          "p",
+          "The true share is very likely between ",
+          h("strong", low),
+          " and ",
+          h("strong", high),
+          " (95% interval).",
+        ),
+    looksDecided &&
+      h(
+        "p.muted",
+        "The bar is outside the interval, but a verdict needs more: it allows for looking after every label.",
+      ),
+    isKnown(estimateIfUnsureOk) &&
+      h("p.muted", "Unsure counts as wrong. Counted as OK: ", estimateText(estimateIfUnsureOk, 1)),
+  ];
+}
+
+function headline(estimate, done) {
+  // After one OK the estimate is 100%, and nobody should take that figure away.
+  if (estimate.high - estimate.low > 0.5)
+    return h(
+      "p.headline",
+      h("strong.early", "Too early to tell"),
+      done ? "The goal is reached, but a figure needs more labels." : "Keep labelling.",
+    );
+  const about = !isExact(estimate) && h("small", "about ");
+  return h("p.headline", h("strong", about, percent(estimate.precision, 1)), " of its matches are right");
+}
+
+function waiting({ waitingCount, sheets }) {
+  const out = Object.entries(sheets)
+    .sort()
+    .map(([reviewer, size]) => ` ${reviewer} has ${matches(size)} in a spreadsheet.`);
+  const behind =
+    waitingCount > 0 &&
+    `${plural(waitingCount, "answer is", "answers are")} saved but not counted yet, because an earlier draw has no answer.`;
+  return (behind || out.length > 0) && h("p.notice", behind, out);
+}
+
+function disagreements({ dataset, disagreementCount }) {
+  if (!disagreementCount) return null;
+  const text = `${plural(disagreementCount, "disagreement")} to settle`;
+  return h(
+    "p.notice",
+    may("label") ? h("a", { href: datasetLink(dataset, "review") }, text) : text,
+    ". Settling can change the result.",
+  );
+}
+
+function historyChart(history, bar) {
+  return lineChart({
+    label: "How the interval has narrowed",
+    x: { from: history[0].draws, to: history.at(-1).draws, title: "random draws answered" },
+    y: { from: 0, to: 1, format: percent },
+    lines: [history.map(({ draws, precision }) => [draws, precision])],
+    band: history.map(({ draws, low, high }) => [draws, low, high]),
+    level: bar && { at: bar, title: `bar ${inPoints(bar)}%` },
+  });
+}

@@ -1,0 +1,76 @@
+// Opens an audit. Its goal and its share of second looks cannot change afterwards.
+
+import { call, newId } from "../api/rpc.js";
+import { go } from "../shell/router.js";
+import { choice, field, form, numberInput } from "../ui/controls.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { elementId, h } from "../ui/dom.js";
+import { inPoints } from "../ui/format.js";
+
+export function goalText({ bar, width }) {
+  if (bar) return `At least ${inPoints(bar)}% right`;
+  return width ? `An interval at most ${inPoints(width)} points wide` : "No goal";
+}
+
+/** Returns `{node, read()}`. `read` gives the `Audit` to create. The fields start as those of the audit `like`. */
+export function goalFields(like = { goal: {}, secondLookShare: 0.1 }) {
+  const points = (share, min, max) => numberInput(inPoints(share), { min, max, step: "any" });
+  const inputs = {
+    bar: points(like.goal.bar ?? 0.9, 1, 99.99),
+    width: points(like.goal.width ?? 0.06, 0.1, 99),
+  };
+  const fields = {
+    bar: field("Bar (% right)", inputs.bar, "The least precision that you would accept."),
+    width: field("Width (points)", inputs.width, "From end to end: 6 points is about ±3."),
+  };
+  const secondLooks = points(like.secondLookShare, 0, 100);
+  const name = elementId();
+  let kind;
+
+  function choose(chosen) {
+    kind = chosen;
+    for (const one in inputs) fields[one].hidden = inputs[one].disabled = one !== kind;
+  }
+  const option = (value, title, hint) =>
+    choice({ type: "radio", name, checked: value === kind, onchange: () => choose(value) }, title, hint);
+  const share = (input) => Number((input.valueAsNumber / 100).toPrecision(12));
+  choose(Object.keys(like.goal)[0]);
+
+  const node = h(
+    "fieldset.stack.tight",
+    h("legend", "What should the audit find out?"),
+    h(
+      "div.columns.goals",
+      option(undefined, "Just an estimate", "Label as many matches as you have time for."),
+      option("bar", "Pass or fail", "Stop once it is clear whether the rule meets a bar."),
+      option("width", "A narrow interval", "Stop once the estimate is as sharp as you need."),
+    ),
+    h(
+      "div.columns",
+      Object.values(fields),
+      field("Second looks (%)", secondLooks, "The share that a second reviewer also answers, unaware."),
+    ),
+    h("small.hint", "These cannot change once the audit is open."),
+  );
+  const read = () => ({
+    goal: kind ? { [kind]: share(inputs[kind]) } : {},
+    secondLookShare: share(secondLooks),
+  });
+  return { node, read };
+}
+
+/** Opens an audit of `dataset` as it was when last read, and goes on to labelling. */
+export async function openAudit(dataset, { goal, secondLookShare }) {
+  // Every audit is listed for good, so none is opened by accident.
+  const latest = await call("RuleService/GetDataset", { name: dataset.name });
+  if (latest.audit !== dataset.audit)
+    throw new Error("An audit of these matches has just been opened. Reload the page to see it.");
+  const audit = { goal, secondLookShare };
+  await call("AuditService/CreateAudit", { parent: dataset.name, audit, requestId: newId() });
+  go(datasetLink(dataset.name, "label"));
+}
+
+export function auditForm(dataset, like) {
+  const fields = goalFields(like);
+  return form({ submit: "Open the audit", action: () => openAudit(dataset, fields.read()) }, fields.node);
+}

@@ -1,0 +1,50 @@
+// Where an audit stands against its goal, and whether labelling can stop.
+
+import { h } from "../ui/dom.js";
+import { inPoints, plural } from "../ui/format.js";
+import { isExact } from "../ui/interval.js";
+
+const VERDICTS = {
+  VERDICT_UNDECIDED: {
+    text: "Undecided",
+    look: ".busy",
+    says: (bar) => `Are at least ${bar} of the matches right?`,
+  },
+  VERDICT_PASS: { text: "✓ Pass", look: ".ok", says: (bar) => `At least ${bar} of the matches are right.` },
+  VERDICT_FAIL: {
+    text: "✕ Fail",
+    look: ".nok",
+    says: (bar) => `Fewer than ${bar} of the matches are right.`,
+  },
+};
+
+/** Such as "✓ Pass at 90%". Nothing for an audit without a bar. */
+export function verdictBadge({ goal, result }) {
+  const verdict = VERDICTS[result.verdict];
+  return verdict && h(`span.badge${verdict.look}`, `${verdict.text} at ${inPoints(goal.bar)}%`);
+}
+
+/** One line. Nothing while an audit without a goal has matches left. */
+export function verdictLine(audit) {
+  const { goal, result } = audit;
+  const verdict = VERDICTS[result.verdict];
+  const line = (look, title, text) =>
+    h(`p.verdict${look}`, h("strong", title), " ", h("span.grows", text), " ", h("span", advice(audit)));
+  if (verdict) return line(verdict.look, verdict.text, verdict.says(`${inPoints(goal.bar)}%`));
+  if (!goal.width) return result.done && line(".busy", "Finished");
+  const wanted = `at most ${inPoints(goal.width)} points wide`;
+  return result.done
+    ? line(".busy", "Goal reached", `The interval is ${wanted}.`)
+    : line(".busy", "Under way", `The goal is an interval ${wanted}.`);
+}
+
+function advice({ result: { done, labelsNeeded, estimate } }) {
+  if (done)
+    return [
+      h("strong", "You can stop."),
+      isExact(estimate) ? " Every match has a label." : " More labels would sharpen the estimate.",
+    ];
+  if (!labelsNeeded) return "It is too early to say how many labels are needed.";
+  // The forecast is rough, and a third figure would hide that.
+  return ["About ", h("strong", plural(Number(labelsNeeded.toPrecision(2)), "more label")), " needed."];
+}

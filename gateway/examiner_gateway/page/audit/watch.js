@@ -1,0 +1,22 @@
+// Keeps a screen up with the labels: one's own as they are saved, and other reviewers' every few seconds.
+
+import { outbox } from "../api/outbox.js";
+import { coalesce, pause, persist } from "../api/repeat.js";
+
+const SECONDS = 4;
+
+/** Calls `show` with `first`, and then with each result of `load` that differs. Returns a function that loads now. */
+export function watch(first, load, show, signal) {
+  let shown = JSON.stringify(first);
+  const refresh = coalesce(async () => {
+    const latest = await persist(load, signal);
+    if (JSON.stringify(latest) !== shown) show(latest);
+    shown = JSON.stringify(latest);
+    await pause(0.3);
+  });
+  const timer = setInterval(() => document.hidden || refresh(), SECONDS * 1000);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  outbox.addEventListener("saved", refresh, { signal });
+  show(first);
+  return refresh;
+}

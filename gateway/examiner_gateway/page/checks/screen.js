@@ -1,0 +1,113 @@
+// Check: is this batch like the one that was audited? It has no labels, so it shows no precision.
+
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { goalText, openAudit } from "../audit/goal.js";
+import { contextLine } from "../labelling/match-view.js";
+import { go } from "../shell/router.js";
+import { button } from "../ui/controls.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { empty, panel } from "../ui/layout.js";
+import { follow, succeeded } from "../ui/operation.js";
+import { outcomeOf, startCheck } from "./outcome.js";
+import { clusterShifts, signalTable } from "./signals.js";
+
+export async function checkScreen({ dataset: id }, signal) {
+  const get = (method, name) => call(method, { name }, { signal });
+  const dataset = await get("RuleService/GetDataset", `datasets/${id}`);
+  const top = datasetHeading(dataset, "check");
+  const check = dataset.check && (await get("CheckService/GetCheck", dataset.check));
+  if (!check || !succeeded(check)) return [top, unfinished(dataset, check, signal)];
+
+  const audited = await get("RuleService/GetDataset", check.auditedDataset);
+  const { text, look } = outcomeOf(check);
+  const compared = [
+    "Compared with ",
+    h("a", { href: datasetLink(audited.name, "results") }, audited.title || "the audited matches"),
+    ` on ${moment(check.endTime)}.`,
+  ];
+  const meaning = check.auditAgain
+    ? "The earlier audit may not hold for these matches. That does not say that the precision has fallen."
+    : "These matches look like the audited ones. Only labels can tell their precision.";
+  return [
+    top,
+    h(
+      "div.stack",
+      h(`p.verdict${look}`, h("strong", text), " ", h("span.grows", meaning)),
+      h(
+        "div.with-aside",
+        h(
+          "div.stack",
+          panel("What has changed?", h("p.muted", compared), sentences(check.reasons), signalTable(check)),
+          check.examples.length > 0 && examples(check),
+          clusterShifts(check),
+        ),
+        h(
+          "aside.stack.compact",
+          check.auditAgain && nextStep(dataset, await get("AuditService/GetAudit", audited.audit)),
+          panel(
+            "What this check cannot see",
+            sentences([
+              "Errors that are worded like the audited matches, and changes in the values of numbers.",
+              ...check.caveats,
+            ]),
+          ),
+        ),
+      ),
+    ),
+  ];
+}
+
+const sentences = (texts) =>
+  texts.length > 0 &&
+  h(
+    "ul.sentences",
+    texts.map((text) => h("li", text)),
+  );
+
+function unfinished(dataset, check, signal) {
+  if (check && dataset.operation) {
+    const node = panel("Comparing with the audited matches");
+    follow(dataset.operation, node, signal).then(() => go());
+    return node;
+  }
+  return empty(
+    "No check has finished",
+    h("p", "A check tells, without labels, whether these matches look like the rule's audited ones."),
+    h("p.problem", check.error),
+    may("manage") && button("Check now", () => startCheck(dataset.name), ".primary"),
+  );
+}
+
+function examples({ examples, novelty }) {
+  return panel(
+    "Contexts unlike any seen",
+    !novelty?.alarm && h("p.muted", "Every batch has a few, so these alone are no cause for alarm."),
+    h(
+      "ul.plain.stack.tight",
+      examples.map(({ context }) => h("li", contextLine(context))),
+    ),
+  );
+}
+
+function nextStep(dataset, earlier) {
+  const link = (text, path) => h("a", { href: datasetLink(dataset.name, path) }, text);
+  if (dataset.audit)
+    return panel(
+      "What to do",
+      h("p", "These matches now have an audit. ", link("See its results", "results")),
+    );
+  return panel(
+    "What to do",
+    h("p", "Audit these matches. Under the same guideline, the model starts from the earlier labels."),
+    h("p.muted", `As last time: ${goalText(earlier.goal).toLowerCase()}.`),
+    may("label") &&
+      h(
+        "div.row",
+        button("Start a new audit", () => openAudit(dataset, earlier), ".primary"),
+        link("Choose another goal", "label"),
+      ),
+  );
+}

@@ -1,0 +1,69 @@
+// A check's measures of change.
+
+import { datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { figure, percent, plural } from "../ui/format.js";
+import { folded, panel, table } from "../ui/layout.js";
+
+const SHOWN_CLUSTERS = 6;
+const share = (value) => percent(value, 1);
+const SIGNALS = [
+  { key: "matchRate", title: "Match rate", hint: "Matches per note", format: figure },
+  {
+    key: "clusterShift",
+    title: "Shift between clusters",
+    hint: "Matches that would have to change cluster",
+    format: share,
+  },
+  { key: "novelty", title: "New contexts", hint: "Matches whose context is unlike any seen", format: share },
+];
+
+export function signalTable(check) {
+  const compared = (key) => check[key]?.pValue !== undefined;
+  const column = (title, show) => ({
+    title,
+    numeric: true,
+    cell: ({ key, format }) => (compared(key) ? show(check[key], format) : "–"),
+  });
+  function finding({ key }) {
+    if (!compared(key)) return h("span.badge", "Not compared");
+    return check[key].alarm ? h("span.badge.unsure", "! Changed") : h("span.badge", "No alarm");
+  }
+  const columns = [
+    { title: "Signal", cell: ({ title, hint }) => [h("strong", title), h("small.hint", hint)] },
+    column("Expected", (signal, format) => format(signal.audited)),
+    column("This batch", (signal, format) => format(signal.new)),
+    column("p-value", (signal) => figure(signal.pValue)),
+    { title: "Finding", cell: finding },
+  ];
+  return [
+    table("Signals", columns, SIGNALS),
+    h("small.hint", "An alarm needs a change that is both beyond chance and large enough to matter."),
+  ];
+}
+
+export function clusterShifts({ auditedDataset, clusterShares }) {
+  function link({ cluster, title }) {
+    const [, clustering, , number] = cluster.split("/");
+    return h("a", { href: datasetLink(auditedDataset, "explore", clustering, number) }, title);
+  }
+  const change = (row) =>
+    (100 * (row.new - row.audited)).toLocaleString("en-GB", {
+      signDisplay: "exceptZero",
+      minimumFractionDigits: 1,
+      maximumFractionDigits: 1,
+    });
+  const columns = [
+    { title: "Audited cluster", cell: link },
+    { title: "Audited", cell: (row) => share(row.audited), numeric: true },
+    { title: "This batch", cell: (row) => share(row.new), numeric: true },
+    { title: "Change (points)", cell: change, numeric: true },
+  ];
+  const rest = clusterShares.slice(SHOWN_CLUSTERS);
+  return panel(
+    "Share of the matches in each cluster",
+    table("Largest shifts", columns, clusterShares.slice(0, SHOWN_CLUSTERS)),
+    rest.length > 0 &&
+      folded(plural(rest.length, "smaller shift"), () => table("Smaller shifts", columns, rest)),
+  );
+}

@@ -1,0 +1,29 @@
+// Everything that was ever said about one match.
+
+import { listAll } from "../api/rpc.js";
+import { h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { table } from "../ui/layout.js";
+import { SETTLEMENT, answerBadge } from "./answers.js";
+
+const KINDS = { [SETTLEMENT]: " settlement", LABEL_KIND_IMPORT: " imported" };
+
+export function labelTable(caption, labels) {
+  const answer = (label) => [
+    label.withdrawn ? h("span.badge", "Taken back") : answerBadge(label),
+    h("span.muted", KINDS[label.kind]),
+  ];
+  const columns = [
+    { title: "Reviewer", cell: ({ reviewer }) => reviewer },
+    { title: "Answer", cell: answer },
+    { title: "Comment", cell: ({ comment }) => h("p.typed", { dir: "auto" }, comment) },
+    { title: "When", cell: ({ createTime }) => moment(createTime) },
+  ];
+  return table(caption, columns, labels);
+}
+
+/** Oldest first. Nothing for a match that was never labelled. */
+export async function historyTable(match, signal) {
+  const labels = await listAll("AuditService/ListLabels", "labels", { parent: match.name }, { signal });
+  return labels.length > 0 && labelTable("Label history", labels.reverse());
+}

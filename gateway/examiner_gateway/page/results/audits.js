@@ -1,0 +1,41 @@
+// Every audit that was opened on a dataset, and a new one.
+
+import { may } from "../api/session.js";
+import { auditForm, goalText } from "../audit/goal.js";
+import { verdictBadge } from "../audit/verdict.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { count, moment } from "../ui/format.js";
+import { estimateText } from "../ui/interval.js";
+import { folded, panel, table } from "../ui/layout.js";
+
+const NEW_AUDIT =
+  "A new audit makes draws of its own, and learns from the labels so far. The earlier audits stay listed, " +
+  "in the report too: opening audits until one passes proves nothing.";
+
+/** Returns `{node, update(audit)}`, for the audit on the screen. `audits` are newest first. */
+export function auditsPanel(dataset, audits) {
+  const list = h("div");
+  const fresh = () => [h("p.muted", NEW_AUDIT), auditForm(dataset, audits[0])];
+
+  function update(shown) {
+    const opened = (audit) =>
+      audit === shown
+        ? h("strong", moment(audit.createTime))
+        : h("a", { href: datasetLink(dataset.name, "results", audit.name) }, moment(audit.createTime));
+    const columns = [
+      { title: "Opened", cell: opened },
+      { title: "Goal", cell: ({ goal }) => goalText(goal) },
+      { title: "Draws", cell: ({ result }) => count(result.estimate.draws), numeric: true },
+      { title: "Estimate", cell: ({ result }) => estimateText(result.estimate, 1) },
+      { title: "Verdict", cell: verdictBadge },
+    ];
+    const rows = audits.map((audit) => (audit.name === shown.name ? shown : audit));
+    fill(list, table("Audits", columns, rows));
+  }
+
+  return {
+    node: panel("Every audit of these matches", list, may("manage") && folded("New audit", fresh)),
+    update,
+  };
+}

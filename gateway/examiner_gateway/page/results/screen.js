@@ -1,0 +1,81 @@
+// Results: what an audit has found, its report, and labels from outside.
+
+import { call, listAll } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { agreementView } from "../audit/agreement.js";
+import { findings } from "../audit/findings.js";
+import { verdictLine } from "../audit/verdict.js";
+import { watch } from "../audit/watch.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { empty, panel } from "../ui/layout.js";
+import { auditsPanel } from "./audits.js";
+import { reportPanel } from "./report.js";
+import { answersPanel, sheetsPanel } from "./sheets.js";
+import { subgroupsPanel } from "./subgroups.js";
+
+export async function resultsScreen(ids, signal) {
+  const dataset = await call("RuleService/GetDataset", { name: `datasets/${ids.dataset}` }, { signal });
+  const top = datasetHeading(dataset, "results");
+  if (!dataset.audit) return [top, noAudit(dataset, signal)];
+
+  const name = ids.audit ? `audits/${ids.audit}` : dataset.audit;
+  const all = await listAll("AuditService/ListAudits", "audits", { parent: dataset.name }, { signal });
+  const first = all.find((audit) => audit.name === name);
+  if (!first) throw new Error("These matches have no such audit.");
+  const newest = name === dataset.audit;
+
+  const [verdict, estimate, agreement] = [h("div"), h("div.findings"), h("div.stack.tight")];
+  const subgroups = subgroupsPanel(dataset, name, signal);
+  const audits = auditsPanel(dataset, all);
+  const sheets = newest && may("manage") && sheetsPanel(name, () => refresh(), signal);
+  function show(audit) {
+    fill(verdict, verdictLine(audit));
+    fill(estimate, findings(audit));
+    fill(agreement, agreementView(audit));
+    for (const part of [subgroups, audits, sheets]) part && part.update(audit);
+  }
+  const refresh = watch(first, () => call("AuditService/GetAudit", { name }, { signal }), show, signal);
+
+  return [
+    top,
+    h(
+      "div.stack",
+      !newest &&
+        h(
+          "p.notice",
+          `This is an earlier audit, opened ${moment(first.createTime)}. `,
+          h("a", { href: datasetLink(dataset.name, "results") }, "Go to the newest"),
+        ),
+      verdict,
+      h(
+        "div.with-aside",
+        h("div.stack", panel("How precise is the rule?", estimate), subgroups.node, audits.node),
+        h(
+          "aside.stack.compact",
+          reportPanel(dataset, name, signal),
+          panel("Do reviewers agree?", agreement),
+          sheets && [sheets.node, answersPanel(dataset, refresh, signal)],
+        ),
+      ),
+    ),
+  ];
+}
+
+function noAudit(dataset, signal) {
+  const nothing = empty(
+    "No audit yet",
+    h("p", "An audit draws matches at random. Their labels give the estimate, the verdict and the report."),
+    may("label") && h("a.button.primary", { href: datasetLink(dataset.name, "label") }, "Open an audit"),
+  );
+  if (!may("manage")) return nothing;
+  return h(
+    "div.with-aside",
+    nothing,
+    h(
+      "aside.compact",
+      answersPanel(dataset, () => {}, signal),
+    ),
+  );
+}

@@ -1,0 +1,108 @@
+// Labels from outside: drawn matches go out in a spreadsheet, and answers come in from a file.
+
+import { download, wholeFile } from "../api/files.js";
+import { call } from "../api/rpc.js";
+import { button, field, form, numberInput, select, textInput } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count, matches, plural } from "../ui/format.js";
+import { folded, panel } from "../ui/layout.js";
+
+const nameInput = () => textInput({ required: true, maxlength: 100, pattern: ".*\\S.*" });
+
+/** Returns `{node, update(audit)}`. `onChange` is called when a sheet has gone out or was recalled. */
+export function sheetsPanel(name, onChange, signal) {
+  const [reviewer, size] = [nameInput(), numberInput(50, { min: 1, max: 500 })];
+  const format = select([
+    ["xlsx", "Excel (xlsx)"],
+    ["csv", "CSV"],
+  ]);
+  const out = h("div.stack.tight");
+
+  async function action() {
+    const request = { name, reviewer: reviewer.value, count: size.valueAsNumber, format: format.value };
+    await download("SheetService/ExportSheet", request, signal);
+    onChange();
+  }
+
+  function sheetRow([reviewer, size]) {
+    async function recall() {
+      await call("SheetService/RecallSheet", { name, reviewer }, { signal });
+      onChange();
+    }
+    const about = h("span.grows", h("strong", reviewer), ` has ${matches(size)}`);
+    return h(
+      "p.row.notice",
+      about,
+      button("Recall", recall, "", { title: "Give these matches to the other reviewers" }),
+    );
+  }
+
+  const exporter = () => [
+    h(
+      "p.muted",
+      "The sheet holds text from the notes. Later answers do not count until it is back or recalled, or a week has passed.",
+    ),
+    form(
+      { submit: "Download the sheet", action, primary: false },
+      field("Who will answer", reviewer),
+      h("div.row", field("Matches", size), field("Sheet format", format)),
+    ),
+  ];
+  return {
+    node: panel(
+      "Spreadsheets",
+      h("p.muted", "For a reviewer who would rather work in Excel."),
+      out,
+      folded("Send out a sheet", exporter),
+    ),
+    update: ({ sheets }) => fill(out, Object.entries(sheets).sort().map(sheetRow)),
+  };
+}
+
+export function answersPanel(dataset, onChange, signal) {
+  const file = h("input", { type: "file", required: true, accept: ".xlsx,.csv,.tsv,.jsonl" });
+  const [reviewer, column, encoding] = [nameInput(), textInput(), textInput({ placeholder: "utf-8" })];
+  const outcome = h("p.notice", { role: "status" });
+
+  async function action() {
+    fill(outcome);
+    const request = {
+      parent: dataset.name,
+      file: await wholeFile(file.files[0]),
+      reviewer: reviewer.value,
+      column: column.value.trim(),
+      encoding: encoding.value.trim(),
+    };
+    const { storedCount, unchangedCount, blankCount } = await call("SheetService/ImportLabels", request, {
+      signal,
+    });
+    fill(
+      outcome,
+      `${plural(storedCount, "answer")} stored.`,
+      unchangedCount > 0 && ` Stored before: ${count(unchangedCount)}.`,
+      blankCount > 0 && ` ${plural(blankCount, "row")} without an answer.`,
+    );
+    onChange();
+  }
+
+  const importer = () => [
+    form(
+      { submit: "Read the answers", action, primary: false },
+      field("File of answers", file, "Your own table needs the columns id and answer."),
+      field("Who answered", reviewer),
+      folded("More settings", () => [
+        field("Column of the answers", column, "Unless it is called answer, label or ok."),
+        field("Encoding", encoding, "Such as cp1252, if a text file is not UTF-8."),
+      ]),
+    ),
+    outcome,
+  ];
+  return panel(
+    "Answers from a file",
+    h(
+      "p.muted",
+      "A sheet that has come back, or labels that you already had. Those train the model, and are never draws.",
+    ),
+    folded("Read a file", importer),
+  );
+}

@@ -1,0 +1,91 @@
+// An audit's estimates by cluster, by reason, or by a metadata field's values.
+
+import { coalesce } from "../api/repeat.js";
+import { call, listAll } from "../api/rpc.js";
+import { clusterName } from "../explore/cluster-parts.js";
+import { field, select } from "../ui/controls.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { count, words } from "../ui/format.js";
+import { estimateText, intervalBar } from "../ui/interval.js";
+import { panel, table } from "../ui/layout.js";
+
+const CHANCE = "Each 95% interval holds by itself, so about one in twenty misses by chance.";
+
+/** Returns `{node, update()}`. */
+export function subgroupsPanel(dataset, audit, signal) {
+  const subgroups = (field) =>
+    listAll("AuditService/ListSubgroups", "subgroups", { parent: audit, field }, { signal });
+  const views = [
+    { title: "Cluster", view: () => byCluster(dataset, audit, signal) },
+    { title: "Reason for NOK", view: async () => byReason(await subgroups("")) },
+    ...dataset.metadataFields.map((name) => ({
+      title: name,
+      view: async () => byValue(name, await subgroups(name)),
+    })),
+  ];
+  const body = h("div.stack.tight.subgroups");
+  const update = coalesce(async () => {
+    const content = await views[by.value]
+      .view()
+      .catch((error) => h("p.problem", { role: "alert" }, error.message));
+    fill(body, content);
+  });
+  const by = select(
+    views.map(({ title }, place) => [place, title]),
+    0,
+    { onchange: update },
+  );
+  return { node: panel("Subgroups", field("Split by", by), body), update };
+}
+
+async function byCluster(dataset, audit, signal) {
+  if (audit !== dataset.audit)
+    return h("p.muted", "Only the newest audit is split by cluster here. This one's report has its own.");
+  const { clustering } = await call("RuleService/GetDataset", { name: dataset.name }, { signal });
+  const link = (content, ...parts) =>
+    h("a", { href: datasetLink(dataset.name, "explore", ...parts) }, content);
+  if (!clustering) return h("p.muted", "These matches have no clusters yet. ", link("Go to Explore"));
+  const clusters = await listAll(
+    "ClusteringService/ListClusters",
+    "clusters",
+    { parent: clustering },
+    { signal },
+  );
+  const rows = clusters.map((one) => ({
+    title: link(clusterName(one), clustering, one.number),
+    group: one.audit,
+  }));
+  return groupTable("Cluster", rows);
+}
+
+function byValue(name, subgroups) {
+  const rows = subgroups.map(({ value, group }) => ({ title: value || h("span.muted", "no value"), group }));
+  return groupTable(name, rows);
+}
+
+function groupTable(title, rows) {
+  const columns = [
+    { title, cell: (row) => row.title },
+    { title: "Matches", cell: ({ group }) => count(group.size), numeric: true },
+    { title: "Labelled", cell: ({ group }) => count(group.labelled), numeric: true },
+    { title: "Precision", cell: ({ group }) => [estimateText(group.estimate), intervalBar(group.estimate)] },
+  ];
+  return [
+    table("Subgroups", columns, rows),
+    h("small.hint", `A group has an estimate once a draw falls in it. ${CHANCE}`),
+  ];
+}
+
+function byReason(subgroups) {
+  if (subgroups.length === 0) return h("p.muted", "No match has been labelled NOK yet.");
+  const columns = [
+    { title: "Reason", cell: ({ value }) => (value ? words(value) : h("span.muted", "No reason given")) },
+    { title: "Labels", cell: ({ labelCount }) => count(labelCount), numeric: true },
+    {
+      title: "Share of all matches",
+      cell: ({ share }) => [estimateText(share, 1, "wrong"), intervalBar(share)],
+    },
+  ];
+  return [table("Subgroups", columns, subgroups), h("small.hint", CHANCE)];
+}

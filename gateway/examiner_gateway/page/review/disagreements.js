@@ -1,0 +1,74 @@
+// The queue of matches on which reviewers differ. An answer given here settles the match.
+
+import { unsavedLabels } from "../api/outbox.js";
+import { listAll } from "../api/rpc.js";
+import { watch } from "../audit/watch.js";
+import { SETTLEMENT } from "../labelling/answers.js";
+import { deck } from "../labelling/deck.js";
+import { labelTable } from "../labelling/history.js";
+import { listenForKeys } from "../labelling/keys.js";
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { plural } from "../ui/format.js";
+import { empty } from "../ui/layout.js";
+
+export async function disagreementsTab(dataset, signal) {
+  const load = () =>
+    listAll("AuditService/ListDisagreements", "disagreements", { parent: dataset.name }, { signal });
+  const first = await load();
+  const known = new Map();
+  const unsent = [...unsavedLabels().values()].filter(
+    ({ kind, withdrawn }) => kind === SETTLEMENT && !withdrawn,
+  );
+  const settled = new Set(unsent.map(({ match }) => match));
+  let queue = [];
+
+  const [tally, said] = [h("strong"), h("div")];
+  const later = button(["Later", h("kbd", { "aria-hidden": true }, "L")], putOff, ".quiet", {
+    "aria-keyshortcuts": "l",
+  });
+  const about = h("span.muted.grows", "Your answer is the last word. Until then, the first answer counts.");
+  const top = h("div.stack.tight", h("div.row", tally, about, later), said);
+  const source = {
+    kind: SETTLEMENT,
+    current: () => known.get(queue[0])?.match,
+    placeholder: () =>
+      empty(
+        "No disagreements to settle",
+        h("p", "A match appears here when two reviewers answer it differently."),
+      ),
+    answered({ name }) {
+      settled.add(name);
+      reorder(queue.filter((other) => other !== name));
+    },
+    undone({ name }) {
+      settled.delete(name);
+      reorder([name, ...queue]);
+    },
+  };
+  const cards = deck(source, signal);
+
+  function reorder(names) {
+    queue = [...new Set(names)];
+    top.hidden = queue.length === 0;
+    later.hidden = queue.length < 2;
+    fill(tally, `${plural(queue.length, "disagreement")} to settle`);
+    fill(said, queue.length > 0 && labelTable("The reviewers' answers", known.get(queue[0]).labels));
+    cards.refresh();
+  }
+
+  function putOff() {
+    reorder([...queue.slice(1), ...queue.slice(0, 1)]);
+  }
+
+  function show(disagreements) {
+    for (const one of disagreements) known.set(one.match.name, one);
+    const open = new Set(disagreements.map(({ match }) => match.name).filter((name) => !settled.has(name)));
+    // The match on the screen must not change under a reviewer's finger.
+    reorder([...queue.filter((name, place) => place === 0 || open.has(name)), ...open]);
+  }
+
+  listenForKeys({ l: putOff }, signal);
+  watch(first, load, show, signal);
+  return [top, cards.node];
+}

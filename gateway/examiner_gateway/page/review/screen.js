@@ -1,0 +1,42 @@
+// Review: settling disagreements, and correcting one's own answers.
+
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { agreementView } from "../audit/agreement.js";
+import { watch } from "../audit/watch.js";
+import { guidelineView } from "../rules/guideline.js";
+import { datasetHeading } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { empty, panel, tabs } from "../ui/layout.js";
+import { disagreementsTab } from "./disagreements.js";
+import { ownAnswersTab } from "./own-answers.js";
+
+export async function reviewScreen({ dataset: id }, signal) {
+  const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
+  const top = datasetHeading(dataset, "review");
+  if (!may("label"))
+    return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
+  const entries = [
+    { title: "Disagreements", content: (own) => disagreementsTab(dataset, own) },
+    { title: "Your answers", content: (own) => ownAnswersTab(dataset, own) },
+  ];
+  return [
+    top,
+    h(
+      "div.with-aside",
+      h("section.panel.review", tabs("Review", entries, signal)),
+      h(
+        "aside.stack.compact",
+        panel("What counts as OK", guidelineView(dataset.version)),
+        dataset.audit && (await agreementPanel(dataset.audit, signal)),
+      ),
+    ),
+  ];
+}
+
+async function agreementPanel(name, signal) {
+  const body = h("div.stack.tight");
+  const load = () => call("AuditService/GetAudit", { name }, { signal });
+  watch(await load(), load, (audit) => fill(body, agreementView(audit)), signal);
+  return panel("Do reviewers agree?", body);
+}

@@ -1,0 +1,93 @@
+// A rule over time. A check claims no precision, so its mark has a lane of its own under the scale.
+
+import { outcomeOf } from "../checks/outcome.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { h, svg } from "../ui/dom.js";
+import { day, inPoints, percent } from "../ui/format.js";
+import { estimateText, isKnown } from "../ui/interval.js";
+
+const [WIDTH, HEIGHT, LEFT, TOP, FLOOR, LANE] = [1100, 190, 60, 10, 110, 136];
+const MOST_CAPTIONS = 9;
+
+/** `entries` are `{dataset, audit, check}`, oldest first. */
+export function timeline(entries) {
+  const estimates = entries.map(({ audit }) => audit?.result.estimate).filter(isKnown);
+  const checked = entries.some(({ check }) => check);
+  if (estimates.length < 2 && !checked) return null;
+  const bars = entries.map(({ audit }) => audit?.goal.bar).filter(Boolean);
+  const least = Math.floor(Math.min(0.8, ...estimates.map(({ low }) => low), ...bars) * 10) / 10;
+  const down = (share) => TOP + ((1 - share) / (1 - least)) * (FLOOR - TOP);
+  const step = (WIDTH - LEFT) / entries.length;
+  const captionEvery = Math.ceil(entries.length / MOST_CAPTIONS);
+  const versions = new Set(entries.map(({ dataset }) => dataset.version.number));
+  const text = (x, y, content, anchor = "middle") => svg("text", { x, y, "text-anchor": anchor }, content);
+
+  function column({ dataset, audit, check }, place) {
+    const x = LEFT + step * (place + 0.5);
+    const link = (path, says, ...marks) =>
+      svg("a", { href: datasetLink(dataset.name, path) }, svg("title", `${dataset.title}: ${says}`), marks);
+    const estimate = audit?.result.estimate;
+    const bar = audit?.goal.bar;
+    const outcome = check && outcomeOf(check);
+    const roomy = captionEvery === 1;
+    return [
+      bar &&
+        svg(
+          "line.bar",
+          { x1: x - step / 2, x2: x + step / 2, y1: down(bar), y2: down(bar) },
+          svg("title", `Bar: ${inPoints(bar)}%`),
+        ),
+      isKnown(estimate) &&
+        link(
+          "results",
+          estimateText(estimate, 1).textContent,
+          svg("line.range", { x1: x, x2: x, y1: down(estimate.low), y2: down(estimate.high) }),
+          svg("circle.point", { cx: x, cy: down(estimate.precision), r: 4.5 }),
+        ),
+      outcome &&
+        link(
+          "check",
+          outcome.text,
+          svg(
+            `g.check${outcome.look}`,
+            svg("rect", {
+              x: x - (roomy ? 56 : 9),
+              y: LANE - 10,
+              width: roomy ? 112 : 18,
+              height: 20,
+              rx: 9,
+            }),
+            text(x, LANE + 4, roomy ? outcome.text : outcome.sign),
+          ),
+        ),
+      (entries.length - 1 - place) % captionEvery === 0 && [
+        text(x, LANE + 30, day(dataset.createTime)),
+        versions.size > 1 && text(x, LANE + 45, `version ${dataset.version.number}`),
+      ],
+    ];
+  }
+
+  const key = [
+    "Each batch in order of import. A dot is an audit's estimate, with its 95% interval.",
+    bars.length > 0 && " A dashed line is its bar.",
+    checked && " A check has no labels, and so gives no precision.",
+    checked && captionEvery > 1 && " Its mark is = for nothing new found, and ! for audit again.",
+  ];
+  return h(
+    "figure",
+    h(
+      "div.scrolls",
+      svg(
+        "svg.chart.timeline",
+        { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": "The rule over time" },
+        [least, (least + 1) / 2, 1].map((tick) => [
+          svg("line", { x1: LEFT, x2: WIDTH, y1: down(tick), y2: down(tick) }),
+          text(LEFT - 8, down(tick) + 4, percent(tick), "end"),
+        ]),
+        checked && text(LEFT - 8, LANE + 4, "Check", "end"),
+        entries.map(column),
+      ),
+    ),
+    h("figcaption.hint", key),
+  );
+}

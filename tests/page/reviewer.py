@@ -1,0 +1,36 @@
+"""What a person does on the page."""
+
+from playwright.sync_api import expect
+
+
+def shown(page):
+    return page.locator(".deck mark").text_content()
+
+
+def answer(page, key):
+    """Presses the key, and returns the match that it answered."""
+    match = shown(page)
+    page.keyboard.press(key)
+    expect(page.locator(".last")).to_contain_text(match)
+    return match
+
+
+def all_saved(page):
+    expect(page.get_by_text("All labels saved")).to_be_visible()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def download(page, button, folder):
+    """Presses the button, and returns the file that it gave."""
+    with page.expect_download() as started:
+        press(page, button)
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def rows(page, table):
+    return page.get_by_role("table", name=table).locator("tbody tr")

@@ -1,0 +1,119 @@
+import json
+import re
+
+import openpyxl
+from playwright.sync_api import expect
+
+from tests.examples import MATCHES, label_draws, new_rule, numbered, write_table
+from tests.page.gateway import import_audited, labels_of, rpc
+from tests.page.reviewer import answer, download, press, rows
+
+
+def audit_of(server, dataset):
+    return server.client.audit(server.client.dataset(dataset).audit)
+
+
+def test_a_bar_from_the_import_form_gives_a_verdict_and_a_new_audit_hides_no_old_one(
+    page, visit, server, tmp_path
+):
+    import_audited(server, numbered(1))
+    visit("/")
+    press(page, "Import matches")
+    page.get_by_label("File", exact=True).set_input_files(write_table(tmp_path / "a.jsonl", numbered(60)))
+    page.get_by_label("Rule's name").fill(new_rule())
+    page.get_by_label("Pass or fail").check()
+    page.get_by_label("Bar (% right)").fill("57.5")
+    page.get_by_label("Second looks").fill("29")
+    press(page, "Import and start labelling")
+    verdict = page.locator(".verdict")
+    expect(verdict).to_contain_text("Undecided Are at least 57.5% of the matches right?")
+    dataset = re.search(r"datasets/[^/]+", page.url)[0]
+    assert (audit_of(server, dataset).goal.bar, audit_of(server, dataset).second_look_share) == (0.575, 0.29)
+    for _ in range(4):
+        answer(page, "o")
+    expect(verdict).to_contain_text(re.compile(r"About \d+ more labels needed"))
+    for _ in range(20):
+        answer(page, "o")
+    expect(verdict).to_contain_text("Pass At least 57.5% of the matches are right. You can stop.")
+    expect(page.locator(".chart text.bar")).to_have_text("bar 57.5%")
+    answer(page, "o")
+
+    page.get_by_role("link", name="Results").click()
+    page.get_by_text("New audit", exact=True).click()
+    page.get_by_label("A narrow interval").check()
+    press(page, "Open the audit")
+    expect(verdict).to_contain_text("The goal is an interval at most 6 points wide")
+    page.get_by_role("link", name="Results").click()
+    expect(rows(page, "Audits")).to_contain_text(["6 points wide0no estimate yet", "Pass at 57.5%"])
+    rows(page, "Audits").get_by_role("link").click()
+    expect(page.get_by_text("This is an earlier audit")).to_be_visible()
+    expect(verdict).to_contain_text("Pass")
+
+
+def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tmp_path):
+    dataset = import_audited(server, MATCHES, seed=0)
+    audit = audit_of(server, dataset).name
+    label_draws(server.client, audit, 10)
+    visit(f"/{dataset}/results")
+    expect(page.get_by_text("no clusters yet")).to_be_visible()
+    page.get_by_label("Split by").select_option(label="kind")
+    groups = rpc(server, "AuditService/ListSubgroups", parent=audit, field="kind")["subgroups"]
+    estimates = [one["group"].get("estimate") for one in groups]
+    assert any(estimates)
+    assert not all(estimates)
+    expected = [f"{100 * one['precision']:.0f}% right (" if one else "no estimate yet" for one in estimates]
+    expect(rows(page, "Subgroups")).to_contain_text(expected)
+    page.get_by_label("Split by").select_option(label="Reason for NOK")
+    expect(rows(page, "Subgroups")).to_contain_text([re.compile(r"No reason given.*% wrong \(")])
+
+    page.get_by_label("Format", exact=True).select_option("json")
+    page.get_by_role("checkbox", name="department").check()
+    plain = download(page, "Download the report", tmp_path).read_text(encoding="utf-8")
+    page.get_by_label("Include text from the notes").check()
+    with_text = download(page, "Download the report", tmp_path).read_text(encoding="utf-8")
+    pieces = {json.dumps(match.text[match.end : match.end + 20])[1:-1] for match in MATCHES}
+    pieces = {piece for piece in pieces if len(piece) >= 20}
+    assert any(piece in with_text for piece in pieces)
+    assert not any(piece in plain for piece in pieces)
+    assert MATCHES[0].metadata["department"] in plain
+
+
+def test_a_sheet_goes_out_comes_back_and_is_recalled(page, visit, server, tmp_path, tolerated):
+    dataset = import_audited(server, numbered(200), seed=0)
+    visit(f"/{dataset}/results")
+    page.get_by_text("Send out a sheet").click()
+    page.get_by_label("Who will answer").fill("Ward 7")
+    page.get_by_role("spinbutton", name="Matches").fill("5")
+    path = download(page, "Download the sheet", tmp_path)
+    label_draws(server.client, audit_of(server, dataset).name, 2, [True] * 200)
+    estimate = page.get_by_role("region", name="How precise is the rule?")
+    expect(estimate).to_contain_text("saved but not counted yet")
+    expect(estimate).to_contain_text("Ward 7 has 5 matches in a spreadsheet")
+
+    def read_back(*answers):
+        book = openpyxl.load_workbook(path)
+        head = next(cell for row in book.active for cell in row if str(cell.value).lower() == "answer")
+        for place, typed in enumerate(answers, 1):
+            head.offset(row=place).value = typed
+        book.save(path)
+        page.get_by_label("File of answers").set_input_files(path)
+        press(page, "Read the answers")
+
+    page.get_by_text("Read a file").click()
+    page.get_by_label("Who answered").fill("Ward 7")
+    tolerated.append("status of 400")
+    read_back("OK ", "perhaps not")
+    expect(page.get_by_role("alert").filter(has_text="perhaps not")).to_be_visible()
+    read_back("OK ", "no", 1)
+    expect(page.get_by_text("3 answers stored. 2 rows without an answer.")).to_be_visible()
+    expect(estimate).to_contain_text("Ward 7 has 2 matches")
+    assert [one["reviewer"] for one in labels_of(server, dataset)[2:]] == ["Ward 7"] * 3
+    press(page, "Recall")
+    expect(estimate).not_to_contain_text("spreadsheet")
+    assert not audit_of(server, dataset).sheets
+
+    old = {"name": "old.csv", "mimeType": "text/csv", "buffer": b"id,answer\nm199,yes\n"}
+    page.get_by_label("File of answers").set_input_files(old)
+    press(page, "Read the answers")
+    expect(estimate).to_contain_text("6 labels")
+    assert labels_of(server, dataset)[-1]["kind"] == "LABEL_KIND_IMPORT"
