@@ -90,4 +90,5 @@ def _shape(text: str) -> str:
 
 def _is_readable(value: str) -> bool:
     """Whether a person would see all of it between the backticks of a description."""
-    return 0 < len(value) <= _LONGEST_VALUE and value == " ".join(value.split()) and "`" not in value
+    visible = value.isprintable() and value == " ".join(value.split())
+    return visible and 0 < len(value) <= _LONGEST_VALUE and "`" not in value

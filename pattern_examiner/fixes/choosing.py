@@ -17,6 +17,9 @@ LEAST_RATIO = 4.0
 LEAST_GAIN = 1.0
 _LEAST_PART = 0.15
 """What a further value must add, as a share of what the first one gains."""
+_PLAINNESS = {"shape": 0.9, "before": 0.8, "after": 0.8, "starts": 0.7, "ends": 0.7}
+_NEARNESS = 0.15
+"""Gains count as plainness / reach^this, since a loose test more often fits by accident, and explains less."""
 
 
 def choose_conditions(candidates: Candidates, right: Floats, weights: Floats) -> Iterator[Condition]:
@@ -31,9 +34,10 @@ def choose_conditions(candidates: Candidates, right: Floats, weights: Floats) ->
     sound = candidates.table @ worth >= LEAST_GAIN
     families = [np.flatnonzero(sound & (candidates.family == one)) for one in range(len(candidates.families))]
     tables = [candidates.table[members] for members in families]
+    plainness = np.array([_PLAINNESS.get(kind, 1) / reach**_NEARNESS for kind, reach in candidates.families])
     while sound.any():
         options = [_grow(table, worth) for table in tables]
-        best = max(range(len(options)), key=lambda one: worth.sum() - options[one][1].sum())
+        best = int(np.argmax([(worth - left).sum() for _, left in options] * plainness))
         chosen, worth = options[best]
         if not chosen:
             return

@@ -53,6 +53,11 @@ class Condition(BaseModel):
         return _WORDING[self.kind].format(listed, self.reach) + numbered * f" ({NUMBER} is any number)"
 
     @property
+    def is_inside(self) -> bool:
+        """Whether it is about the match's own text. Only then does letter case count."""
+        return self.kind in ("is", "shape", "starts", "ends")
+
+    @property
     def is_whole(self) -> bool:
         """Whether it is about the whole match, and so about both of its edges."""
         return self.kind in ("is", "shape")
@@ -68,9 +73,10 @@ class Condition(BaseModel):
 
     def holds(self, matches: Sequence[Span]) -> Indices:
         """The indices of the matches that it drops."""
-        if self.is_whole:
-            whole = regex.compile(self.source()).fullmatch
-            return np.flatnonzero([whole(one.text[one.start : one.end]) is not None for one in matches])
+        if self.is_inside:
+            pattern = regex.compile(self.source(), regex.REVERSE if self.at_end else 0)
+            test = pattern.fullmatch if self.is_whole else pattern.match
+            return np.flatnonzero([test(one.text[one.start : one.end]) is not None for one in matches])
         look = regex.compile(f"(?{'<' * self.looks_behind}={self.source()})").match
         at_end = self.at_end
         return np.flatnonzero(
@@ -79,11 +85,11 @@ class Condition(BaseModel):
 
     def source(self) -> str:
         """A regex for the whole match, or for the text that touches the edge that it looks from."""
-        options = either(self.options())
+        options = "|".join(self.options())
         between = f"{{0,{self.reach - 1}}}"
         match self.kind:
             case "is" | "shape" | "starts" | "ends":
-                return options
+                return either(self.options())
             case "preceded":
                 return rf"(?i:{options})\s*"
             case "followed":

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from pattern_examiner.errors import InputError
-from pattern_examiner.fixes.conditions import Condition, Form, either, word_edge
+from pattern_examiner.fixes.conditions import NUMBER, Condition, Form, either, word_edge
 from pattern_examiner.fixes.syntax import Parts
 
 FORMS: tuple[Form, ...] = ("fixed", "plain", "atomic", "skip", "skip_in_words")
@@ -35,8 +35,7 @@ def apply_fix(pattern: str, condition: Condition | Mapping[str, Any]) -> str:
     parts = Parts.of(pattern)
 
     def cased(source: str) -> str:
-        heeds_case = test.kind in ("is", "shape", "starts", "ends")
-        return f"(?-i:{source})" if heeds_case and parts.ignores_case else source
+        return f"(?-i:{source})" if test.is_inside and parts.ignores_case else source
 
     if test.form in ("skip", "skip_in_words"):
         start, end = _requirements(test)
@@ -57,7 +56,7 @@ def _guard(test: Condition) -> str:
         return f"(?!{_whole(test)[0]})"
     if test.kind == "ends":
         return "".join(f"(?<!{option})" for option in test.options())
-    if test.kind == "preceded" and test.form == "fixed":
+    if test.kind == "preceded" and test.form == "fixed" and NUMBER not in "".join(test.values):
         return "".join(
             "(?<!(?i:" + option.replace(r"\s+", r"\s") + f"){gap})"
             for value, option in zip(test.values, test.options(), strict=True)
