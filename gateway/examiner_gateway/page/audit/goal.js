@@ -48,9 +48,9 @@ export function goalFields(like = { goal: {}, secondLookShare: 0.1 }) {
     h(
       "div.columns",
       Object.values(fields),
-      field("Second looks (%)", secondLooks, "The share that a second reviewer also answers, unaware."),
+      field("Second looks (%)", secondLooks, "The share that also goes to a second reviewer, blind."),
     ),
-    h("small.hint", "These cannot change once the audit is open."),
+    h("small.hint", "The goal and this share cannot change once the audit is open."),
   );
   const read = () => ({
     goal: kind ? { [kind]: share(inputs[kind]) } : {},

@@ -19,6 +19,7 @@ export function noteView({ context, moreLeft, moreRight }) {
   const node = h("div.note", { tabindex: 0, role: "group", "aria-label": "The match in its note" }, text);
   // The box has a height only once it is in the page.
   const placed = new ResizeObserver(() => {
+    if (!node.clientHeight) return;
     node.scrollTop = mark.offsetTop - Math.max(0, node.clientHeight - mark.offsetHeight) / 2;
     placed.disconnect();
   });

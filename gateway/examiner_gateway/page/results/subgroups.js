@@ -6,7 +6,7 @@ import { clusterName } from "../explore/cluster-parts.js";
 import { field, select } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
-import { count, words } from "../ui/format.js";
+import { count, plural, words } from "../ui/format.js";
 import { estimateText, intervalBar } from "../ui/interval.js";
 import { panel, table } from "../ui/layout.js";
 
@@ -73,7 +73,10 @@ function groupTable(title, rows) {
   ];
   return [
     table("Subgroups", columns, rows),
-    h("small.hint", `A group has an estimate once a draw falls in it. ${CHANCE}`),
+    h(
+      "small.hint",
+      `${plural(rows.length, "group")}${rows.length > 6 ? "; scroll the table for all" : ""}. A group has an estimate once a draw falls in it. ${CHANCE}`,
+    ),
   ];
 }
 

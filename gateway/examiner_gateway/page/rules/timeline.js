@@ -9,6 +9,8 @@ import { estimateText, isKnown } from "../ui/interval.js";
 const [WIDTH, HEIGHT, LEFT, TOP, FLOOR, LANE] = [1100, 190, 60, 10, 110, 136];
 const MOST_CAPTIONS = 9;
 
+const shorten = (title) => title.replace(/^(.{19}).{2,}$/su, "$1…");
+
 /** `entries` are `{dataset, audit, check}`, oldest first. */
 export function timeline(entries) {
   const estimates = entries.map(({ audit }) => audit?.result.estimate).filter(isKnown);
@@ -62,7 +64,7 @@ export function timeline(entries) {
         ),
       (entries.length - 1 - place) % captionEvery === 0 && [
         text(x, LANE + 30, day(dataset.createTime)),
-        versions.size > 1 && text(x, LANE + 45, `version ${dataset.version.number}`),
+        text(x, LANE + 45, versions.size > 1 ? `version ${dataset.version.number}` : shorten(dataset.title)),
       ],
     ];
   }
