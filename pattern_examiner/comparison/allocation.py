@@ -16,11 +16,12 @@ DRAWS_OF_NO_SAMPLE = 4
 def next_part(parts: Mapping[str, Part]) -> str | None:
     """The part whose next round should narrow the change most, once the open rounds are answered.
 
-    None when every match that bears on the change has a label or waits for one.
+    Each part that bears on the change gets a first round before any gets a second, since there is no estimate
+    until then. None when all the matches of those parts have a label or wait for one.
     """
     gains = {name: c * c * _gain(parts[name]) for name, c in change_weights(parts).items()}
-    best = max(gains, key=gains.__getitem__)
-    return best if gains[best] > 0 else None
+    useful = [name for name in PARTS if gains[name] > 0]
+    return max(useful, key=lambda name: (not parts[name].rounds, gains[name]), default=None)
 
 
 def draw_part(name: str, part: Part, features: Features | None, seed: int) -> Round | None:
@@ -45,8 +46,6 @@ def _gain(part: Part) -> float:
     def squared_width(more: int) -> float:
         """It falls as 1/draws, and with the share of the matches that are still unknown."""
         shrink = (now.draws + DRAWS_OF_NO_SAMPLE) / (drawn + more + DRAWS_OF_NO_SAMPLE)
-        # Corrections can push an estimate against what the labels allow, and leave it no width at all.
-        width = max(now.high - now.low, 1 / part.size)
-        return width**2 * shrink * max(free - more, 0) / unlabelled
+        return (now.high - now.low) ** 2 * shrink * max(free - more, 0) / unlabelled
 
     return squared_width(0) - squared_width(DRAWS_PER_ROUND)

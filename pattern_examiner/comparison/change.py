@@ -10,7 +10,10 @@ from pattern_examiner.estimation import Estimate
 
 @dataclass(frozen=True)
 class Change:
-    """Each figure has an approximate 95% interval of its own, and is `done` when it is exact."""
+    """Each figure has an approximate 95% interval of its own, and is `done` when it is exact.
+
+    One that is not done and has 0 `draws` waits for some part's first draw. Only its ends mean anything.
+    """
 
     precision: Estimate
     """The new version's precision minus the old one's, from −1 to 1."""
@@ -52,5 +55,7 @@ def weighted_sum(weights: Mapping[str, float], estimates: Mapping[str, Estimate]
         drawn = [one for one, (_, term) in zip(d, terms, strict=True) if term.draws]
         return hypot(*drawn) + (sum(d) - sum(drawn))
 
-    draws, done = sum(term.draws for _, term in terms), all(term.done for _, term in terms)
+    is_estimate = all(term.draws or term.done for _, term in terms)
+    draws = sum(term.draws for _, term in terms) if is_estimate else 0
+    done = all(term.done for _, term in terms)
     return Estimate(total, total - reach(-1), total + reach(1), draws, done=done)

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.export.rows import Columns, ExportRow, Layout, Value
-from pattern_examiner.sheets.writing import _FORMULA, _escaped, _printable
+from pattern_examiner.sheets.cells import csv_text, printable, xlsx_text
 
 XLSX_ROWS, XLSX_COLUMNS = 1_048_575, 16_384
 """What a worksheet holds below its header."""
@@ -52,7 +52,7 @@ def check_export(count: int, file_format: str) -> None:
 
 def _csv(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
     def cell(value: Value) -> Value:
-        return "'" * bool(_FORMULA.match(value)) + _printable(value) if isinstance(value, str) else value
+        return csv_text(printable(value)) if isinstance(value, str) else value
 
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM to see UTF-8
         csv.writer(file).writerows(map(cell, row) for row in chain([columns], rows))
@@ -80,7 +80,7 @@ def _xlsx(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
     def cell(value: Value) -> Cell | Value:
         if not isinstance(value, str) or not value:
             return None if value == "" else value
-        text = WriteOnlyCell(sheet, _fitted(_escaped(_printable(value))))
+        text = WriteOnlyCell(sheet, _fitted(xlsx_text(printable(value))))
         text.data_type = "s"  # openpyxl takes =A1 for a formula, and #N/A for an error
         return text
 

@@ -3,6 +3,7 @@
 from pattern_examiner.report.document import Report, make_report
 from pattern_examiner.report.evidence import (
     AuditRecord,
+    ComparisonRecord,
     DatasetRecord,
     Evidence,
     Example,
@@ -14,6 +15,7 @@ from pattern_examiner.report.verification import verify_report
 
 __all__ = [
     "AuditRecord",
+    "ComparisonRecord",
     "DatasetRecord",
     "Evidence",
     "Example",

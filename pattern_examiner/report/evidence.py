@@ -2,12 +2,23 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
+from pattern_examiner.comparison import Part
+from pattern_examiner.comparison.parts import version_weights
 from pattern_examiner.errors import InputError
 from pattern_examiner.estimation import Goal
 from pattern_examiner.estimation.tally import Ints, check_index
@@ -59,6 +70,44 @@ class AuditRecord(Record):
         return [draw.index for one in self.rounds for draw in one.draws]
 
 
+class _PartRecord(Record):
+    model_config = ConfigDict(from_attributes=True)
+
+    size: int = Field(ge=0, le=MOST_MATCHES)
+    rounds: Rounds
+    labels: dict[int, bool | None]
+
+
+_PART = TypeAdapter(_PartRecord)
+StoredPart = Annotated[
+    Part,
+    PlainValidator(lambda given: Part(**dict(_PART.validate_python(given)))),
+    PlainSerializer(_PART.validate_python, return_type=_PartRecord),
+]
+
+
+class ComparisonRecord(Record):
+    """A comparison of the reported dataset with one of another version, and its three audits."""
+
+    rule: RuleRecord
+    """The other version."""
+    dataset_title: str
+    fingerprint: str
+    other_is: Literal["old", "new"]
+    """The other version's side in the comparison. The change is always new minus old."""
+    parts: Mapping[str, StoredPart]
+    """By the names kept, added and removed."""
+
+    @model_validator(mode="after")
+    def _has_two_versions(self) -> Self:
+        version_weights(self.parts)
+        return self
+
+    def own_matches(self) -> int:
+        """How many matches the reported dataset must have."""
+        return self.parts["kept"].size + self.parts["added" if self.other_is == "old" else "removed"].size
+
+
 class Example(Record):
     """A wrong match in its context."""
 
@@ -90,6 +139,7 @@ class Evidence(Record):
     """Oldest first."""
     clusters: Grouping | None = None
     fields: tuple[FieldGrouping, ...] = ()
+    comparisons: tuple[ComparisonRecord, ...] = ()
     text: NoteText | None = None
 
     @property
@@ -103,6 +153,8 @@ class Evidence(Record):
         groupings = [field.groups for field in self.fields] + ([self.clusters] if self.clusters else [])
         if not all(grouping.fits(size, seen) for grouping in groupings):
             raise ValueError("the groups do not list just the matches that were labelled or drawn")
+        if any(one.own_matches() != size for one in self.comparisons):
+            raise ValueError("a comparison's parts do not add up to the dataset's matches")
         return self
 
 
@@ -115,6 +167,7 @@ def gather_evidence(
     history: Iterable[Entry],
     clusters: ArrayLike | None = None,
     fields: Mapping[str, tuple[Sequence[str], ArrayLike]] | None = None,
+    comparisons: Sequence[ComparisonRecord] = (),
     text: NoteText | None = None,
 ) -> Evidence:
     """Evidence from whole arrays, of which it keeps only what the estimates need.
@@ -135,6 +188,7 @@ def gather_evidence(
             FieldGrouping.of(name, values, _numbers(f"The field {name!r}", numbers, size, len(values)), seen)
             for name, (values, numbers) in (fields or {}).items()
         ),
+        comparisons=tuple(comparisons),
         text=text,
     )
 

@@ -6,9 +6,10 @@ from math import isclose
 from typing import Self
 
 from pattern_examiner import estimation
+from pattern_examiner.comparison import PARTS, estimate_change
 from pattern_examiner.estimation import Estimate, Labels, Verdict
 from pattern_examiner.estimation.tally import tally
-from pattern_examiner.report.evidence import AuditRecord, Evidence
+from pattern_examiner.report.evidence import AuditRecord, ComparisonRecord, Evidence
 from pattern_examiner.report.grouping import Grouping
 from pattern_examiner.report.record import Record
 from pattern_examiner.reviews import Review, gets_second_look, resolve, second_looks
@@ -59,7 +60,7 @@ class LabelCounts(Record):
 
 
 class Subgroup(Record):
-    """A cluster, named by its number, or the matches with one value of a field."""
+    """A cluster, named by its number, the matches with one value of a field, or a part of a comparison."""
 
     name: str
     size: int
@@ -102,6 +103,20 @@ class Step(Record):
     high: float
 
 
+class Compared(Record):
+    """What changed from the old version of a comparison to the new."""
+
+    precision: Interval | None
+    """New minus old."""
+    lost: Interval | None
+    """A number of true matches, as is the next."""
+    gained: Interval | None
+    old: Interval | None
+    new: Interval | None
+    parts: tuple[Subgroup, ...]
+    """The kept, added and removed matches, unless there are none."""
+
+
 class Figures(Record):
     """All that `verify_report` recomputes."""
 
@@ -119,6 +134,7 @@ class Figures(Record):
     reasons: tuple[Reason, ...]
     fields: tuple[FieldFigures, ...]
     narrowing: tuple[Step, ...]
+    comparisons: tuple[Compared, ...]
 
 
 def compute_figures(evidence: Evidence) -> Figures:
@@ -156,6 +172,7 @@ def compute_figures(evidence: Evidence) -> Figures:
             Step(draws=step.draws, low=step.low, value=step.precision, high=step.high)
             for step in estimation.history(size, audit.rounds, labels, audit.goal)
         ),
+        comparisons=tuple(map(_compared, evidence.comparisons)),
     )
 
 
@@ -172,6 +189,23 @@ def _outcome(size: int, audit: AuditRecord, labels: Labels) -> Outcome:
         precision=Interval.of(estimate),
         verdict=estimate.verdict if audit.goal.bar else None,
         done=estimate.done,
+    )
+
+
+def _compared(record: ComparisonRecord) -> Compared:
+    change = estimate_change(record.parts)
+    parts = ((name, record.parts[name], change.parts[name]) for name in PARTS)
+    return Compared(
+        precision=Interval.of(change.precision),
+        lost=Interval.of(change.lost),
+        gained=Interval.of(change.gained),
+        old=Interval.of(change.old),
+        new=Interval.of(change.new),
+        parts=tuple(
+            _subgroup(name, part.size, len(part.labels), share.draws, share)
+            for name, part, share in parts
+            if part.size
+        ),
     )
 
 
@@ -209,15 +243,17 @@ def _subgroups(
 ) -> tuple[Subgroup, ...]:
     numbers = grouping.numbers(evidence.dataset.matches)
     groups = estimation.estimate_groups(numbers, evidence.audit.rounds, labels)
-    return tuple(_subgroup(name, group) for name, group in zip(names, groups, strict=False) if group.size)
-
-
-def _subgroup(name: str, group: estimation.GroupEstimate) -> Subgroup:
-    size, p = group.size, Interval.of(group.estimate)
-    errors = p and Interval(value=size * (1 - p.value), low=size * (1 - p.high), high=size * (1 - p.low))
-    return Subgroup(
-        name=name, size=size, labelled=group.labelled, draws=group.draws, precision=p, errors=errors
+    return tuple(
+        _subgroup(name, group.size, group.labelled, group.draws, group.estimate)
+        for name, group in zip(names, groups, strict=False)
+        if group.size
     )
+
+
+def _subgroup(name: str, size: int, labelled: int, draws: int, estimate: Estimate | None) -> Subgroup:
+    p = Interval.of(estimate)
+    errors = p and Interval(value=size * (1 - p.value), low=size * (1 - p.high), high=size * (1 - p.low))
+    return Subgroup(name=name, size=size, labelled=labelled, draws=draws, precision=p, errors=errors)
 
 
 def _worst(clusters: tuple[Subgroup, ...]) -> tuple[int, ...]:

@@ -27,6 +27,12 @@ def points(share: float) -> str:
     return f"{(Decimal(repr(share)) * 100).normalize():f}"
 
 
+def change(difference: float, rounding: str = ROUND_HALF_EVEN) -> str:
+    """A difference of two shares, in percentage points and with its sign."""
+    rounded = _rounded(100 * difference, "0.1", rounding)
+    return f"{rounded:+}".replace("-", "−") if rounded else "0.0"
+
+
 def _rounded(number: float, step: str, rounding: str) -> Decimal:
     # 100 × 0.57 is 56.99999999999999 in floating point, which must not round down. Adding 0 drops a zero's sign.
     return Decimal(f"{number:.9f}").quantize(Decimal(step), rounding) + 0
@@ -42,6 +48,9 @@ STYLES: dict[str, Callable[[Any], str]] = {
     "percent-down": percent_down,
     "percent-up": percent_up,
     "points": points,
+    "change": change,
+    "change-down": lambda difference: change(difference, ROUND_FLOOR),
+    "change-up": lambda difference: change(difference, ROUND_CEILING),
     "decimal": lambda number: str(_rounded(number, "0.01", ROUND_HALF_EVEN)),
     "time": lambda time: f"{datetime.fromisoformat(time):%Y-%m-%d %H:%M} UTC",
     "digest": lambda digest: " ".join(digest[start : start + 4] for start in range(0, 24, 4)),

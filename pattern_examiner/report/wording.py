@@ -2,7 +2,7 @@
 
 from pattern_examiner.report.evidence import Evidence
 from pattern_examiner.report.figures import Figures, Interval
-from pattern_examiner.report.styles import STYLES, percent, percent_down, percent_up, points
+from pattern_examiner.report.styles import STYLES, percent, points
 
 
 def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
@@ -26,6 +26,11 @@ def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
             f"{len(evidence.audits):,} audits were opened on this dataset. The 95% and the 5% hold for one audit "
             "that was chosen in advance, and not for the best of several."
         )
+    if evidence.comparisons:
+        sentences.append(
+            "A comparison's intervals are approximate, and each holds for one look at one comparison, not for the "
+            "best of several. True matches lost and gained are counted against the other version, and are not recall."
+        )
     if figures.reviewers.open:
         sentences.append(
             f"Reviewers still disagree on {_count(figures.reviewers.open, 'match')}. The first answer counts for "
@@ -44,6 +49,7 @@ def methods(evidence: Evidence, figures: Figures, software: str) -> str:
         *_labelling(evidence, figures),
         *_stopping(evidence, figures),
         *_results(evidence, figures),
+        *_comparisons(evidence, figures),
     ]
     return " ".join(sentences)
 
@@ -167,14 +173,41 @@ def _results(evidence: Evidence, figures: Figures) -> list[str]:
     return sentences
 
 
+def _comparisons(evidence: Evidence, figures: Figures) -> list[str]:
+    sentences = []
+    for record, compared in zip(evidence.comparisons, figures.comparisons, strict=True):
+        old, new = (record.rule, evidence.rule) if record.other_is == "old" else (evidence.rule, record.rule)
+        versions, change = f"From version {old.version} to version {new.version}", compared.precision
+        if not (change and compared.lost and compared.gained):
+            sentences.append(f"{versions}, the change in precision had no estimate yet.")
+            continue
+        draws = sum(part.draws for part in compared.parts)
+        sentences.append(
+            f"{versions}, precision changed by {_styled(change, 'change', 'change', ' percentage points')}; "
+            f"true matches lost were {_styled(compared.lost, 'about', 'count')} and gained "
+            f"{_styled(compared.gained, 'about', 'count')}."
+        )
+        if draws:
+            sentences.append(
+                f"This rests on {_count(draws, 'further random draw')}, made separately among the kept, added and "
+                "removed matches after both versions were fixed."
+            )
+    return sentences
+
+
 def _is_census(evidence: Evidence, figures: Figures) -> bool:
     return figures.labels.labelled == evidence.dataset.matches
 
 
 def _interval(share: Interval) -> str:
-    if share.low == share.high:
-        return percent(share.value)
-    return f"{percent(share.value)} (95% CI {percent_down(share.low)} to {percent_up(share.high)})"
+    return _styled(share, "percent", "percent")
+
+
+def _styled(figure: Interval, style: str, end_style: str, unit: str = "") -> str:
+    value = STYLES[style](figure.value) + unit
+    if figure.low == figure.high:
+        return value
+    return f"{value} (95% CI {STYLES[f'{end_style}-down'](figure.low)} to {STYLES[f'{end_style}-up'](figure.high)})"
 
 
 def _count(number: int, noun: str) -> str:

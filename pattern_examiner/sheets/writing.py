@@ -2,13 +2,13 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import ceil
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pattern_examiner.errors import InputError
+from pattern_examiner.sheets.cells import csv_text, printable, xlsx_text
 
 if TYPE_CHECKING:
     from openpyxl.cell.cell import Cell
@@ -30,10 +30,6 @@ MOST_TEXT = 8000
 GUIDELINE_LINES = 6
 """How much of the screen the guideline may take above the header."""
 _LINE_POINTS, _MOST_POINTS = 15, 409
-
-_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n']")
-_EXCEL_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ def write_sheet(rows: Iterable[SheetRow], guideline: str, file_format: Literal["
     if file_format not in ("xlsx", "csv"):
         raise InputError(f"A sheet's format must be xlsx or csv; got {file_format!r}.")
     write = _workbook if file_format == "xlsx" else _csv
-    return write([_texts(row) for row in rows], _printable(guideline.strip()))
+    return write([_texts(row) for row in rows], printable(guideline.strip()))
 
 
 def _texts(row: SheetRow) -> _Texts:
@@ -74,16 +70,11 @@ def _texts(row: SheetRow) -> _Texts:
         right + "…" * (right != row.right),
         _shortened("\n".join(f"{name}: {value}" for name, value in row.extracted.items())),
     )
-    return _Texts(*map(_printable, texts))
+    return _Texts(*map(printable, texts))
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= MOST_TEXT else text[:MOST_TEXT] + "…"
-
-
-def _printable(text: str) -> str:
-    """XML cannot hold a control character, so Unicode's picture of it stands in."""
-    return _UNPRINTABLE.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
 
 
 def _csv(rows: list[_Texts], guideline: str) -> bytes:
@@ -94,7 +85,7 @@ def _csv(rows: list[_Texts], guideline: str) -> bytes:
     note = f"{_shortened(guideline)}\n{HOW_TO}".lstrip()
     for row in rows:
         cells = (row.key, row.left + row.match + row.right, row.extracted, "", "", "", note)
-        writer.writerow("'" + cell if _FORMULA.match(cell) else cell for cell in cells)
+        writer.writerow(map(csv_text, cells))
         note = ""
     return file.getvalue().encode("utf-8-sig")
 
@@ -165,7 +156,7 @@ def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
         lines = (_lines(whole, WIDTHS["context"]), _lines(row.extracted, WIDTHS["extracted"]))
         _set_height(sheet, number, max(2, *lines))
         runs = ((plain, row.left), (marked, row.match), (plain, row.right))
-        context.value = CellRichText([TextBlock(font, _escaped(text)) for font, text in runs if text])
+        context.value = CellRichText([TextBlock(font, xlsx_text(text)) for font, text in runs if text])
     last = header + max(len(rows), 1)
     for letter, choices in CHOICES.items():
         # The list suggests and does not refuse, since `yes` and `1` are answers too.
@@ -181,13 +172,8 @@ def _put(sheet: "Worksheet", row: int, column: int, text: str) -> "Cell":
     """A wrapped cell that is text now and stays text when someone types in it."""
     from openpyxl.styles import Alignment
 
-    cell = sheet.cell(row, column, _escaped(text) or None)
+    cell = sheet.cell(row, column, xlsx_text(text) or None)
     if text:
         cell.data_type = "s"  # openpyxl takes text that starts with = for a formula
     cell.number_format, cell.alignment = "@", Alignment(wrap_text=True, vertical="top")
     return cell
-
-
-def _escaped(text: str) -> str:
-    """Excel would read a note's `_x0041_` as A."""
-    return _EXCEL_ESCAPE.sub("_x005F_", text)

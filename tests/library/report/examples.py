@@ -4,10 +4,12 @@ from datetime import UTC, datetime
 
 import numpy as np
 
+from pattern_examiner.comparison import Part
 from pattern_examiner.estimation import Goal, pending
 from pattern_examiner.estimation.sampling import sample_round
 from pattern_examiner.report import (
     AuditRecord,
+    ComparisonRecord,
     DatasetRecord,
     Example,
     NoteText,
@@ -82,6 +84,28 @@ def departments(size):
     numbers = np.where(np.arange(size) % 11 == 0, -1, np.arange(size) % 2)
     numbers[-2:] = 2
     return ["Cardiology", "Surgery", "Emergency"], numbers
+
+
+def compared(other_is="old", **parts):
+    other = RuleRecord(title=RULE.title, version=1 if other_is == "old" else 3, pattern=r"\d+/\d+")
+    parts = dict.fromkeys(("kept", "added", "removed"), Part(0)) | parts
+    return ComparisonRecord(
+        rule=other, dataset_title="Other ward notes", fingerprint="77c1" * 16, other_is=other_is, parts=parts
+    )
+
+
+def audited_part(size, every_ok, rounds=3):
+    """A part with an unsure label carried over, in which one match in `every_ok` is OK."""
+    ledger, labels = [], {1: None}
+    for number in range(1, rounds + 1):
+        ledger.append(sample_round(number, np.full(size, 0.5), labels, size))
+        labels |= {index: index % every_ok == 0 for index in pending(ledger, labels)}
+    return Part(size, ledger, labels)
+
+
+def full_comparison(size):
+    """Version 1 had 200 matches that were mostly wrong, and lacked 50 of these."""
+    return compared(kept=audited_part(size - 50, 1), added=audited_part(50, 2), removed=audited_part(200, 5))
 
 
 def full_evidence(size=4000, rounds=12, **parts):

@@ -10,9 +10,9 @@ from pattern_examiner import InputError
 from pattern_examiner.estimation import Goal
 from pattern_examiner.report import make_report, verify_report
 from pattern_examiner.report.digests import digests
-from tests.library.report.examples import TEXT, full_evidence, one_audit
+from tests.library.report.examples import TEXT, full_comparison, full_evidence, one_audit
 
-REPORT = make_report(full_evidence(size=400, rounds=4, text=TEXT))
+REPORT = make_report(full_evidence(size=400, rounds=4, text=TEXT, comparisons=[full_comparison(400)]))
 HTML, JSON = REPORT.to_html(), REPORT.to_json()
 
 
