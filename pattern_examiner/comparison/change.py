@@ -50,12 +50,16 @@ def weighted_sum(weights: Mapping[str, float], estimates: Mapping[str, Estimate]
     terms = [(c, estimates[name]) for name, c in weights.items() if c]
     total = sum((c * term.precision for c, term in terms), 0.0)
 
-    def reach(side: int) -> float:
-        d = [abs(c * ((term.high if c * side > 0 else term.low) - term.precision)) for c, term in terms]
-        drawn = [one for one, (_, term) in zip(d, terms, strict=True) if term.draws]
-        return hypot(*drawn) + (sum(d) - sum(drawn))
+    def end(side: int) -> float:
+        bounds = [c * (term.high if c * side > 0 else term.low) for c, term in terms]
+        d = [
+            abs(bound - c * term.precision)
+            for bound, (c, term) in zip(bounds, terms, strict=True)
+            if term.draws
+        ]
+        return sum(bounds, 0.0) - side * (sum(d) - hypot(*d))
 
     is_estimate = all(term.draws or term.done for _, term in terms)
     draws = sum(term.draws for _, term in terms) if is_estimate else 0
     done = all(term.done for _, term in terms)
-    return Estimate(total, total - reach(-1), total + reach(1), draws, done=done)
+    return Estimate(total, end(-1), end(1), draws, done=done)

@@ -1,6 +1,7 @@
 """Adding terms to a regex."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 import regex
 
@@ -22,17 +23,22 @@ def add_terms(pattern: str, terms: Iterable[str]) -> str:
     if not wanted:
         return pattern
     # The longest comes first, or "vitamin" would cut "vitamin D" short.
-    choices: dict[tuple[str, str], list[str]] = {}
-    for term in sorted(wanted, key=lambda term: (-len(term), term)):
-        edges = _edge(term[0], r"(?<!\w)"), _edge(term[-1], r"(?!\w)")
-        choices.setdefault(edges, []).append(r"\s+".join(map(regex.escape, term.split())))
-    added = "|".join(f"{before}(?i:{'|'.join(some)}){after}" for (before, after), some in choices.items())
+    ordered = sorted(wanted, key=lambda term: (-len(term), term))
+    added = "|".join(
+        f"{before}(?i:{'|'.join(map(_literal, some))}){after}"
+        for (before, after), some in groupby(ordered, _guards)
+    )
     if "match" in compiled.groupindex:
         added = f"(?P<match>{added})"
     # In a verbose pattern, the last line may end in a comment.
     return pattern + "\n" * bool(compiled.flags & regex.VERBOSE) + "|" + added
 
 
-def _edge(character: str, guard: str) -> str:
-    """A mark needs no space beside it, nor does a script that is written without spaces."""
-    return guard if _WORD_CHARACTER.match(character) else ""
+def _literal(term: str) -> str:
+    return r"\s+".join(map(regex.escape, term.split()))
+
+
+def _guards(term: str) -> tuple[str, str]:
+    """What keeps a term from matching inside a word. A mark needs none, nor does a script without spaces."""
+    starts, ends = (bool(_WORD_CHARACTER.match(character)) for character in (term[0], term[-1]))
+    return r"(?<!\w)" * starts, r"(?!\w)" * ends

@@ -24,7 +24,7 @@ DAMPING = 0.7
 """A term that occurs k times weighs k^0.3, so that the models learn the kind and not its commonest member."""
 USUAL_CONTEXT, OWN_CONTEXT = 1.75, 0.5
 """The say of the term's mean context and of the span's own, where its wording has 1."""
-UNSEEN_CONTEXTS = 0.4
+UNSEEN_CONTEXTS = 0.2
 """Ordinary contexts added to each term's mean, since one good context may be luck."""
 SHAPE_SLOTS = 1009
 
@@ -99,29 +99,25 @@ def _wording(lexicon: Lexicon) -> list[Feature]:
 
 
 def _context(stream: Stream, lexicon: Lexicon) -> list[Feature]:
-    """The nearest words on each side by their place, all within reach as a bag, and their vectors."""
+    """On each side: the two nearest words by their place, all within reach as a bag, and their vectors."""
     size = len(stream.vocabulary) + 1
     # All matches count as one more word, since things of a kind stand together in lists.
     word = np.where(stream.match == NO_MATCH, stream.word, size - 1)
-    vectors = np.pad(lexicon.vectors, ((0, 1), (0, 0)))
+    vectors = np.pad(lexicon.vectors, ((0, 1), (0, 0))) / 2
 
-    def around(steps: Indices, weights: Dense | float) -> Callable[[Spans], sparse.csr_array]:
+    def beside(side: int, steps: Indices, weights: Dense | float) -> Callable[[Spans], sparse.csr_array]:
         def pick(spans: Spans) -> sparse.csr_array:
-            edge = np.where(steps < 0, spans.first[:, None], spans.last[:, None])
-            return _picks(word[edge + steps], size, weights)
+            edge = spans.first if side < 0 else spans.last
+            return _picks(word[edge[:, None] + side * steps], size, weights)
 
         return pick
 
-    steps = np.delete(np.arange(-REACH, REACH + 1), REACH)
-    left, right, bag = (
-        around(np.array([-1]), 1),
-        around(np.array([1]), 1),
-        around(steps, 0.6 * 0.8 ** abs(steps)),
-    )
-    further = around(np.array([-2]), 0.7), around(np.array([2]), 0.7)
-    return [
-        *((pick, _identity(size)) for pick in (left, right, bag, *further)),
-        *((pick, vectors / 2) for pick in (left, right, bag)),
+    steps = np.arange(1, REACH + 1)
+    nearest = [beside(side, steps[:1], 1) for side in (-1, 1)]
+    second = [beside(side, steps[1:2], 0.7) for side in (-1, 1)]
+    bags = [beside(side, steps, 0.7 * 0.8**steps) for side in (-1, 1)]
+    return [(pick, _identity(size)) for pick in nearest + second + bags] + [
+        (pick, vectors) for pick in nearest + bags
     ]
 
 

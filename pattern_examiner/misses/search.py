@@ -21,7 +21,7 @@ from pattern_examiner.progress import Progress, part, silent
 
 MOST_CHARACTERS = 10_000_000
 """Of a larger corpus, a random sample of about this size is searched."""
-MOST_PER_TERM = 2
+MOST_PER_TERM = 3
 
 
 @dataclass(frozen=True)

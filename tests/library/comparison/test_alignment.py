@@ -1,0 +1,46 @@
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pattern_examiner import Match
+from pattern_examiner.comparison import align, match_key
+
+MATCH = Match("m", "note", "BP 120/80 today", 3, 9, {"high": "120", "low": "80"}, {"ward": "A"})
+
+
+def test_a_repeated_key_pairs_in_order():
+    pairs = align("abac", "daa" + "a")
+    assert (pairs.kept_old.tolist(), pairs.kept_new.tolist()) == ([0, 2], [1, 2])
+    assert (pairs.removed.tolist(), pairs.added.tolist()) == ([1, 3], [0, 3])
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("abcd", max_size=8), st.text("abcd", max_size=8))
+def test_every_match_is_in_one_part_and_as_many_as_possible_are_kept(old, new):
+    pairs = align(old, new)
+    assert sorted([*pairs.kept_old, *pairs.removed]) == list(range(len(old)))
+    assert sorted([*pairs.kept_new, *pairs.added]) == list(range(len(new)))
+    assert [old[index] for index in pairs.kept_old] == [new[index] for index in pairs.kept_new]
+    assert len(pairs.kept_old) == (Counter(old) & Counter(new)).total()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"document_id": "other"},
+        {"text": "BP 120/80 aimed"},
+        {"start": 0},
+        {"end": 6},
+        {"extracted": {"high": "120"}},
+    ],
+)
+def test_a_match_that_a_reviewer_would_see_differently_is_another_match(change):
+    assert match_key(replace(MATCH, **change)) != match_key(MATCH)
+
+
+def test_id_metadata_and_the_order_of_values_do_not_matter():
+    same = replace(MATCH, id="other", metadata={}, extracted={"low": "80", "high": "120"})
+    assert match_key(same) == match_key(MATCH)
