@@ -197,7 +197,7 @@ def test_rounding_never_narrows_an_interval_or_invents_certainty(page, visit):
             const { ends } = await import("/static/ui/format.js");
             return intervals.map(([low, high]) => ends({ low, high }));
         }""",
-        [[0.859, 0.861], [0.29, 0.57], [0.004, 0.9996], [0, 1], [1e-9, 1 - 1e-9]],
+        [[0.859, 0.861], [0.29, 0.57], [0.004, 0.9996], [0, 1], [1e-9, 1 - 1e-9], [1e-17, 1 - 1e-16]],
     )
     assert shown_ends == [
         ["85%", "87%"],
@@ -205,6 +205,7 @@ def test_rounding_never_narrows_an_interval_or_invents_certainty(page, visit):
         ["0.4%", "99.96%"],
         ["0%", "100%"],
         ["<0.001%", ">99.999%"],
+        ["0%", "100%"],
     ]
 
 

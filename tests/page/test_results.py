@@ -4,6 +4,7 @@ import re
 import openpyxl
 from playwright.sync_api import expect
 
+from pattern_examiner.estimation.precision import DRAWS_TO_FORECAST
 from tests.examples import MATCHES, label_draws, new_rule, numbered, write_table
 from tests.page.gateway import import_audited, labels_of, rpc
 from tests.page.reviewer import answer, download, press, rows
@@ -19,7 +20,7 @@ def test_a_bar_from_the_import_form_gives_a_verdict_and_a_new_audit_hides_no_old
     import_audited(server, numbered(1))
     visit("/")
     press(page, "Import matches")
-    page.get_by_label("File", exact=True).set_input_files(write_table(tmp_path / "a.jsonl", numbered(60)))
+    page.get_by_label("File", exact=True).set_input_files(write_table(tmp_path / "a.jsonl", numbered(100)))
     page.get_by_label("Rule's name").fill(new_rule())
     page.get_by_label("Pass or fail").check()
     page.get_by_label("Bar (% right)").fill("57.5")
@@ -29,11 +30,11 @@ def test_a_bar_from_the_import_form_gives_a_verdict_and_a_new_audit_hides_no_old
     expect(verdict).to_contain_text("Undecided Are at least 57.5% of the matches right?")
     dataset = re.search(r"datasets/[^/]+", page.url)[0]
     assert (audit_of(server, dataset).goal.bar, audit_of(server, dataset).second_look_share) == (0.575, 0.29)
-    for _ in range(4):
-        answer(page, "o")
+    audit = audit_of(server, dataset).name
+    for turn in range(DRAWS_TO_FORECAST):
+        label_draws(server.client, audit, 1, [turn % 3 > 0] * 100)
     expect(verdict).to_contain_text(re.compile(r"About \d+ more labels needed"))
-    for _ in range(20):
-        answer(page, "o")
+    label_draws(server.client, audit, 40, [True] * 100)
     expect(verdict).to_contain_text("Pass At least 57.5% of the matches are right. You can stop.")
     expect(page.locator(".chart text.bar")).to_have_text("bar 57.5%")
     answer(page, "o")

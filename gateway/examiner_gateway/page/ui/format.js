@@ -8,7 +8,8 @@ export const matches = (number) => plural(number, "match", "matches");
 
 /** A share in per cent. It takes more digits rather than show 0% or 100% for a share that is neither. */
 export function percent(share, digits = 0, round = Math.round) {
-  if (share === 0 || share === 1) return `${share * 100}%`;
+  // Weights that should sum to 1 can miss it in the last binary place.
+  if (share < 1e-12 || share > 1 - 1e-12) return `${Math.round(share) * 100}%`;
   for (let places = digits; places <= 3; places++) {
     const scale = 10 ** places;
     // Twelve figures drop the binary noise in 0.29 × 100.
