@@ -13,7 +13,9 @@ from examiner_cli.commands import (
     clusters,
     examine,
     experiment,
+    filters,
     inspect,
+    mending,
     models,
     overview,
     recipes,
@@ -30,8 +32,16 @@ from pattern_examiner.errors import InputError
 _PANELS = {
     "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
     "Verdicts": (audits.audit, audits.report, audits.verify, check.check),
+    "Mending a rule": (mending.fixes, mending.misses, mending.edit, mending.compare, mending.export),
     "What is stored": (overview.rules, overview.runs),
-    "Exploring": (clusters.clusters, clusters.cluster, clusters.matches, clusters.sample, clusters.label),
+    "Exploring": (
+        clusters.clusters,
+        clusters.cluster,
+        clusters.matches,
+        clusters.sample,
+        clusters.label,
+        simulate.replay,
+    ),
     "Research": (overview.methods, recipes.embed, recipes.rank, experiment.experiment),
     "Separate processes": (serve.serve, serve.worker),
 }
@@ -82,6 +92,13 @@ def build_app() -> typer.Typer:
         "list": tokens.list_tokens,
         "revoke": tokens.revoke,
     }
+    filter_commands: dict[str, Callable[..., None]] = {
+        "create": filters.create,
+        "list": filters.list_filters,
+        "apply": filters.apply,
+        "score": filters.score,
+    }
+    app.add_typer(_group("Frozen filters.", filter_commands), name="filter", rich_help_panel="Mending a rule")
     sheet_commands: dict[str, Callable[..., None]] = {
         "export": audits.export_sheet,
         "import": audits.import_labels,

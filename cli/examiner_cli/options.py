@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 import typer
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from examiner_cli import names
 from pattern_examiner.client import Client
 from pattern_examiner.client.messages import goal_to_proto
 from pattern_examiner.errors import InputError
@@ -27,10 +28,8 @@ InputPath = Annotated[
 Pattern = Annotated[str | None, typer.Option(help="The regex that finds the matches in notes.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Fixes the random choices.")]
-DatasetName = Annotated[
-    str, typer.Argument(metavar="DATASET", help="A dataset's name, from `pattern-examiner rules`.")
-]
-ScopeName = Annotated[str, typer.Argument(metavar="NAME", help="A dataset's name or a cluster's.")]
+DatasetName = Annotated[str, typer.Argument(metavar="DATASET", help=names.HELP)]
+ScopeName = Annotated[str, typer.Argument(metavar="NAME", help=f"{names.HELP} Or a cluster's name.")]
 ModelName = Annotated[
     str, typer.Argument(metavar="MODEL", help="A model's name, from `pattern-examiner models list`.")
 ]

@@ -3,8 +3,12 @@
 import json
 import math
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
@@ -14,7 +18,7 @@ from rich.table import Table
 from rich.text import Text
 
 from pattern_examiner.progress import Progress
-from pattern_examiner.v1.common_pb2 import Estimate
+from pattern_examiner.v1.common_pb2 import Context, Estimate
 
 FAILED, BAD_INPUT, FOUND = 1, 2, 3
 """Exit codes. The last says that a check ran, and found something."""
@@ -56,28 +60,40 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     (out if out.is_terminal else Console(width=10_000)).print(table)
 
 
-def in_context(left: str, match: str, right: str, reach: int = 35) -> Text:
+def in_context(context: Context, reach: int = 35) -> Text:
+    left, match, right = context.left, context.match, context.right
     shown = match if len(match) <= 2 * reach else f"{match[:reach]}…{match[-reach:]}"
     return Text.assemble(
         one_line(left[-reach:]), (f"[{one_line(shown)}]", "bold reverse"), one_line(right[:reach])
     )
 
 
-def interval(estimate: Estimate) -> str:
+def interval(estimate: Estimate, style: str = ".3f") -> str:
     """The ends are rounded outwards, so that the interval never looks narrower than it is."""
-    if not estimate.draws and (estimate.low, estimate.high) in ((0, 0), (0, 1)):
-        return "no estimate yet"
+    scale = 10 ** int(style[-2])
     low, high = (
-        math.floor(round(1000 * estimate.low, 6)) / 1000,
-        math.ceil(round(1000 * estimate.high, 6)) / 1000,
+        math.floor(round(scale * estimate.low, 6)) / scale,
+        math.ceil(round(scale * estimate.high, 6)) / scale,
     )
-    return f"{estimate.precision:.3f} ({low:.3f}–{high:.3f})"
+    if estimate.draws or estimate.exact:
+        return f"{estimate.precision:{style}} ({low:{style}} to {high:{style}})"
+    return "no estimate yet"
 
 
 def word_for(enum_name: str) -> str:
     """`STATE_RUNNING` as `running`."""
     word = enum_name.rpartition("_")[2].lower()
     return "" if word == "unspecified" else word
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """A file to write to, whose content reaches `path` only if the block ends well."""
+    with tempfile.TemporaryFile() as draft:
+        yield draft
+        draft.seek(0)
+        with path.open("wb") as file:
+            shutil.copyfileobj(draft, file)
 
 
 @contextmanager

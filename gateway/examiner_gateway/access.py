@@ -46,6 +46,7 @@ _ALLOWED = {
         "GetMap": _READ,
         "SampleCluster": _LABEL,
     },
+    "ComparisonService": {"CreateComparison": _BUILD, "GetComparison": _READ, "ListComparisons": _READ},
     "ComputeService": {
         "ListMethods": _READ,
         "ComputeDistances": _BUILD,
@@ -60,6 +61,22 @@ _ALLOWED = {
         "ListExperiments": _READ,
         "ListCells": _READ,
         "PlotExperiment": _READ,
+    },
+    "FilterService": {
+        "CreateFilter": _BUILD,
+        "GetFilter": _READ,
+        "ListFilters": _READ,
+        "ScoreMatches": _BUILD,
+        "ApplyFilter": _BUILD,
+    },
+    "FixService": {
+        "SuggestFixes": _BUILD,
+        "GetSuggestions": _READ,
+        "SearchMisses": _BUILD,
+        "GetSearch": _READ,
+        "LabelMiss": _LABEL,
+        "PreviewEdit": _BUILD,
+        "SaveVersion": _BUILD,
     },
     "ModelService": {
         "ListCorpora": _READ,
@@ -84,6 +101,7 @@ _ALLOWED = {
         "GetDataset": _READ,
         "ListMatches": _READ,
         "GetMatch": _READ,
+        "ExportMatches": _BUILD,
     },
     # An import signs labels with any name, so a reviewer cannot make one.
     "SheetService": {"ExportSheet": _BUILD, "RecallSheet": _BUILD, "ImportLabels": _BUILD & _LABEL},

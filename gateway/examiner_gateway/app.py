@@ -15,9 +15,12 @@ from examiner_gateway.access import Gatekeeper
 from examiner_gateway.api.audits import AuditService
 from examiner_gateway.api.checks import CheckService
 from examiner_gateway.api.clusterings import ClusteringService
+from examiner_gateway.api.comparisons import ComparisonService
 from examiner_gateway.api.compute import ComputeService
 from examiner_gateway.api.embeddings import EmbeddingService
 from examiner_gateway.api.experiments import ExperimentService
+from examiner_gateway.api.filters import FilterService
+from examiner_gateway.api.fixes import FixService
 from examiner_gateway.api.models import ModelService
 from examiner_gateway.api.operations import OperationService
 from examiner_gateway.api.rules import RuleService
@@ -38,9 +41,12 @@ PUBLIC = (
     AuditService,
     CheckService,
     ClusteringService,
+    ComparisonService,
     ComputeService,
     EmbeddingService,
     ExperimentService,
+    FilterService,
+    FixService,
     ModelService,
     OperationService,
     RuleService,

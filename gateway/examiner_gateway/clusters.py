@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from sqlalchemy import Select, select
@@ -19,6 +20,9 @@ from pattern_examiner.estimation import decide
 from pattern_examiner.features import Indices
 from pattern_examiner.v1 import clusterings_pb2 as pb
 from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Artifact
+
+Leaf: TypeAlias = tuple[Indices, pb.SampleResult]
+"""A cluster's members, and its random sample."""
 
 _DECISIONS = {"ok": pb.DECISION_OK, "nok": pb.DECISION_NOK, "mixed": pb.DECISION_MIXED}
 
@@ -64,6 +68,17 @@ class Finished:
         """By cluster, its newest finished split."""
         rows = session.scalars(finished_clusterings().where(Clustering.parent_id == self.row.id)).all()
         return {row.parent_cluster: row for row in reversed(rows)}
+
+    def leaves(self, session: Session, artifacts: ArtifactStore, labels: Counted) -> list[Leaf]:
+        """Clusters that hold each match once. A split stands in for its parent once it says as much."""
+        samples, splits = self.samples(session, labels), self.splits(session)
+        leaves: list[Leaf] = []
+        for number in range(len(self.description.clusters)):
+            own, split = samples.get(number, pb.SampleResult()), splits.get(number)
+            parts = Finished.open(artifacts, split).leaves(session, artifacts, labels) if split else []
+            replaced = parts and (not own.answered or all(sample.decision for _, sample in parts))
+            leaves += parts if replaced else [(self.members(number), own)]
+        return leaves
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.clusters import finished_clusterings
 from examiner_gateway.labels import Counted, answers_of, counted_labels
-from examiner_gateway.resources import newest_first
+from examiner_gateway.resources import newest_first, not_ready
 from examiner_gateway.scheduling.jobs import ABANDONED, artifact_of
 from examiner_gateway.storage.tables import Audit, Check, Clustering, Dataset, Embedding, Job, Round, Version
 from pattern_examiner.client.messages import goal_to_proto
@@ -34,6 +34,18 @@ def adopted_features(session: Session, dataset: Dataset) -> Artifact | None:
     return artifact_of(embedding.job, "features") if embedding else None
 
 
+def required_embedding(session: Session, dataset: Dataset) -> Embedding:
+    if (embedding := adopted_embedding(session, dataset)) is None:
+        raise not_ready(f"{dataset.title} is not embedded yet. Cluster it first.")
+    return embedding
+
+
+def embedded_features(embedding: Embedding) -> Artifact:
+    if (features := artifact_of(embedding.job, "features")) is None:
+        raise not_ready("The matches are still being embedded. Try again when that is done.")
+    return features
+
+
 def newest_audit(session: Session, dataset: Dataset) -> Audit | None:
     return session.scalar(newest_first(Audit).filter_by(dataset_id=dataset.id).limit(1))
 
@@ -49,6 +61,11 @@ def load_ledger(
         ):
             ledger.rounds.add().MergeFromString(message)
     return ledger
+
+
+def current_ledger(session: Session, dataset: Dataset) -> estimator_pb2.Ledger:
+    """The labels, with the rounds of the newest audit if there is one."""
+    return load_ledger(session, dataset, newest_audit(session, dataset), counted_labels(session, dataset.id))
 
 
 def drawn_in(ledger: estimator_pb2.Ledger) -> list[int]:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from examiner_gateway.resources import as_time
 from examiner_gateway.storage.tables import Label
 from pattern_examiner.client.messages import ANSWERS
-from pattern_examiner.reviews import Entry, Kind, resolve
+from pattern_examiner.reviews import SAID, Entry, Kind, Said, resolve
 from pattern_examiner.v1 import audits_pb2 as pb
 from pattern_examiner.v1.common_pb2 import ANSWER_UNSPECIFIED, Answer
 
@@ -17,6 +17,10 @@ KINDS: dict[Kind, pb.LabelKind.ValueType] = {
     "review": pb.LABEL_KIND_REVIEW,
     "import": pb.LABEL_KIND_IMPORT,
     "settlement": pb.LABEL_KIND_SETTLEMENT,
+}
+SAID_IN: dict[Answer.ValueType, Said] = {
+    ANSWER_UNSPECIFIED: "withdrawn",
+    **{ANSWERS[ok]: said for ok, said in SAID.items()},
 }
 MAX_REASON, MAX_COMMENT = 100, 2000
 
@@ -41,15 +45,18 @@ def answers_of(labels: Counted) -> dict[int, Answer.ValueType]:
     return {index: ANSWERS[label.ok] for index, label in labels.items()}
 
 
+def answer_to_proto(said: Said) -> Answer.ValueType:
+    return next(answer for answer, own in SAID_IN.items() if own == said)
+
+
 def label_to_proto(label: Label) -> pb.Label:
-    withdrawn = label.said == "withdrawn"
     return pb.Label(
         name=f"labels/{label.id}",
         match=f"datasets/{label.dataset_id}/matches/{label.position}",
-        answer=ANSWER_UNSPECIFIED if withdrawn else Answer.Value(f"ANSWER_{label.said.upper()}"),
+        answer=answer_to_proto(label.said),
         reason=label.reason,
         comment=label.comment,
-        withdrawn=withdrawn,
+        withdrawn=label.said == "withdrawn",
         kind=KINDS[label.kind],
         reviewer=label.reviewer,
         create_time=as_time(label.created),

@@ -45,6 +45,12 @@ def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[s
     }
 
 
+def in_context(text: str, start: int, end: int, reach: int = CONTEXT_CHARACTERS) -> pb.Match:
+    first, last = max(0, start - reach), end + reach
+    context = Context(left=text[first:start], match=text[start:end], right=text[end:last])
+    return pb.Match(context=context, more_left=first > 0, more_right=last < len(text))
+
+
 def load_matches(
     session: Session,
     dataset: Dataset,
@@ -63,20 +69,15 @@ def load_matches(
     matches = []
     for index in indices:
         row, label = rows[index], labels.get(index)
-        text, first, last = texts[row.document_id], max(0, row.start - reach), row.end + reach
-        match = pb.Match(
-            name=f"{dataset.name}/matches/{index}",
-            index=index,
-            id=row.id,
-            document_id=row.document_id,
-            context=Context(
-                left=text[first : row.start], match=text[row.start : row.end], right=text[row.end : last]
-            ),
-            more_left=first > 0,
-            more_right=last < len(text),
-            extracted=row.extracted,
-            metadata=row.fields,
+        match = in_context(texts[row.document_id], row.start, row.end, reach)
+        match.name, match.index, match.id, match.document_id = (
+            f"{dataset.name}/matches/{index}",
+            index,
+            row.id,
+            row.document_id,
         )
+        match.extracted.update(row.extracted)
+        match.metadata.update(row.fields)
         if label:
             match.answer, match.reason = ANSWERS[label.ok], label.reason
         matches.append(match)

@@ -8,14 +8,16 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_common.artifacts import ArtifactStore
-from examiner_common.translate import round_from_proto
+from examiner_common.translate import ledger_from_proto, round_from_proto
 from examiner_gateway.clusters import Finished
 from examiner_gateway.datasets import load_ledger, newest_clustering
 from examiner_gateway.labels import counted_labels, label_history
 from examiner_gateway.matches import load_matches
-from examiner_gateway.storage.tables import Audit, Dataset
+from examiner_gateway.mending.comparing import comparisons_of, load_parts
+from examiner_gateway.storage.tables import Audit, Comparison, Dataset, Version
 from examiner_gateway.subgroups import field_groups
 from pattern_examiner import report
+from pattern_examiner.comparison import Part
 from pattern_examiner.estimation import Goal
 from pattern_examiner.reviews import Entry
 from pattern_examiner.sheets.writing import REASONS
@@ -34,13 +36,7 @@ def gather(
     groups = {field: field_groups(session, dataset, field) for field in fields}
     history = label_history(session, dataset.id)
     return report.gather_evidence(
-        rule=report.RuleRecord(
-            title=version.rule.title,
-            version=version.number,
-            pattern=version.pattern,
-            tag=version.tag,
-            guideline=version.guideline,
-        ),
+        rule=_rule_record(version),
         dataset=report.DatasetRecord(
             title=dataset.title,
             fingerprint=dataset.fingerprint,
@@ -55,6 +51,9 @@ def gather(
             field: ([value or "(no value)" for value in values], places)
             for field, (values, places) in groups.items()
         },
+        comparisons=[
+            _comparison_record(session, artifacts, row, dataset) for row in comparisons_of(session, dataset)
+        ],
         text=_note_text(session, dataset, clustering) if with_text else None,
     )
 
@@ -63,6 +62,32 @@ def _without_own_words(entry: Entry) -> Entry:
     """A reason that a reviewer typed may quote the note."""
     return entry._replace(
         reason=next((known for known in ("", *REASONS) if known == entry.reason.lower()), "other")
+    )
+
+
+def _rule_record(version: Version) -> report.RuleRecord:
+    return report.RuleRecord(
+        title=version.rule.title,
+        version=version.number,
+        pattern=version.pattern,
+        tag=version.tag,
+        guideline=version.guideline,
+    )
+
+
+def _comparison_record(
+    session: Session, artifacts: ArtifactStore, row: Comparison, own: Dataset
+) -> report.ComparisonRecord:
+    other = row.old if row.new is own else row.new
+    return report.ComparisonRecord(
+        rule=_rule_record(other.version),
+        dataset_title=other.title,
+        fingerprint=other.fingerprint,
+        other_is="old" if other is row.old else "new",
+        parts={
+            name: Part(*ledger_from_proto(part.ledger)[:3])
+            for name, part in load_parts(session, artifacts, row).items()
+        },
     )
 
 

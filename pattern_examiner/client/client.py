@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 from uuid import uuid4
@@ -14,7 +16,7 @@ from pattern_examiner.client.channel import ServiceError, connect
 from pattern_examiner.client.chunks import file_chunks, record_chunks
 from pattern_examiner.client.messages import ANSWERS, goal_to_proto
 from pattern_examiner.errors import InputError
-from pattern_examiner.matches import Document, Match
+from pattern_examiner.matches import Document, Match, Span
 from pattern_examiner.progress import Progress, silent
 from pattern_examiner.v1 import (
     audits_pb2,
@@ -23,9 +25,13 @@ from pattern_examiner.v1 import (
     checks_pb2_grpc,
     clusterings_pb2,
     clusterings_pb2_grpc,
+    comparisons_pb2_grpc,
     compute_pb2_grpc,
     embeddings_pb2_grpc,
     experiments_pb2_grpc,
+    filters_pb2,
+    filters_pb2_grpc,
+    fixes_pb2_grpc,
     models_pb2,
     models_pb2_grpc,
     operations_pb2,
@@ -37,10 +43,14 @@ from pattern_examiner.v1 import (
     uploads_pb2,
     uploads_pb2_grpc,
 )
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Method
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Context, FilePart, Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.operations_pb2 import Operation
 from pattern_examiner.v1.uploads_pb2 import FileChunk, Records, Upload
+
+_EXPORT_SECONDS = 1800
+_REACH = 1001
+"""A recipe reads 1,000 characters on each side. One more tells it that the note goes on."""
 
 
 class OperationError(Exception):
@@ -76,9 +86,12 @@ class Client:
         self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
         self.checks = checks_pb2_grpc.CheckServiceStub(self._channel)
         self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)
+        self.comparisons = comparisons_pb2_grpc.ComparisonServiceStub(self._channel)
         self.compute = compute_pb2_grpc.ComputeServiceStub(self._channel)
         self.embeddings = embeddings_pb2_grpc.EmbeddingServiceStub(self._channel)
         self.experiments = experiments_pb2_grpc.ExperimentServiceStub(self._channel)
+        self.filters = filters_pb2_grpc.FilterServiceStub(self._channel)
+        self.fixes = fixes_pb2_grpc.FixServiceStub(self._channel)
         self.models = models_pb2_grpc.ModelServiceStub(self._channel)
         self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
         self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
@@ -132,12 +145,31 @@ class Client:
 
     def download_model(self, name: str, file: BinaryIO, file_format: str = "zip") -> None:
         """Write a model to a file. Word vectors also come as "word2vec", "word2vec-binary" and "glove"."""
-        request = models_pb2.DownloadModelRequest(name=name, format=file_format)
-        while True:
-            piece = self.models.DownloadModel(request)
-            request.offset += file.write(piece.data)
-            if request.offset >= piece.total_size:
-                return
+        _download(
+            self.models.DownloadModel, models_pb2.DownloadModelRequest(name=name, format=file_format), file
+        )
+
+    def export(self, dataset: str, file: BinaryIO, file_format: str = "csv") -> None:
+        """Write the matches with their cluster, label and score, as "csv", "xlsx", "jsonl" or "parquet"."""
+        request = rules_pb2.ExportMatchesRequest(name=dataset, format=file_format, request_id=uuid4().hex)
+        _download(partial(self.rules.ExportMatches, timeout=_EXPORT_SECONDS), request, file)
+
+    def score(self, filter_name: str, matches: Iterable[Span]) -> list[float]:
+        """Each match's P(OK) by a stored filter."""
+        contexts = (
+            Context(
+                left=m.text[max(0, m.start - _REACH) : m.start],
+                match=m.text[m.start : m.end],
+                right=m.text[m.end : m.end + _REACH],
+            )
+            for m in matches
+        )
+        scores: list[float] = []
+        while some := list(islice(contexts, 1000)):
+            scores += self.filters.ScoreMatches(
+                filters_pb2.ScoreMatchesRequest(name=filter_name, contexts=some)
+            ).scores
+        return scores
 
     def dataset(self, name: str) -> rules_pb2.Dataset:
         return self.rules.GetDataset(rules_pb2.GetDatasetRequest(name=name))
@@ -199,18 +231,29 @@ class Client:
         title: str = "",
         pattern: str = "",
         tag: str = "",
+        version: int | None = None,
         progress: Progress = silent,
     ) -> checks_pb2.Check:
         """Store a new batch of an audited rule's matches, and wait to learn how far it has moved.
 
-        A `pattern` or `tag` that is left out is taken to be that of the rule's newest version.
+        If the rule has several versions, `pattern`, `tag` or the `version`'s number says whose matches these are.
         """
         rules = self.rules.ListRules(rules_pb2.ListRulesRequest(title=rule)).rules
         if not (rule.strip() and rules):
             raise InputError(f"There is no rule {rule!r}. `pattern-examiner rules` lists them.")
-        newest = rules[0].versions[0]
+        fits = [
+            one
+            for one in rules[0].versions
+            if pattern in ("", one.pattern) and tag in ("", one.tag) and version in (None, one.number)
+        ]
+        fits = [one for one in fits if version or (one.pattern, one.tag) == (pattern, tag)][:1] or fits
+        if len(fits) > 1 or (version is not None and not fits):
+            raise InputError(
+                f"The rule {rule!r} has versions 1 to {len(rules[0].versions)}. Say which one ran, with --version."
+            )
+        own = fits[0] if fits else rules_pb2.RuleVersion(pattern=pattern, tag=tag)
         dataset = self.upload(
-            records, rule, title=title, pattern=pattern or newest.pattern, tag=tag or newest.tag
+            records, rule, title=title, pattern=own.pattern, tag=own.tag, guideline=own.guideline
         )
         operation = self.checks.CreateCheck(
             checks_pb2.CreateCheckRequest(parent=dataset.name, request_id=uuid4().hex)
@@ -258,3 +301,11 @@ class Client:
             with suppress(ServiceError):  # the gateway sweeps up what this cannot
                 self.uploads.DeleteUpload(uploads_pb2.DeleteUploadRequest(name=name))
             raise
+
+
+def _download(call: Callable[[Any], FilePart], request: Any, file: BinaryIO) -> None:
+    while True:
+        piece = call(request)
+        request.offset += file.write(piece.data)
+        if request.offset >= piece.total_size:
+            return

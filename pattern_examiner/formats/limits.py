@@ -12,6 +12,9 @@ MAX_LINE = 100_000_000
 MAX_TITLE_LINES = 50
 """Lines above a table's header."""
 
+MAX_UNROLLED = 300_000
+"""A regex's length once its repeats are written out, as compiling it does."""
+
 REGEX_SECONDS = 5.0
 REGEX_SECONDS_PER_CHARACTER = 1e-5
 """A regex may spend `REGEX_SECONDS` on one note, and this much more for each of its characters."""

@@ -14,6 +14,15 @@ from pattern_examiner.matches import Document, Match
 
 Pattern: TypeAlias = regex.Pattern[str]
 
+RUNAWAY_ADVICE = (
+    "Repeats that can match the same text in many ways, such as (a|aa)+ or .*.*, are the usual "
+    "cause. Make them exclude each other, or bound them: .{0,40}."
+)
+
+_PIECE = regex.compile(
+    r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*0*(?P<least>[0-9]+)\s*(?:,[0-9\s]*)?\}|.", regex.DOTALL
+)
+
 
 def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]:
     """The regex's matches in each document, in order.
@@ -29,6 +38,11 @@ def compile_pattern(pattern: str, called: str = "--pattern") -> Pattern:
     """The user's regex, or an `InputError` that says where it is wrong."""
     if not pattern:
         raise InputError(rf"{called} is empty. Give a regex, such as '\d+/\d+'.")
+    if _unrolled_length(pattern) > limits.MAX_UNROLLED:
+        raise InputError(
+            f"{called} has repeats that multiply to more than {limits.MAX_UNROLLED:,} steps. "
+            "Use smaller counts, and fewer repeats inside repeats."
+        )
     try:
         return regex.compile(pattern)
     # Beside its own error, the package lets these out for clashing flags, huge counts and deep nesting.
@@ -39,6 +53,20 @@ def compile_pattern(pattern: str, called: str = "--pattern") -> Pattern:
         ) from None
 
 
+def _unrolled_length(pattern: str) -> int:
+    """About how long the compiled regex will be. Compiling has no timeout, so this is asked first."""
+    groups, last = [0], 0
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            groups.append(0)
+        elif piece[0] == "+" or piece["least"]:
+            groups[-1] += last * int(piece["least"][:12] if piece["least"] else 1)
+        elif not piece[0].isspace():
+            last = groups.pop() if piece[0] == ")" and len(groups) > 1 else 1
+            groups[-1] = min(groups[-1] + last, 2 * limits.MAX_UNROLLED)
+    return sum(groups)
+
+
 def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) -> list[Match]:
     """One document's matches, which all carry `metadata`."""
     seconds = limits.REGEX_SECONDS + limits.REGEX_SECONDS_PER_CHARACTER * len(document.text)
@@ -47,15 +75,20 @@ def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) ->
     except (TimeoutError, MemoryError):
         raise InputError(
             f"--pattern was stopped on the note {quote(document.id)}, where it may run for {seconds:.0f} s. "
-            "Repeats that can match the same text in many ways, such as (a|aa)+ or .*.*, are the usual "
-            "cause. Make them exclude each other, or bound them: .{0,40}."
+            + RUNAWAY_ADVICE
         ) from None
     matches = []
     seen: Counter[str] = Counter()
     for hit in hits:
         start, end = hit.span("match" if "match" in pattern.groupindex else 0)
         if start < end:
-            extracted = {name: value for name, value in hit.groupdict().items() if value and name != "match"}
             match_id = numbered(span_id(document.id, start, end), seen)
-            matches.append(Match(match_id, document.id, document.text, start, end, extracted, metadata))
+            matches.append(
+                Match(match_id, document.id, document.text, start, end, extracted_by(hit), metadata)
+            )
     return matches
+
+
+def extracted_by(hit: regex.Match[str]) -> dict[str, str]:
+    """The named groups that took part, but for the one that narrows the span."""
+    return {name: value for name, value in hit.groupdict().items() if value and name != "match"}

@@ -34,7 +34,7 @@ class _LabelKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LabelKind.V
     LABEL_KIND_REVIEW: _LabelKind.ValueType  # 1
     """A reviewer's own answer."""
     LABEL_KIND_IMPORT: _LabelKind.ValueType  # 2
-    """One that the user already had. Only SheetService.ImportLabels makes these."""
+    """One that the user already had, or that was carried over from another version of the rule."""
     LABEL_KIND_SETTLEMENT: _LabelKind.ValueType  # 3
     """The last word on a match, which counts whatever its reviewers said."""
 
@@ -46,7 +46,7 @@ LABEL_KIND_UNSPECIFIED: LabelKind.ValueType  # 0
 LABEL_KIND_REVIEW: LabelKind.ValueType  # 1
 """A reviewer's own answer."""
 LABEL_KIND_IMPORT: LabelKind.ValueType  # 2
-"""One that the user already had. Only SheetService.ImportLabels makes these."""
+"""One that the user already had, or that was carried over from another version of the rule."""
 LABEL_KIND_SETTLEMENT: LabelKind.ValueType  # 3
 """The last word on a match, which counts whatever its reviewers said."""
 Global___LabelKind: _TypeAlias = LabelKind  # noqa: Y015
@@ -371,7 +371,7 @@ class AssignMatchesRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """audits/{id}"""
+    """audits/{id}, or comparisons/{id}, whose matches come from both of its datasets."""
     count: _builtins.int
     """How many the caller wants in hand: 5 by default, at most 500. Few is best, as the model learns between rounds."""
     def __init__(

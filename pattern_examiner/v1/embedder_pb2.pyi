@@ -50,6 +50,36 @@ class EncodeRequest(_message.Message):
 Global___EncodeRequest: _TypeAlias = EncodeRequest  # noqa: Y015
 
 @_typing.final
+class JudgeRequest(_message.Message):
+    """The request of Judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    CONTEXTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def model(self) -> _common_pb2.Artifact:
+        """A filter."""
+
+    @_builtins.property
+    def contexts(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Context]:
+        """At most 1,000 contexts."""
+
+    def __init__(
+        self,
+        *,
+        model: _common_pb2.Artifact | None = ...,
+        contexts: _abc.Iterable[_common_pb2.Context] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contexts", b"contexts", "model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRequest: _TypeAlias = JudgeRequest  # noqa: Y015
+
+@_typing.final
 class LookUpWordRequest(_message.Message):
     """The request of LookUpWord."""
 
@@ -124,7 +154,7 @@ class ReadModelRequest(_message.Message):
     """Where the part starts, in bytes."""
     @_builtins.property
     def model(self) -> _common_pb2.Artifact:
-        """Word vectors or an encoder."""
+        """Any model."""
 
     def __init__(
         self,
@@ -140,29 +170,3 @@ class ReadModelRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReadModelRequest: _TypeAlias = ReadModelRequest  # noqa: Y015
-
-@_typing.final
-class FilePart(_message.Message):
-    """A part of a file that is being downloaded."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
-    data: _builtins.bytes
-    """At most 2 MiB."""
-    total_size: _builtins.int
-    """The whole file's length in bytes."""
-    def __init__(
-        self,
-        *,
-        data: _builtins.bytes = ...,
-        total_size: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "total_size", b"total_size"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___FilePart: _TypeAlias = FilePart  # noqa: Y015

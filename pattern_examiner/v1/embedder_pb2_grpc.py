@@ -42,6 +42,11 @@ class EmbedderServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.EncodeRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.Matrix.FromString,
                 _registered_method=True)
+        self.Judge = channel.unary_unary(
+                '/pattern_examiner.v1.EmbedderService/Judge',
+                request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.JudgeRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.Scores.FromString,
+                _registered_method=True)
         self.LookUpWord = channel.unary_unary(
                 '/pattern_examiner.v1.EmbedderService/LookUpWord',
                 request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.LookUpWordRequest.SerializeToString,
@@ -50,7 +55,7 @@ class EmbedderServiceStub:
         self.ReadModel = channel.unary_unary(
                 '/pattern_examiner.v1.EmbedderService/ReadModel',
                 request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.SerializeToString,
-                response_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.FromString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
                 _registered_method=True)
 
 
@@ -61,6 +66,13 @@ class EmbedderServiceServicer:
 
     def Encode(self, request, context):
         """Embeds a few contexts with a stored model, without training.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Judge(self, request, context):
+        """Scores a few contexts with a stored filter.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -88,6 +100,11 @@ def add_EmbedderServiceServicer_to_server(servicer, server):
                     request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.EncodeRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_common__pb2.Matrix.SerializeToString,
             ),
+            'Judge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Judge,
+                    request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.JudgeRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.Scores.SerializeToString,
+            ),
             'LookUpWord': grpc.unary_unary_rpc_method_handler(
                     servicer.LookUpWord,
                     request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.LookUpWordRequest.FromString,
@@ -96,7 +113,7 @@ def add_EmbedderServiceServicer_to_server(servicer, server):
             'ReadModel': grpc.unary_unary_rpc_method_handler(
                     servicer.ReadModel,
                     request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.FromString,
-                    response_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.SerializeToString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -128,6 +145,33 @@ class EmbedderService:
             '/pattern_examiner.v1.EmbedderService/Encode',
             pattern__examiner_dot_v1_dot_embedder__pb2.EncodeRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_common__pb2.Matrix.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Judge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EmbedderService/Judge',
+            pattern__examiner_dot_v1_dot_embedder__pb2.JudgeRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.Scores.FromString,
             options,
             channel_credentials,
             insecure,
@@ -181,7 +225,7 @@ class EmbedderService:
             target,
             '/pattern_examiner.v1.EmbedderService/ReadModel',
             pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.SerializeToString,
-            pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.FromString,
+            pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
             options,
             channel_credentials,
             insecure,

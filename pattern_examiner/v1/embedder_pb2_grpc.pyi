@@ -21,9 +21,11 @@ class EmbedderServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Encode: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.EncodeRequest, _common_pb2.Matrix]
     """Embeds a few contexts with a stored model, without training."""
+    Judge: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.JudgeRequest, _common_pb2.Scores]
+    """Scores a few contexts with a stored filter."""
     LookUpWord: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.LookUpWordRequest, _embedder_pb2.NearestWords]
     """Finds the words that are most like one word."""
-    ReadModel: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.ReadModelRequest, _embedder_pb2.FilePart]
+    ReadModel: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.ReadModelRequest, _common_pb2.FilePart]
     """Reads a part of a model, written as one file."""
 
 class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -40,6 +42,14 @@ class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
         """Embeds a few contexts with a stored model, without training."""
 
     @_abc_1.abstractmethod
+    def Judge(
+        self,
+        request: _embedder_pb2.JudgeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.Scores:
+        """Scores a few contexts with a stored filter."""
+
+    @_abc_1.abstractmethod
     def LookUpWord(
         self,
         request: _embedder_pb2.LookUpWordRequest,
@@ -52,7 +62,7 @@ class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _embedder_pb2.ReadModelRequest,
         context: _grpc.ServicerContext,
-    ) -> _embedder_pb2.FilePart:
+    ) -> _common_pb2.FilePart:
         """Reads a part of a model, written as one file."""
 
 def add_EmbedderServiceServicer_to_server(servicer: EmbedderServiceServicer, server: _grpc.Server) -> None: ...

@@ -364,8 +364,12 @@ class DrawRoundRequest(_message.Message):
     FEATURES_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     EARLIER_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    MEMBERS_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """The audit's seed."""
+    part: _builtins.str
+    """For a comparison: the part that the ledger is of, "kept", "added" or "removed"."""
     @_builtins.property
     def ledger(self) -> Global___Ledger:
         """The audit so far."""
@@ -378,6 +382,10 @@ class DrawRoundRequest(_message.Message):
     def earlier(self) -> Global___Earlier:
         """What the model can learn from before this audit has labels of its own."""
 
+    @_builtins.property
+    def members(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For a comparison: the index in the features of each match of the part."""
+
     def __init__(
         self,
         *,
@@ -385,10 +393,12 @@ class DrawRoundRequest(_message.Message):
         features: _common_pb2.Artifact | None = ...,
         seed: _builtins.int = ...,
         earlier: Global___Earlier | None = ...,
+        part: _builtins.str = ...,
+        members: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "features", b"features", "ledger", b"ledger"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "features", b"features", "ledger", b"ledger", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "features", b"features", "ledger", b"ledger", "members", b"members", "part", b"part", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -664,6 +674,157 @@ class EstimateReasonsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EstimateReasonsResponse: _TypeAlias = EstimateReasonsResponse  # noqa: Y015
+
+@_typing.final
+class EstimateChangeRequest(_message.Message):
+    """The request of EstimateChange."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class PartsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Ledger: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Ledger | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def parts(self) -> _containers.MessageMap[_builtins.str, Global___Ledger]:
+        """The ledgers of the parts "kept", "added" and "removed", each over its own indices."""
+
+    def __init__(
+        self,
+        *,
+        parts: _abc.Mapping[_builtins.str, Global___Ledger] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["parts", b"parts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateChangeRequest: _TypeAlias = EstimateChangeRequest  # noqa: Y015
+
+@_typing.final
+class Change(_message.Message):
+    """What changed between two versions of a rule, with 95% intervals. Until each part has draws, they are wide."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRECISION_FIELD_NUMBER: _builtins.int
+    LOST_FIELD_NUMBER: _builtins.int
+    GAINED_FIELD_NUMBER: _builtins.int
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def precision(self) -> _common_pb2.Estimate:
+        """The new precision minus the old."""
+
+    @_builtins.property
+    def lost(self) -> _common_pb2.Estimate:
+        """How many true matches were lost."""
+
+    @_builtins.property
+    def gained(self) -> _common_pb2.Estimate:
+        """How many true matches were gained."""
+
+    @_builtins.property
+    def old(self) -> _common_pb2.Estimate:
+        """The old version's precision."""
+
+    @_builtins.property
+    def new(self) -> _common_pb2.Estimate:
+        """The new version's precision."""
+
+    def __init__(
+        self,
+        *,
+        precision: _common_pb2.Estimate | None = ...,
+        lost: _common_pb2.Estimate | None = ...,
+        gained: _common_pb2.Estimate | None = ...,
+        old: _common_pb2.Estimate | None = ...,
+        new: _common_pb2.Estimate | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Change: _TypeAlias = Change  # noqa: Y015
+
+@_typing.final
+class EstimateChangeResponse(_message.Message):
+    """The response of EstimateChange."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGE_FIELD_NUMBER: _builtins.int
+    NEXT_PART_FIELD_NUMBER: _builtins.int
+    next_part: _builtins.str
+    """The part in which another round would narrow that most. Empty when nothing is left to draw."""
+    @_builtins.property
+    def change(self) -> Global___Change:
+        """What the labels so far say."""
+
+    def __init__(
+        self,
+        *,
+        change: Global___Change | None = ...,
+        next_part: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "next_part", b"next_part"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateChangeResponse: _TypeAlias = EstimateChangeResponse  # noqa: Y015
+
+@_typing.final
+class PredictMatchesRequest(_message.Message):
+    """The request of PredictMatches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEDGER_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ledger(self) -> Global___Ledger:
+        """The audit so far."""
+
+    @_builtins.property
+    def features(self) -> _common_pb2.Artifact:
+        """The dataset's features."""
+
+    def __init__(
+        self,
+        *,
+        ledger: Global___Ledger | None = ...,
+        features: _common_pb2.Artifact | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "ledger", b"ledger"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "ledger", b"ledger"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PredictMatchesRequest: _TypeAlias = PredictMatchesRequest  # noqa: Y015
 
 @_typing.final
 class CrossValidateRequest(_message.Message):

@@ -67,6 +67,16 @@ class EstimatorServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.FromString,
                 _registered_method=True)
+        self.EstimateChange = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateChange',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeResponse.FromString,
+                _registered_method=True)
+        self.PredictMatches = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/PredictMatches',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.PredictMatchesRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.Scores.FromString,
+                _registered_method=True)
         self.CrossValidate = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/CrossValidate',
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.CrossValidateRequest.SerializeToString,
@@ -121,6 +131,20 @@ class EstimatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EstimateChange(self, request, context):
+        """Estimates what changed between two versions of a rule, and says where to draw next.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PredictMatches(self, request, context):
+        """Gives the model's P(OK) for every match.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CrossValidate(self, request, context):
         """Measures how well some features predict the labels.
         """
@@ -160,6 +184,16 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
                     servicer.EstimateReasons,
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.SerializeToString,
+            ),
+            'EstimateChange': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateChange,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeResponse.SerializeToString,
+            ),
+            'PredictMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.PredictMatches,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.PredictMatchesRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.Scores.SerializeToString,
             ),
             'CrossValidate': grpc.unary_unary_rpc_method_handler(
                     servicer.CrossValidate,
@@ -331,6 +365,60 @@ class EstimatorService:
             '/pattern_examiner.v1.EstimatorService/EstimateReasons',
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateReasonsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateChange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateChange',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PredictMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/PredictMatches',
+            pattern__examiner_dot_v1_dot_estimator__pb2.PredictMatchesRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.Scores.FromString,
             options,
             channel_credentials,
             insecure,

@@ -31,6 +31,10 @@ class EstimatorServiceStub:
     """Estimates the precision of each group of matches."""
     EstimateReasons: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateReasonsRequest, _estimator_pb2.EstimateReasonsResponse]
     """Estimates, for each reason, the share of all matches that are wrong for it."""
+    EstimateChange: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateChangeRequest, _estimator_pb2.EstimateChangeResponse]
+    """Estimates what changed between two versions of a rule, and says where to draw next."""
+    PredictMatches: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.PredictMatchesRequest, _common_pb2.Scores]
+    """Gives the model's P(OK) for every match."""
     CrossValidate: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.CrossValidateRequest, _estimator_pb2.Skill]
     """Measures how well some features predict the labels."""
 
@@ -86,6 +90,22 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.EstimateReasonsResponse:
         """Estimates, for each reason, the share of all matches that are wrong for it."""
+
+    @_abc_1.abstractmethod
+    def EstimateChange(
+        self,
+        request: _estimator_pb2.EstimateChangeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.EstimateChangeResponse:
+        """Estimates what changed between two versions of a rule, and says where to draw next."""
+
+    @_abc_1.abstractmethod
+    def PredictMatches(
+        self,
+        request: _estimator_pb2.PredictMatchesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.Scores:
+        """Gives the model's P(OK) for every match."""
 
     @_abc_1.abstractmethod
     def CrossValidate(

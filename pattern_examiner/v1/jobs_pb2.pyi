@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from pattern_examiner.v1 import common_pb2 as _common_pb2
+from pattern_examiner.v1 import estimator_pb2 as _estimator_pb2
 from pattern_examiner.v1 import operations_pb2 as _operations_pb2
 import builtins as _builtins
 import sys
@@ -140,7 +141,7 @@ Global___Lease: _TypeAlias = Lease  # noqa: Y015
 
 @_typing.final
 class Task(_message.Message):
-    """What a job does. It holds no note text."""
+    """What a job does. It holds no note text, though a rule's regex may name words."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -151,6 +152,9 @@ class Task(_message.Message):
     CLUSTER_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
+    FIXES_FIELD_NUMBER: _builtins.int
+    MISSES_FIELD_NUMBER: _builtins.int
+    FREEZE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
         """For the embedder. Reads "documents"."""
@@ -179,6 +183,18 @@ class Task(_message.Message):
     def check(self) -> Global___CheckTask:
         """For the clusterer. Reads "documents", "matches" and "features", the same three after "audited.", and "clustering"."""
 
+    @_builtins.property
+    def fixes(self) -> Global___FixesTask:
+        """For the clusterer. Reads "documents", "matches" and "features"."""
+
+    @_builtins.property
+    def misses(self) -> Global___MissesTask:
+        """For the embedder. Reads "documents", "matches", "words", and "features" if there are labels."""
+
+    @_builtins.property
+    def freeze(self) -> Global___FreezeTask:
+        """For the embedder. Reads "encoder" and "features"."""
+
     def __init__(
         self,
         *,
@@ -189,12 +205,15 @@ class Task(_message.Message):
         cluster: Global___ClusterTask | None = ...,
         score: Global___ScoreTask | None = ...,
         check: Global___CheckTask | None = ...,
+        fixes: Global___FixesTask | None = ...,
+        misses: Global___MissesTask | None = ...,
+        freeze: Global___FreezeTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "import_words", b"import_words", "kind", b"kind", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -423,6 +442,114 @@ class CheckTask(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CheckTask: _TypeAlias = CheckTask  # noqa: Y015
+
+@_typing.final
+class FixesTask(_message.Message):
+    """Suggests fixes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEDGER_FIELD_NUMBER: _builtins.int
+    PATTERN_FIELD_NUMBER: _builtins.int
+    pattern: _builtins.str
+    """The rule's regex, if it is one."""
+    @_builtins.property
+    def ledger(self) -> _estimator_pb2.Ledger:
+        """The audit so far."""
+
+    def __init__(
+        self,
+        *,
+        ledger: _estimator_pb2.Ledger | None = ...,
+        pattern: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ledger", b"ledger"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ledger", b"ledger", "pattern", b"pattern"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FixesTask: _TypeAlias = FixesTask  # noqa: Y015
+
+@_typing.final
+class MissesTask(_message.Message):
+    """Searches for what the rule misses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEDGER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ledger(self) -> _estimator_pb2.Ledger:
+        """The audit so far."""
+
+    def __init__(
+        self,
+        *,
+        ledger: _estimator_pb2.Ledger | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ledger", b"ledger"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ledger", b"ledger"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MissesTask: _TypeAlias = MissesTask  # noqa: Y015
+
+@_typing.final
+class FreezeTask(_message.Message):
+    """Freezes a filter."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class DecisionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LEDGER_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ledger(self) -> _estimator_pb2.Ledger:
+        """The audit so far."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each match's cluster, if decisions are frozen and not the model."""
+
+    @_builtins.property
+    def decisions(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """By cluster, "ok", "nok" or "mixed"."""
+
+    def __init__(
+        self,
+        *,
+        ledger: _estimator_pb2.Ledger | None = ...,
+        groups: _abc.Iterable[_builtins.int] | None = ...,
+        decisions: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ledger", b"ledger"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "groups", b"groups", "ledger", b"ledger"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FreezeTask: _TypeAlias = FreezeTask  # noqa: Y015
 
 @_typing.final
 class RenewJobRequest(_message.Message):

@@ -33,6 +33,8 @@ class _ModelKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ModelKind.V
     """A vector for each word."""
     MODEL_KIND_ENCODER: _ModelKind.ValueType  # 2
     """A fitted recipe, such as an autoencoder, which turns matches into features."""
+    MODEL_KIND_FILTER: _ModelKind.ValueType  # 3
+    """A filter, which FilterService serves."""
 
 class ModelKind(_ModelKind, metaclass=_ModelKindEnumTypeWrapper):
     """What a model is."""
@@ -43,6 +45,8 @@ MODEL_KIND_WORD_VECTORS: ModelKind.ValueType  # 1
 """A vector for each word."""
 MODEL_KIND_ENCODER: ModelKind.ValueType  # 2
 """A fitted recipe, such as an autoencoder, which turns matches into features."""
+MODEL_KIND_FILTER: ModelKind.ValueType  # 3
+"""A filter, which FilterService serves."""
 Global___ModelKind: _TypeAlias = ModelKind  # noqa: Y015
 
 @_typing.final

@@ -77,7 +77,7 @@ class ModelServiceStub:
         self.DownloadModel = channel.unary_unary(
                 '/pattern_examiner.v1.ModelService/DownloadModel',
                 request_serializer=pattern__examiner_dot_v1_dot_models__pb2.DownloadModelRequest.SerializeToString,
-                response_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.FromString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
                 _registered_method=True)
 
 
@@ -182,7 +182,7 @@ def add_ModelServiceServicer_to_server(servicer, server):
             'DownloadModel': grpc.unary_unary_rpc_method_handler(
                     servicer.DownloadModel,
                     request_deserializer=pattern__examiner_dot_v1_dot_models__pb2.DownloadModelRequest.FromString,
-                    response_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.SerializeToString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -401,7 +401,7 @@ class ModelService:
             target,
             '/pattern_examiner.v1.ModelService/DownloadModel',
             pattern__examiner_dot_v1_dot_models__pb2.DownloadModelRequest.SerializeToString,
-            pattern__examiner_dot_v1_dot_embedder__pb2.FilePart.FromString,
+            pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
             options,
             channel_credentials,
             insecure,

@@ -34,7 +34,7 @@ class ModelServiceStub:
     """Finds the words that are most like one word."""
     ClusterWords: _grpc.UnaryUnaryMultiCallable[_models_pb2.ClusterWordsRequest, _clusterer_pb2.WordClusters]
     """Groups the words of a model."""
-    DownloadModel: _grpc.UnaryUnaryMultiCallable[_models_pb2.DownloadModelRequest, _embedder_pb2.FilePart]
+    DownloadModel: _grpc.UnaryUnaryMultiCallable[_models_pb2.DownloadModelRequest, _common_pb2.FilePart]
     """Reads a part of a model, written as one file. Call it until `total_size` bytes have come."""
 
 class ModelServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -101,7 +101,7 @@ class ModelServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _models_pb2.DownloadModelRequest,
         context: _grpc.ServicerContext,
-    ) -> _embedder_pb2.FilePart:
+    ) -> _common_pb2.FilePart:
         """Reads a part of a model, written as one file. Call it until `total_size` bytes have come."""
 
 def add_ModelServiceServicer_to_server(servicer: ModelServiceServicer, server: _grpc.Server) -> None: ...

@@ -139,7 +139,7 @@ class Dataset(_message.Message):
     clustering: _builtins.str
     """Its newest finished clustering of all matches. Empty until there is one."""
     operation: _builtins.str
-    """Its newest operation, while that has not succeeded."""
+    """Its newest embedding, clustering or check as an operation, while that has not succeeded."""
     audit: _builtins.str
     """Its newest audit. Empty until there is one."""
     check: _builtins.str
@@ -545,3 +545,37 @@ class GetMatchRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
+
+@_typing.final
+class ExportMatchesRequest(_message.Message):
+    """The request of ExportMatches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """datasets/{id}"""
+    format: _builtins.str
+    """"csv", the default, "xlsx", "jsonl" or "parquet"."""
+    request_id: _builtins.str
+    """Any unique text, such as a UUID, and the same for all parts of one export."""
+    offset: _builtins.int
+    """Where the part starts, in bytes."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        format: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "name", b"name", "offset", b"offset", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportMatchesRequest: _TypeAlias = ExportMatchesRequest  # noqa: Y015

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 from pattern_examiner.v1 import rules_pb2 as pattern__examiner_dot_v1_dot_rules__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -60,6 +61,11 @@ class RuleServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_rules__pb2.GetMatchRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_rules__pb2.Match.FromString,
                 _registered_method=True)
+        self.ExportMatches = channel.unary_unary(
+                '/pattern_examiner.v1.RuleService/ExportMatches',
+                request_serializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
+                _registered_method=True)
 
 
 class RuleServiceServicer:
@@ -101,6 +107,13 @@ class RuleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportMatches(self, request, context):
+        """Reads a part of a table of all matches, with cluster, label and score. Call it until `total_size` bytes have come.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RuleServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -128,6 +141,11 @@ def add_RuleServiceServicer_to_server(servicer, server):
                     servicer.GetMatch,
                     request_deserializer=pattern__examiner_dot_v1_dot_rules__pb2.GetMatchRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_rules__pb2.Match.SerializeToString,
+            ),
+            'ExportMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportMatches,
+                    request_deserializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -266,6 +284,33 @@ class RuleService:
             '/pattern_examiner.v1.RuleService/GetMatch',
             pattern__examiner_dot_v1_dot_rules__pb2.GetMatchRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_rules__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.RuleService/ExportMatches',
+            pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from collections import abc as _abc
+from pattern_examiner.v1 import common_pb2 as _common_pb2
 from pattern_examiner.v1 import rules_pb2 as _rules_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -26,6 +27,8 @@ class RuleServiceStub:
     """Lists the matches of a dataset or a cluster, in their order of import."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_rules_pb2.GetMatchRequest, _rules_pb2.Match]
     """Gets a match."""
+    ExportMatches: _grpc.UnaryUnaryMultiCallable[_rules_pb2.ExportMatchesRequest, _common_pb2.FilePart]
+    """Reads a part of a table of all matches, with cluster, label and score. Call it until `total_size` bytes have come."""
 
 class RuleServiceServicer(metaclass=_abc_1.ABCMeta):
     """Rules, their datasets and their matches. UploadService makes them."""
@@ -69,5 +72,13 @@ class RuleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _rules_pb2.Match:
         """Gets a match."""
+
+    @_abc_1.abstractmethod
+    def ExportMatches(
+        self,
+        request: _rules_pb2.ExportMatchesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.FilePart:
+        """Reads a part of a table of all matches, with cluster, label and score. Call it until `total_size` bytes have come."""
 
 def add_RuleServiceServicer_to_server(servicer: RuleServiceServicer, server: _grpc.Server) -> None: ...

@@ -7,7 +7,7 @@ from pattern_examiner.client import method
 from pattern_examiner.demo import demo_matches
 from pattern_examiner.report import Report
 from pattern_examiner.v1.audits_pb2 import GetReportRequest
-from tests.examples import MATCHES, label_draws, new_rule, upload, write_table
+from tests.examples import MATCHES, QUICK, label_draws, new_rule, upload, write_table
 
 LATER = demo_matches(60, seed=1)
 FOREIGN = [
@@ -79,3 +79,14 @@ def test_a_check_needs_an_audited_rule(client, refused):
     label_draws(client, client.open_audit(dataset.name).name, 3)
     with refused("FAILED_PRECONDITION", "at least 30"):
         client.check(LATER, dataset.rule)
+
+
+def test_of_several_versions_none_is_guessed(client):
+    dataset = upload(client, MATCHES[:20], tag="one")
+    client.cluster(dataset.name, method("kmeans", k=2), embedding=QUICK)
+    label_draws(client, client.open_audit(dataset.name).name, 20)
+    client.upload(MATCHES[:10], dataset.rule, tag="a trial")
+
+    with pytest.raises(InputError, match="Say which one ran"):
+        client.check(MATCHES[:20], dataset.rule)
+    assert client.check(MATCHES[:20], dataset.rule, version=1).audit_again is False

@@ -97,7 +97,7 @@ def test_stored_models_embed_a_later_dataset_without_training(client, trained):
     for operation in client.operations.ListOperations(ListOperationsRequest(page_size=2)).operations:
         jobs = client.operations.ListJobs(ListJobsRequest(parent=operation.name)).jobs
         assert [job.title.split()[0] for job in jobs] == ["Embed", "Cluster"]
-    with pytest.raises(InputError, match="is an encoder"):
+    with pytest.raises(InputError, match="is an encoder or"):
         client.download_model(encoder, io.BytesIO(), "glove")
 
 

@@ -66,7 +66,8 @@ def test_the_report_agrees_with_the_api_and_verifies_until_a_label_is_edited(
     assert (outcome["verdict"], len(report["evidence"]["audits"])) == ("pass", 2)
     assert report["evidence"]["dataset"]["fingerprint"] == dataset.fingerprint
 
-    path.write_text(path.read_text().replace('"nok"', '"ok"', 1))
+    next(entry for entry in report["evidence"]["history"] if entry[2] == "nok")[2] = "ok"
+    path.write_text(json.dumps(report))
 
     assert "does not verify" in server.cli("verify", path, status=3).stdout
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from examiner_cli.names import resolve
 from examiner_cli.options import DatasetName, GoalOptions, Json
 from examiner_cli.output import FOUND, interval, say, show_json, show_table, word_for
 from examiner_cli.session import open_client
@@ -25,7 +26,7 @@ By = Annotated[list[str] | None, typer.Option(help="A metadata field to give sub
 def audit(name: DatasetName, goal: GoalOptions, by: By = None, as_json: Json = False) -> None:
     """Show where a dataset's audit stands. A goal that differs from its own opens a new audit."""
     with open_client() as client:
-        found = goal.audit_of(client, client.dataset(name))
+        found = goal.audit_of(client, client.dataset(resolve(client, name)))
         groups = {
             field: list(
                 client.every(
@@ -115,10 +116,9 @@ def import_labels(
 ) -> None:
     """Read the answers in a sheet, or labels that you already have. Those train the model, and are no draws."""
     file = File(name=path.name, data=path.read_bytes())
-    request = sheets_pb2.ImportLabelsRequest(
-        parent=name, file=file, reviewer=reviewer, column=column, encoding=encoding
-    )
+    request = sheets_pb2.ImportLabelsRequest(file=file, reviewer=reviewer, column=column, encoding=encoding)
     with open_client() as client:
+        request.parent = resolve(client, name)
         counts = client.sheets.ImportLabels(request)
     say(
         f"Stored {counts.stored_count:,} answers. Stored before: {counts.unchanged_count:,}. Blank: {counts.blank_count:,}."
@@ -157,7 +157,7 @@ def verify(
 
 
 def _audit_name(client: Client, dataset: str) -> str:
-    return GoalOptions().audit_of(client, client.dataset(dataset)).name
+    return GoalOptions().audit_of(client, client.dataset(resolve(client, dataset))).name
 
 
 def _ending(path: Path, *allowed: str) -> str:

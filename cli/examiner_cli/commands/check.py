@@ -19,13 +19,18 @@ def check(
     tag: Annotated[
         str, typer.Option(help="The rule's version where it is kept, if it may have changed.")
     ] = "",
+    version: Annotated[
+        int | None, typer.Option(min=1, help="The number of the version that ran, if the rule has several.")
+    ] = None,
     title: Annotated[str, typer.Option(help="The batch's title; by default today's date.")] = "",
     as_json: Json = False,
 ) -> None:
     """Compare a new batch of matches with the audited ones. Exit code 0: nothing new found. 3: audit again."""
     records = read_records(path, pattern, **reading.model_dump())
     with open_client() as client, progress_bar("Checking") as progress:
-        found = client.check(records, rule, title=title, pattern=pattern or "", tag=tag, progress=progress)
+        found = client.check(
+            records, rule, title=title, pattern=pattern or "", tag=tag, version=version, progress=progress
+        )
     show_json(found) if as_json else _show(found)
     if found.audit_again:
         raise typer.Exit(FOUND)
@@ -46,8 +51,7 @@ def _show(found: Check) -> None:
     ]
     show_table(("", "expected", "this batch", ""), rows)
     if found.novelty.alarm:
-        contexts = [one.context for one in found.examples]
-        show_table(("unlike any seen",), [(in_context(one.left, one.match, one.right),) for one in contexts])
+        show_table(("unlike any seen",), [(in_context(one.context),) for one in found.examples])
     say(
         f"This says nothing of the batch's precision. It is stored as {found.dataset}, where an audit can measure that."
     )

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 import typer
 
+from examiner_cli.names import resolve
 from examiner_cli.options import ClusterOptions, EmbedOptions, Json, ScopeName, Seed
 from examiner_cli.output import in_context, interval, progress_bar, say, show_json, show_table, word_for
 from examiner_cli.session import open_client
@@ -30,9 +31,7 @@ def cluster(
     as_json: Json = False,
 ) -> None:
     """Cluster a dataset again, or split a cluster."""
-    request = pb.CreateClusteringRequest(
-        parent=name, embedding=embedding.spec(seed), seed=seed, request_id=uuid4().hex
-    )
+    request = pb.CreateClusteringRequest(embedding=embedding.spec(seed), seed=seed, request_id=uuid4().hex)
     if consensus and (clustering.method or clustering.param):
         raise InputError("Give --consensus or a method, not both.")
     if consensus:
@@ -40,6 +39,7 @@ def cluster(
     elif method := clustering.chosen_method():
         request.method.CopyFrom(method)
     with open_client() as client:
+        request.parent = resolve(client, name)
         with progress_bar("Clustering") as progress:
             made = client.wait(client.clusterings.CreateClustering(request).name, progress).result
         _report(client, made, as_json)
@@ -56,7 +56,9 @@ def clusters(
 ) -> None:
     """List clusters, worst first, with what their samples decided."""
     with open_client() as client:
-        clustering = client.dataset(name).clustering if name.startswith("datasets/") else name
+        clustering = (
+            name if name.startswith("clusterings/") else client.dataset(resolve(client, name)).clustering
+        )
         if not clustering:
             raise InputError(f"{name} has no clustering yet. Run `pattern-examiner cluster {name}`.")
         if threshold is not None:
@@ -85,7 +87,9 @@ def matches(
             Answer.Value(f"ANSWER_{'UNSPECIFIED' if label == 'none' else label.upper()}")
         )
     with open_client() as client:
-        request = ListMatchesRequest(parent=name, filter=conditions, page_size=min(limit, 1000))
+        request = ListMatchesRequest(
+            parent=resolve(client, name), filter=conditions, page_size=min(limit, 1000)
+        )
         found = list(islice(client.every(client.rules.ListMatches, request), limit))
     show_json(found) if as_json else _show_matches(found)
 
@@ -163,7 +167,7 @@ def _show_matches(found: Sequence[Match]) -> None:
     rows = [
         (
             one.name,
-            in_context(one.context.left, one.context.match, one.context.right),
+            in_context(one.context),
             word_for(Answer.Name(one.answer)),
         )
         for one in found

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import typer
 
+from examiner_cli.names import resolve
 from examiner_cli.output import err, progress_bar, say, show_table
 from examiner_cli.session import open_client
 from pattern_examiner.client import Client
@@ -39,7 +40,9 @@ def experiment(
     if out:
         out.mkdir(parents=True, exist_ok=True)
     with open_client() as client:
-        inputs = _upload(client, grid) + [pb.ExperimentInput(dataset=name) for name in dataset or ()]
+        inputs = _upload(client, grid) + [
+            pb.ExperimentInput(dataset=resolve(client, name)) for name in dataset or ()
+        ]
         wanted = pb.Experiment(grid=grid.text, inputs=inputs)
         # Labels can change between two runs, so only a grid with its own truth is the same experiment again.
         request_id = hashlib.sha256(wanted.SerializeToString()).hexdigest() if grid.truth else uuid4().hex

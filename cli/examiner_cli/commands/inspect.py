@@ -7,6 +7,7 @@ from examiner_cli.options import InputPath, Json, Pattern
 from examiner_cli.output import in_context, progress_bar, say, show_json, show_table
 from pattern_examiner.formats import ReadOptions, read_records
 from pattern_examiner.matches import Match
+from pattern_examiner.v1.common_pb2 import Context
 
 _SHOWN = 10
 _REACH = 80
@@ -32,7 +33,7 @@ def inspect(path: InputPath, reading: ReadOptions, pattern: Pattern = None, as_j
     rows = [
         (
             match["id"],
-            in_context(match["left"], match["match"], match["right"]),
+            in_context(Context(left=match["left"], match=match["match"], right=match["right"])),
             ", ".join(f"{name}: {value}" for name, value in match["extracted"].items()),
         )
         for match in listed

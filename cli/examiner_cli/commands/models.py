@@ -1,7 +1,6 @@
 """Stored models: train, import, export, serve and ask them."""
 
 import re
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,7 +9,7 @@ from uuid import uuid4
 import typer
 
 from examiner_cli.options import Json, ModelName, RecipeOptions, Seed, choose
-from examiner_cli.output import progress_bar, say, show_json, show_table
+from examiner_cli.output import progress_bar, say, show_json, show_table, whole_file
 from examiner_cli.session import open_client
 from pattern_examiner.formats import ReadOptions, read_corpus
 from pattern_examiner.v1 import models_pb2 as pb
@@ -71,11 +70,8 @@ def export(
     ] = "word2vec",
 ) -> None:
     """Write a model to a file."""
-    with open_client() as client, tempfile.TemporaryFile() as whole:
-        client.download_model(model, whole, file_format)
-        whole.seek(0)
-        with path.open("wb") as file:
-            shutil.copyfileobj(whole, file)
+    with open_client() as client, whole_file(path) as file:
+        client.download_model(model, file, file_format)
 
 
 def bento(model: ModelName) -> None:

@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import typer
 
+from examiner_cli.names import resolve
 from examiner_cli.options import DatasetName, EmbedOptions, Json, Seed
 from examiner_cli.output import progress_bar, say, show_json, show_table
 from examiner_cli.session import open_client
@@ -16,7 +17,7 @@ def embed(name: DatasetName, embedding: EmbedOptions, seed: Seed = 0) -> None:
     """Embed a dataset with one more recipe, for `rank` to compare."""
     spec = embedding.spec(seed)
     with open_client() as client:
-        say(_embed(client, name, spec))
+        say(_embed(client, resolve(client, name), spec))
 
 
 def rank(
@@ -32,6 +33,7 @@ def rank(
     """Rank a dataset's embeddings by how well they predict its labels, in cross-validation."""
     specs = [EmbedOptions(recipe=one).spec(0) for one in recipe or ()]
     with open_client() as client:
+        name = resolve(client, name)
         for spec in specs:
             _embed(client, name, spec)
         ranked = list(

@@ -1,7 +1,7 @@
-"""The whole job through the services, with a field of the input as the reviewer."""
+"""A field of the matches as the reviewer."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 from uuid import uuid4
@@ -9,17 +9,23 @@ from uuid import uuid4
 import typer
 
 from examiner_cli.commands.audits import show_audit
+from examiner_cli.names import resolve
 from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, InputPath, Json, Pattern, Seed
 from examiner_cli.output import progress_bar, say, show_json, word_for
-from examiner_cli.session import open_session
+from examiner_cli.session import open_client, open_session
+from pattern_examiner.client import Client
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import ReadOptions, field_name, read_records
 from pattern_examiner.formats.answers import answer_in
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress
 from pattern_examiner.v1.estimator_pb2 import Verdict
+from pattern_examiner.v1.rules_pb2 import GetMatchRequest
 
 _HAND = 5
+
+Truth = Annotated[str, typer.Option(help="The field that holds each match's answer.")]
+Count = Annotated[int, typer.Option(min=1, help="The most matches to label.")]
 
 
 def simulate(
@@ -28,8 +34,8 @@ def simulate(
     reading: ReadOptions,
     embedding: EmbedOptions,
     clustering: ClusterOptions,
-    truth: Annotated[str, typer.Option(help="The field that holds each match's answer.")] = "ok",
-    labels: Annotated[int, typer.Option(min=1, help="The most matches to label.")] = 300,
+    truth: Truth = "ok",
+    labels: Count = 300,
     pattern: Pattern = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -39,13 +45,12 @@ def simulate(
     Its labels never mix with real ones: it works in a home of its own or, on a server, on a rule of its own.
     """
     spec, method = embedding.spec(seed), clustering.chosen_method()
-    answers: list[bool | None] = []
 
     def records(progress: Progress) -> Iterator[Document | Match]:
         for record in read_records(path, pattern, progress=progress, **reading.model_dump()):
             if isinstance(record, Match):
                 try:
-                    answers.append(answer_in(record.id, record.metadata, field_name(truth)))
+                    answer_in(record.id, record.metadata, field_name(truth))
                 except InputError as error:
                     raise InputError(f"{path}: {error} Name the field of the answers with --truth.") from None
             yield record
@@ -58,15 +63,11 @@ def simulate(
             )
         with progress_bar("Clustering") as progress:
             clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)
-        audit, spent = goal.audit_of(client, dataset, seed).name, 0
-        with progress_bar("Labelling") as progress:
-            while spent < labels and (hand := client.draw(audit, min(_HAND, labels - spent))):
-                for match in hand:
-                    client.label(match.name, answers[match.index])
-                spent += len(hand)
-                progress(spent / labels, "")
-                if (goal.bar or goal.width) and client.audit(audit).result.done:
-                    break
+        audit = goal.audit_of(client, dataset, seed).name
+        has_goal = bool(goal.bar or goal.width)
+        spent = _answer(
+            client, audit, field_name(truth), labels, lambda: has_goal and client.audit(audit).result.done
+        )
         found = client.audit(audit)
     estimate = found.result.estimate
     if as_json:
@@ -78,3 +79,30 @@ def simulate(
     else:
         say(f"{dataset.match_count:,} matches in {len(clusters)} clusters.")
         show_audit(found)
+
+
+def replay(
+    name: Annotated[str, typer.Argument(help="A dataset, for its newest audit; or a comparison's name.")],
+    truth: Annotated[str, typer.Option(help="The metadata field that holds each match's answer.")],
+    labels: Count = 300,
+) -> None:
+    """Answer stored draws from a metadata field, as for the demo. Unlike `simulate`'s, these labels stay."""
+    with open_client() as client:
+        if not name.startswith("comparisons/"):
+            name = GoalOptions().audit_of(client, client.dataset(resolve(client, name))).name
+        say(f"Labelled {_answer(client, name, field_name(truth), labels, lambda: False):,} matches.")
+
+
+def _answer(client: Client, draws: str, field: str, most: int, enough: Callable[[], bool]) -> int:
+    """Label the draws of an audit or a comparison. Returns how many."""
+    spent = 0
+    with progress_bar("Labelling") as progress:
+        while spent < most and not enough() and (hand := client.draw(draws, min(_HAND, most - spent))):
+            for drawn in hand:
+                match = client.rules.GetMatch(GetMatchRequest(name=drawn.name))
+                client.label(
+                    match.name, answer_in(match.id, match.metadata, field), comment=f"From the field {field}."
+                )
+            spent += len(hand)
+            progress(spent / most, "")
+    return spent

@@ -3,17 +3,22 @@
 import secrets
 import time
 from collections import Counter
+from itertools import groupby
 
 from sqlalchemy import delete, select
 
 from examiner_common.translate import goal_from_proto
 from examiner_gateway.access import caller, request_key
-from examiner_gateway.assigning import assign
+from examiner_gateway.assigning.audits import from_audit
+from examiner_gateway.assigning.comparisons import from_comparison
+from examiner_gateway.assigning.dealing import deal
+from examiner_gateway.assigning.holds import Hand
 from examiner_gateway.datasets import drawn_in, load_ledger
 from examiner_gateway.labels import (
     KINDS,
     MAX_COMMENT,
     MAX_REASON,
+    SAID_IN,
     counted_labels,
     label_history,
     label_to_proto,
@@ -30,20 +35,17 @@ from examiner_gateway.resources import (
     page_of_rows,
     split_number,
 )
-from examiner_gateway.storage.database import insert_new
 from examiner_gateway.storage.tables import Audit, Dataset, Hold, Label
 from examiner_gateway.subgroups import field_groups
-from pattern_examiner.client.messages import ANSWERS
 from pattern_examiner.errors import InputError
 from pattern_examiner.estimation import agreement
 from pattern_examiner.report import make_report
-from pattern_examiner.reviews import SAID, Kind, Said, resolve, second_looks
+from pattern_examiner.reviews import Kind, Said, resolve, second_looks
 from pattern_examiner.v1 import audits_pb2 as pb
 from pattern_examiner.v1 import estimator_pb2
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, ANSWER_UNSURE, File
 
 SECOND_LOOK_SHARE = 0.1
-_SAID = {answer: SAID[ok] for ok, answer in ANSWERS.items()}
 
 
 class AuditService(Servicer):
@@ -80,9 +82,14 @@ class AuditService(Servicer):
         )
 
     def AssignMatches(self, request: pb.AssignMatchesRequest) -> pb.AssignMatchesResponse:
-        hand = assign(self.parts, request.name, caller().holder, request.count or 5)
+        hand = Hand(caller().holder, request.count or 5, self.parts.settings.hold_seconds)
+        source = from_comparison if request.name.startswith("comparisons/") else from_audit
+        keys, matches = deal(self.parts, hand, source(self.parts, request.name)), []
         with self.read() as session:
-            matches = load_matches(session, find(session, Audit, request.name).dataset, hand, labels={})
+            for dataset_id, run in groupby(keys, key=lambda key: key[0]):
+                matches += load_matches(
+                    session, session.get_one(Dataset, dataset_id), [index for _, index in run], labels={}
+                )
         for match in matches:
             match.metadata.clear()
         return pb.AssignMatchesResponse(matches=matches, hold_seconds=self.parts.settings.hold_seconds)
@@ -108,9 +115,7 @@ class AuditService(Servicer):
                 if (
                     given.withdrawn
                 ):  # so that nobody else is dealt the match that its reviewer is looking at again
-                    until = time.time() + self.parts.settings.hold_seconds
-                    hold = {"dataset_id": dataset.id, "position": index, "reviewer": reviewer, "sheet": False}
-                    insert_new(session, Hold, [hold | {"until": until}])
+                    Hand(reviewer, 1, self.parts.settings.hold_seconds).keep(session, [(dataset.id, index)])
                 else:
                     session.execute(
                         delete(Hold).filter_by(dataset_id=dataset.id, position=index, reviewer=reviewer)
@@ -224,11 +229,9 @@ class AuditService(Servicer):
 def _said(label: pb.Label) -> Said:
     if label.reason.strip() and label.answer != ANSWER_NOK:
         raise InputError("Only NOK takes a reason. Use a comment for anything else.")
-    if label.withdrawn and not label.answer:
-        return "withdrawn"
-    if label.withdrawn or label.answer not in _SAID:
+    if label.answer not in SAID_IN or label.withdrawn == bool(label.answer):
         raise InputError("A label has an answer (OK, NOK or unsure), or else withdraws one.")
-    return _SAID[label.answer]
+    return SAID_IN[label.answer]
 
 
 def _kind(label: pb.Label) -> Kind:

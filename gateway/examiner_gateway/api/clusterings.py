@@ -2,13 +2,12 @@
 
 from collections import Counter
 
-import numpy as np
 from google.protobuf.json_format import ParseDict
 from sqlalchemy.orm import Session
 
-from examiner_gateway.clusters import Finished, find_scope
+from examiner_gateway.clusters import Finished, Leaf, find_scope
 from examiner_gateway.datasets import adopted_features, load_ledger, newest_audit
-from examiner_gateway.labels import Counted, counted_labels
+from examiner_gateway.labels import counted_labels
 from examiner_gateway.matches import load_matches
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import as_time, find, newest_first, page_of, page_of_rows
@@ -69,7 +68,7 @@ class ClusteringService(Servicer):
                 features=adopted_features(session, dataset),
             )
             samples, splits = clustering.samples(session, labels), clustering.splits(session)
-            leaves = self._leaves(session, clustering, labels)
+            leaves = clustering.leaves(session, self.parts.artifacts, labels)
         groups = self.parts.estimator.EstimateGroups(by_cluster).groups
         clusters = [
             pb.Cluster(
@@ -127,28 +126,12 @@ class ClusteringService(Servicer):
             sample.estimate.CopyFrom(self.parts.estimator.EstimateBernoulli(counts))
         return sample
 
-    def _leaves(
-        self, session: Session, clustering: Finished, labels: Counted
-    ) -> list[tuple[int, pb.SampleResult]]:
-        """The sizes and samples of clusters that hold each match once, with splits in place of their parents."""
-        samples, splits = clustering.samples(session, labels), clustering.splits(session)
-        leaves: list[tuple[int, pb.SampleResult]] = []
-        for number, size in enumerate(
-            np.bincount(clustering.assignment[clustering.assignment >= 0]).tolist()
-        ):
-            own = samples.get(number, pb.SampleResult())
-            split = splits.get(number)
-            parts = self._leaves(session, Finished.open(self.parts.artifacts, split), labels) if split else []
-            replaced = parts and (not own.answered or all(sample.decision for _, sample in parts))
-            leaves += parts if replaced else [(size, own)]
-        return leaves
-
-    def _summarise(self, leaves: list[tuple[int, pb.SampleResult]]) -> pb.SampleSummary:
+    def _summarise(self, leaves: list[Leaf]) -> pb.SampleSummary:
         matches: Counter[int] = Counter()
         stratified = estimator_pb2.EstimateStratifiedRequest()
-        for size, sample in leaves:
-            matches[sample.decision] += size
-            stratified.strata.add(size=size, ok=sample.ok, total=sample.answered)
+        for members, sample in leaves:
+            matches[sample.decision] += len(members)
+            stratified.strata.add(size=len(members), ok=sample.ok, total=sample.answered)
         sampled = any(stratum.total for stratum in stratified.strata)
         return pb.SampleSummary(
             estimate=self.parts.estimator.EstimateStratified(stratified) if sampled else None,

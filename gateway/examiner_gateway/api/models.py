@@ -15,9 +15,13 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import embedder_pb2, operations_pb2
 from pattern_examiner.v1 import models_pb2 as pb
 from pattern_examiner.v1.clusterer_pb2 import GroupWordsRequest, WordClusters
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Artifact, Matrix
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Artifact, FilePart, Matrix
 
-_KINDS = {"words": pb.MODEL_KIND_WORD_VECTORS, "encoder": pb.MODEL_KIND_ENCODER}
+_KINDS = {
+    "words": pb.MODEL_KIND_WORD_VECTORS,
+    "encoder": pb.MODEL_KIND_ENCODER,
+    "filter": pb.MODEL_KIND_FILTER,
+}
 
 
 class ModelService(Servicer):
@@ -76,7 +80,7 @@ class ModelService(Servicer):
             GroupWordsRequest(model=model, method=request.method, seed=request.seed)
         )
 
-    def DownloadModel(self, request: pb.DownloadModelRequest) -> embedder_pb2.FilePart:
+    def DownloadModel(self, request: pb.DownloadModelRequest) -> FilePart:
         model = self._artifact(request.name)
         return self.parts.embedder.ReadModel(
             embedder_pb2.ReadModelRequest(model=model, format=request.format, offset=request.offset)

@@ -1,11 +1,13 @@
 """RuleService."""
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, or_, select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.access import caller, request_key
 from examiner_gateway.api.uploads import MAX_GUIDELINE
 from examiner_gateway.clusters import find_scope
 from examiner_gateway.datasets import adopted_embedding, newest_audit, newest_clustering
+from examiner_gateway.exporting import export
 from examiner_gateway.filters import filter_matches
 from examiner_gateway.labels import counted_labels
 from examiner_gateway.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT, find_match, load_matches
@@ -14,6 +16,7 @@ from examiner_gateway.resources import (
     as_time,
     check_text,
     find,
+    hashed_id,
     newest_first,
     not_ready,
     page_bounds,
@@ -21,8 +24,9 @@ from examiner_gateway.resources import (
 )
 from examiner_gateway.scheduling.status import operation_to_proto
 from examiner_gateway.storage.tables import Check, Dataset, Label, Operation, Rule, Version
+from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import rules_pb2 as pb
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, FilePart
 
 
 class RuleService(Servicer):
@@ -36,7 +40,7 @@ class RuleService(Servicer):
                 versions = response.rules.add(name=rule.name, title=rule.title).versions
                 for version in rule.versions:
                     versions.append(_version_to_proto(version))
-                    versions[-1].datasets.extend(_dataset_to_proto(session, row) for row in version.datasets)
+                    versions[-1].datasets.extend(dataset_to_proto(session, row) for row in version.datasets)
         return response
 
     def SetGuideline(self, request: pb.SetGuidelineRequest) -> pb.RuleVersion:
@@ -54,7 +58,7 @@ class RuleService(Servicer):
 
     def GetDataset(self, request: pb.GetDatasetRequest) -> pb.Dataset:
         with self.read() as session:
-            return _dataset_to_proto(session, find(session, Dataset, request.name))
+            return dataset_to_proto(session, find(session, Dataset, request.name))
 
     def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
         start, size = page_bounds(request)
@@ -72,6 +76,25 @@ class RuleService(Servicer):
             dataset, index = find_match(session, request.name)
             return load_matches(session, dataset, [index], counted_labels(session, dataset.id), reach)[0]
 
+    def ExportMatches(self, request: pb.ExportMatchesRequest) -> FilePart:
+        if request.offset < 0 or (request.offset and not request.request_id):
+            raise InputError(
+                "offset must be at least 0, and all parts of an export need the same request_id."
+            )
+        artifacts, file_format = self.parts.artifacts, request.format or "csv"
+        with self.read() as session:
+            dataset = find(session, Dataset, request.name)
+            # In the shared store, since the next part may be asked of another gateway. Each caller has one at a time.
+            folder = f"{dataset.name}/exports/{hashed_id(caller().holder)}"
+            path = f"{folder}/{request_key(file_format, request.request_id)}"
+            if not artifacts.exists(path):
+                if request.offset:
+                    raise not_ready("A later export took this one's place. Start it again.")
+                data = export(self.parts, session, dataset, file_format)
+                artifacts.delete(folder)
+                artifacts.write(path, data)
+        return artifacts.read_part(path, request.offset)
+
 
 def _version_to_proto(version: Version) -> pb.RuleVersion:
     return pb.RuleVersion(
@@ -83,10 +106,15 @@ def _version_to_proto(version: Version) -> pb.RuleVersion:
     )
 
 
-def _dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
+def dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
     clustering = newest_clustering(session, dataset)
     check = session.scalar(newest_first(Check).filter_by(dataset_id=dataset.id).limit(1))
-    operation = session.scalar(newest_first(Operation).filter_by(dataset_id=dataset.id, bulk=False).limit(1))
+    preparing = or_(
+        *(Operation.result.startswith(kind) for kind in ("clusterings/", "embeddings/", "checks/"))
+    )
+    operation = session.scalar(
+        newest_first(Operation).filter_by(dataset_id=dataset.id).where(preparing).limit(1)
+    )
     if operation and operation_to_proto(session, operation).state == STATE_SUCCEEDED:
         operation = None
     embedding, audit = adopted_embedding(session, dataset), newest_audit(session, dataset)

@@ -11,7 +11,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.access import caller
-from examiner_gateway.assigning import assign
+from examiner_gateway.assigning.audits import from_audit
+from examiner_gateway.assigning.dealing import deal
+from examiner_gateway.assigning.holds import SHEET_SECONDS, Hand
 from examiner_gateway.importing.files import check_file_name
 from examiner_gateway.labels import MAX_COMMENT, MAX_REASON
 from examiner_gateway.matches import load_matches, slices
@@ -32,7 +34,8 @@ class SheetService(Servicer):
         if request.format not in ("", "xlsx", "csv"):
             raise InputError(f"A sheet's format is xlsx or csv, not {request.format[:20]!r}.")
         file_format = cast(Literal["xlsx", "csv"], request.format or "xlsx")
-        hand = assign(self.parts, request.name, _reviewer(request.reviewer), request.count or 50, sheet=True)
+        wanted = Hand(_reviewer(request.reviewer), request.count or 50, SHEET_SECONDS, sheet=True)
+        hand = [index for _, index in deal(self.parts, wanted, from_audit(self.parts, request.name))]
         if not hand:
             raise not_ready("No match is left to label.")
         with self.read() as session:

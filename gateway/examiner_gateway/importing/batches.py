@@ -2,20 +2,34 @@
 
 import hashlib
 import json
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
+import pattern_examiner as pe
 from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.matches import load_texts, slices
+from examiner_gateway.parts import Parts
+from examiner_gateway.resources import find
 from examiner_gateway.storage.tables import Document, Match, Upload
+from pattern_examiner.client.chunks import record_chunks
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.limits import MAX_FIELDS, MAX_ID, MAX_NOTE
 from pattern_examiner.v1.uploads_pb2 import MatchRecord, Records
 
 MAX_METADATA_FIELDS = 1000
+
+
+def add_records(parts: Parts, name: str, records: Iterable[pe.Document | pe.Match]) -> None:
+    """Add what the gateway itself has read or made to an upload, in short transactions."""
+    for chunk in record_chunks(records):
+        with parts.database.write() as session:
+            upload = find(session, Upload, name, lock=True)
+            add_batch(session, parts.artifacts, upload, chunk)
+            upload.touched = time.time()
 
 
 def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, records: Records) -> None:

@@ -7,6 +7,7 @@ from google.protobuf.json_format import ParseDict
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.importing.carrying import carry_labels
 from examiner_gateway.parts import Parts
 from examiner_gateway.resources import hashed_id, new_id
 from examiner_gateway.scheduling.plan import Plan
@@ -61,6 +62,8 @@ def commit(session: Session, upload: Upload) -> str:
             metadata_fields=upload.metadata_fields,
         )
         session.add(dataset)
+        session.flush()
+        carry_labels(session, dataset)
     return dataset.name
 
 

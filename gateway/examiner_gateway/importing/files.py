@@ -2,18 +2,14 @@
 
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from examiner_common.records import write_files
-from examiner_gateway.importing.batches import add_batch
+from examiner_gateway.importing.batches import add_records
 from examiner_gateway.importing.commit import files_path
 from examiner_gateway.parts import Parts
-from examiner_gateway.resources import find
-from examiner_gateway.storage.tables import Upload
-from pattern_examiner.client.chunks import record_chunks
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import read_corpus, read_records
 from pattern_examiner.matches import Document, Match
@@ -45,11 +41,7 @@ def read_files(parts: Parts, upload_id: str, settings: pb.Upload) -> None:
     with tempfile.TemporaryDirectory(dir=parts.settings.folder("scratch")) as scratch:
         files = write_files(parts.artifacts, files_path(upload_id), Path(scratch))
         try:
-            for records in record_chunks(_records(files, settings)):
-                with parts.database.write() as session:
-                    upload = find(session, Upload, settings.name, lock=True)
-                    add_batch(session, parts.artifacts, upload, records)
-                    upload.touched = time.time()
+            add_records(parts, settings.name, _records(files, settings))
         except InputError as error:
             raise InputError(str(error).replace(scratch + os.sep, "").replace(scratch, "The files")) from None
 

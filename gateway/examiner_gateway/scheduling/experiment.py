@@ -10,7 +10,7 @@ from examiner_common.translate import method_to_proto
 from examiner_gateway.labels import answers_of, counted_labels
 from examiner_gateway.resources import find
 from examiner_gateway.scheduling.plan import Input, Plan
-from examiner_gateway.scheduling.stages import plan_distances, plan_features, records_of
+from examiner_gateway.scheduling.stages import matches_of, plan_distances, plan_features
 from examiner_gateway.storage.tables import Cell, Corpus, Dataset, Experiment, Operation
 from pattern_examiner import experiments
 from pattern_examiner.errors import InputError
@@ -97,6 +97,6 @@ def _plan_cell(
     inputs |= plan_distances(
         plan, dataset, cell.recipe, cell.clusterer, scoring.seed, inputs, dataset.match_count
     )
-    inputs["matches"] = records_of(dataset)["matches"]
+    inputs["matches"] = matches_of(dataset)
     title = f"Score {cell.clusterer.title()} on {embedded.title}, {dataset.title}"
     return {"embed_job_id": embedded.id, "score_job_id": plan.job(dataset.name, title, task, inputs)}

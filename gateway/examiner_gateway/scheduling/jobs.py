@@ -26,10 +26,13 @@ SERVICES = {
     "train_words": "embedder",
     "import_words": "embedder",
     "embed": "embedder",
+    "misses": "embedder",
+    "freeze": "embedder",
     "distances": "clusterer",
     "cluster": "clusterer",
     "score": "clusterer",
     "check": "clusterer",
+    "fixes": "clusterer",
 }
 """Who does each kind of task."""
 

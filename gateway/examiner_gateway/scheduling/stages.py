@@ -19,7 +19,7 @@ from pattern_examiner.v1.common_pb2 import Artifact
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.jobs_pb2 import DistancesTask, EmbedTask, Task, TrainWordsTask
 
-_MODEL_KINDS = {"words": "word vectors", "encoder": "an encoder"}
+_MODEL_KINDS = {"words": "word vectors", "encoder": "an encoder", "filter": "a filter"}
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,12 @@ def documents_of(corpus: Corpus) -> Artifact:
     return Artifact(path=f"{corpus.name}/documents", digest=corpus.fingerprint)
 
 
+def matches_of(dataset: Dataset) -> Artifact:
+    return Artifact(path=f"{dataset.name}/matches", digest=dataset.fingerprint)
+
+
 def records_of(dataset: Dataset) -> dict[str, Input]:
-    matches = Artifact(path=f"{dataset.name}/matches", digest=dataset.fingerprint)
-    return {"documents": documents_of(dataset.corpus), "matches": matches}
+    return {"documents": documents_of(dataset.corpus), "matches": matches_of(dataset)}
 
 
 def finished_model(session: Session, name: str, role: str | None = None) -> tuple[Model, Artifact]:

@@ -106,7 +106,7 @@ class Version(Resource):
     tag: Mapped[str]
     guideline: Mapped[str]
 
-    rule: Mapped[Rule] = relationship(back_populates="versions")
+    rule: Mapped[Rule] = relationship(back_populates="versions", lazy="selectin")
     datasets: Mapped[list["Dataset"]] = relationship(
         back_populates="version", order_by="desc(Dataset.created)"
     )
@@ -123,8 +123,8 @@ class Dataset(Resource):
     fingerprint: Mapped[str]
     metadata_fields: Mapped[list[str]]
 
-    version: Mapped[Version] = relationship(back_populates="datasets")
-    corpus: Mapped[Corpus] = relationship()
+    version: Mapped[Version] = relationship(back_populates="datasets", lazy="selectin")
+    corpus: Mapped[Corpus] = relationship(lazy="selectin")
 
 
 class Match(Base):
@@ -206,7 +206,7 @@ class Model(Resource):
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
     role: Mapped[str]
-    """Which of the job's artifacts it is: "words" or "encoder"."""
+    """Which of the job's artifacts it is: "words", "encoder" or "filter"."""
     title: Mapped[str]
     corpus_id: Mapped[str | None] = mapped_column(ForeignKey("corpora.id"))
     recipe: Mapped[dict[str, Any]]
@@ -323,6 +323,56 @@ class Check(Resource):
     audited: Mapped[Dataset] = relationship(foreign_keys=audited_id)
     audited_embedding: Mapped[Embedding] = relationship()
     clustering: Mapped[Clustering] = relationship()
+
+
+class Comparison(Resource):
+    __tablename__ = "comparisons"
+
+    old_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    new_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    seed: Mapped[int] = mapped_column(BigInteger)
+
+    old: Mapped[Dataset] = relationship(foreign_keys=old_id)
+    new: Mapped[Dataset] = relationship(foreign_keys=new_id)
+
+
+class ComparisonRound(Base):
+    __tablename__ = "comparison_rounds"
+
+    comparison_id: Mapped[str] = mapped_column(ForeignKey("comparisons.id"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    message: Mapped[bytes]
+    """The `Round` message, over the part's own indices."""
+
+
+class MissLabel(Base):
+    """An answer for a span that the dataset's rule did not find. Rows are only ever added; the latest counts."""
+
+    __tablename__ = "miss_labels"
+
+    sequence: Mapped[int] = mapped_column(primary_key=True)
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    document_id: Mapped[str]
+    start: Mapped[int]
+    end: Mapped[int]
+    reviewer: Mapped[str]
+    said: Mapped[Said] = mapped_column(String)
+    created: Mapped[float] = mapped_column(default=time.time)
+
+
+class Filter(Resource):
+    """Its model has the same id."""
+
+    __tablename__ = "filters"
+
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
+    number: Mapped[int]
+    title: Mapped[str]
+
+    dataset: Mapped[Dataset] = relationship()
+    job: Mapped[Job] = relationship()
 
 
 class Cell(Base):

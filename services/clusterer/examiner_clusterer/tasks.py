@@ -6,19 +6,22 @@ from pathlib import Path
 import numpy as np
 
 from examiner_common.assignments import OUTSIDE, Description, NamedCluster, load_assignment, save_assignment
+from examiner_common.findings import save_findings
 from examiner_common.jobs.work import Work
-from examiner_common.records import read_documents, read_match_records, read_spans
-from examiner_common.translate import labels_from_proto, method_from_proto
+from examiner_common.records import DistinctTexts, read_documents, read_match_records, read_spans
+from examiner_common.translate import labels_from_proto, ledger_from_proto, method_from_proto
 from pattern_examiner.client.messages import from_struct
 from pattern_examiner.clustering import CLUSTERERS, Partition, consensus, map_2d, name_clusters
 from pattern_examiner.distance import MatrixPlan
 from pattern_examiner.drift import Batch, check_batch
+from pattern_examiner.estimation import probabilities
 from pattern_examiner.experiments import score_clustering
 from pattern_examiner.features import Features, Indices
+from pattern_examiner.fixes import find_fixes
 from pattern_examiner.formats.answers import answer_in
 from pattern_examiner.progress import part
 from pattern_examiner.v1.common_pb2 import Method
-from pattern_examiner.v1.jobs_pb2 import CheckTask, ClusterTask, DistancesTask, ScoreTask
+from pattern_examiner.v1.jobs_pb2 import CheckTask, ClusterTask, DistancesTask, FixesTask, ScoreTask
 
 _LEFTOVER_TITLES = {"noise": "Unlike the rest (noise)", "unusable": "No usable context"}
 
@@ -84,6 +87,19 @@ def check(task: CheckTask, work: Work) -> None:
     )
 
 
+def fixes(task: FixesTask, work: Work) -> None:
+    _, rounds, labels, _ = ledger_from_proto(task.ledger)
+    guesses = probabilities(Features.load(work.open("features")), rounds, labels)
+    texts = DistinctTexts(work.store, work.lease.inputs["documents"])
+    found = find_fixes(
+        work.spans(), guesses, labels, pattern=task.pattern or None, texts=texts, progress=work.progress
+    )
+    described = [asdict(fix) | {"pattern": fix.pattern or ""} for fix in found]
+    for fix in described:
+        fix["dropped_count"] = len(fix.pop("dropped"))
+    save_findings(work, fixes=described)
+
+
 def _batch(work: Work, side: str) -> Batch:
     documents, matches = (work.lease.inputs[side + role] for role in ("documents", "matches"))
     places = {document.id: place for place, document in enumerate(read_documents(work.store, documents))}
@@ -115,4 +131,4 @@ def _partition(method: Method, seed: int, features: Features, work: Work) -> Par
     )
 
 
-TASKS = {"distances": distances, "cluster": cluster, "score": score, "check": check}
+TASKS = {"distances": distances, "cluster": cluster, "score": score, "check": check, "fixes": fixes}

@@ -14,9 +14,10 @@ from fsspec.implementations.local import LocalFileSystem
 
 from examiner_common.settings import Settings
 from pattern_examiner.errors import InputError
-from pattern_examiner.v1.common_pb2 import Artifact
+from pattern_examiner.v1.common_pb2 import Artifact, FilePart
 
 FORMAT_VERSION = 1
+_PART_BYTES = 2 * 2**20
 
 
 class ArtifactStore:
@@ -80,8 +81,12 @@ class ArtifactStore:
             os.fsync(file.fileno())
         os.replace(file.name, target)
 
-    def read(self, path: str, start: int | None = None, end: int | None = None) -> bytes:
-        return self._files.cat_file(self._url(path), start, end)
+    def read(self, path: str) -> bytes:
+        return self._files.cat_file(self._url(path))
+
+    def read_part(self, path: str, offset: int) -> FilePart:
+        data = self._files.cat_file(self._url(path), offset, offset + _PART_BYTES)
+        return FilePart(data=data, total_size=self._files.size(self._url(path)))
 
     def read_each(self, path: str) -> Iterator[bytes]:
         """The files that `write` put in a folder, in the order of their names."""
@@ -91,10 +96,6 @@ class ArtifactStore:
 
     def exists(self, path: str) -> bool:
         return self._files.exists(self._url(path))
-
-    def size(self, path: str) -> int:
-        """Bytes in a file or a folder."""
-        return self._files.du(self._url(path))
 
     def delete(self, path: str) -> None:
         """Remove everything under a prefix, if there is anything."""

@@ -45,7 +45,11 @@ def matrix_to_proto(matrix: Dense) -> common_pb2.Matrix:
 
 def estimate_to_proto(estimate: estimation.Estimate) -> common_pb2.Estimate:
     return common_pb2.Estimate(
-        precision=estimate.precision, low=estimate.low, high=estimate.high, draws=estimate.draws
+        precision=estimate.precision,
+        low=estimate.low,
+        high=estimate.high,
+        draws=estimate.draws,
+        exact=estimate.done and estimate.low == estimate.high,
     )
 
 
@@ -69,6 +73,13 @@ def round_to_proto(one: estimation.Round) -> estimator_pb2.Round:
 
 def goal_from_proto(goal: estimator_pb2.Goal) -> estimation.Goal:
     return estimation.Goal(**{field.name: value for field, value in goal.ListFields()})
+
+
+def ledger_from_proto(
+    ledger: estimator_pb2.Ledger,
+) -> tuple[int, list[estimation.Round], estimation.Labels, estimation.Goal]:
+    rounds = [round_from_proto(one) for one in ledger.rounds]
+    return ledger.size, rounds, labels_from_proto(ledger.labels), goal_from_proto(ledger.goal)
 
 
 def similar_words_to_proto(words: Iterable[tuple[str, float]]) -> list[common_pb2.SimilarWord]:

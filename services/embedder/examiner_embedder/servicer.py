@@ -12,15 +12,13 @@ from examiner_common.jobs.queue import QUEUE_SERVICE, QueueServicer
 from examiner_common.settings import Settings
 from examiner_common.translate import matrix_to_proto, similar_words_to_proto
 from examiner_embedder.models import ModelStore
-from examiner_embedder.serving import ServedModel
+from examiner_embedder.serving import Context, ServedModel
 from pattern_examiner.embedding import VECTOR_FORMATS, write_word_vectors
 from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import embedder_pb2 as pb
-from pattern_examiner.v1.common_pb2 import Artifact, Matrix
+from pattern_examiner.v1.common_pb2 import Artifact, FilePart, Matrix, Scores
 from pattern_examiner.words import nearest_words
 from pattern_examiner.words.similarity import Similarity
-
-_PART_BYTES = 2 * 2**20
 
 
 class Embedder:
@@ -30,8 +28,10 @@ class Embedder:
         self._load = lru_cache(maxsize=4)(ServedModel)
 
     def Encode(self, request: pb.EncodeRequest) -> Matrix:
-        contexts = [(context.left, context.match, context.right) for context in request.contexts]
-        return matrix_to_proto(self._served(request.model).embed(contexts))
+        return matrix_to_proto(self._served(request.model).embed(_contexts(request)))
+
+    def Judge(self, request: pb.JudgeRequest) -> Scores:
+        return Scores(scores=self._served(request.model).score(_contexts(request)).tolist())
 
     def LookUpWord(self, request: pb.LookUpWordRequest) -> pb.NearestWords:
         model = self._served(request.model).words
@@ -40,7 +40,7 @@ class Embedder:
         found = nearest_words(model.words, model.vectors, word, count, similarity)
         return pb.NearestWords(words=similar_words_to_proto(found))
 
-    def ReadModel(self, request: pb.ReadModelRequest) -> pb.FilePart:
+    def ReadModel(self, request: pb.ReadModelRequest) -> FilePart:
         file_format = request.format or "zip"
         if file_format not in ("zip", *VECTOR_FORMATS) or request.offset < 0:
             raise InputError(
@@ -50,8 +50,7 @@ class Embedder:
         path = f"{request.model.path}.{file_format}"
         if not self._artifacts.exists(path):
             self._artifacts.write(path, self._export(request.model, file_format))
-        data = self._artifacts.read(path, request.offset, request.offset + _PART_BYTES)
-        return pb.FilePart(data=data, total_size=self._artifacts.size(path))
+        return self._artifacts.read_part(path, request.offset)
 
     def _served(self, model: Artifact) -> ServedModel:
         return self._load(self._models.open(model))
@@ -64,6 +63,10 @@ class Embedder:
             else:
                 file = Path(shutil.make_archive(str(file), "zip", self._models.open(model)))
             return file.read_bytes()
+
+
+def _contexts(request: pb.EncodeRequest | pb.JudgeRequest) -> list[Context]:
+    return [(context.left, context.match, context.right) for context in request.contexts]
 
 
 def servicers(settings: Settings) -> Servicers:

@@ -1,4 +1,4 @@
-"""A stored model that embeds a few texts. The gRPC service and a Bento both call this class."""
+"""A stored model that embeds or scores a few texts. The gRPC service and a Bento both call this class."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +11,7 @@ from pattern_examiner.embedding import Encoder, WordVectors, load_encoder
 from pattern_examiner.embedding.recipes.recipe import ENCODER_FILE
 from pattern_examiner.errors import InputError
 from pattern_examiner.features import Dense
+from pattern_examiner.filtering import FILTER_FILE, Filter, load_filter
 from pattern_examiner.tokens import tokenize
 
 MAX_CONTEXTS = 1000
@@ -22,27 +23,36 @@ Context: TypeAlias = tuple[str, str, str]
 
 class ServedModel:
     def __init__(self, folder: Path) -> None:
-        self._model: Encoder | WordVectors = (
-            load_encoder(folder) if (folder / ENCODER_FILE).exists() else WordVectors.load(folder)
-        )
+        self._model: Filter | Encoder | WordVectors
+        if (folder / FILTER_FILE).exists():
+            self._model = load_filter(folder)
+        elif (folder / ENCODER_FILE).exists():
+            self._model = load_encoder(folder)
+        else:
+            self._model = WordVectors.load(folder)
 
     @property
     def words(self) -> WordVectors:
         if not isinstance(self._model, WordVectors):
-            raise InputError("This model is an encoder. Choose a model of word vectors.")
+            raise InputError("This model is an encoder or a filter. Choose a model of word vectors.")
         return self._model
 
+    def score(self, contexts: Sequence[Context]) -> Dense:
+        """A filter's P(OK) for each context."""
+        if not isinstance(self._model, Filter):
+            raise InputError("This model is no filter.")
+        return self._model.score(_spans(contexts))
+
     def embed(self, contexts: Sequence[Context]) -> Dense:
-        """A vector for each context. Word vectors give the mean of the match's known words, or zeros."""
-        if not 1 <= len(contexts) <= MAX_CONTEXTS:
-            raise InputError(
-                f"One call embeds 1 to {MAX_CONTEXTS:,} contexts, got {len(contexts):,}. Upload more as a dataset."
-            )
+        """A vector for each context.
+
+        Word vectors give the mean of the match's known words, or zeros. A filter gives its one score.
+        """
+        spans = _spans(contexts)
         if isinstance(self._model, WordVectors):
             return np.stack([self._mean(match) for _, match, _ in contexts])
-        spans = [
-            BareSpan(left + match + right, len(left), len(left + match)) for left, match, right in contexts
-        ]
+        if isinstance(self._model, Filter):
+            return self._model.score(spans)[:, None]
         features = self._model.transform(spans)
         vectors = features.vectors[features.rows]
         if len(spans) * vectors.shape[1] > MAX_VALUES:
@@ -55,3 +65,9 @@ class ServedModel:
     def _mean(self, text: str) -> Dense:
         rows = self.words.find(self.words.normalise(token) for token in tokenize(text))
         return self.words.gather(rows).sum(axis=0) / max(1, int((rows >= 0).sum()))
+
+
+def _spans(contexts: Sequence[Context]) -> list[BareSpan]:
+    if not 1 <= len(contexts) <= MAX_CONTEXTS:
+        raise InputError(f"One call takes 1 to {MAX_CONTEXTS:,} contexts, got {len(contexts):,}.")
+    return [BareSpan(left + match + right, len(left), len(left + match)) for left, match, right in contexts]

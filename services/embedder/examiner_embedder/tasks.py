@@ -1,16 +1,27 @@
 """The embedder's jobs."""
 
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
+from typing import cast
 
+import numpy as np
+
+from examiner_common.findings import save_findings
 from examiner_common.jobs.work import Work
-from examiner_common.records import DistinctTexts, write_files
-from examiner_common.translate import method_from_proto
+from examiner_common.records import DistinctTexts, read_documents, read_match_records, write_files
+from examiner_common.translate import ledger_from_proto, method_from_proto
 from examiner_embedder.models import ModelStore
 from pattern_examiner.client.messages import from_struct
 from pattern_examiner.embedding import RECIPES, WordTraining, WordVectors, load_encoder, read_word_vectors
 from pattern_examiner.errors import InputError
-from pattern_examiner.v1.jobs_pb2 import EmbedTask, ImportWordsTask, TrainWordsTask
+from pattern_examiner.estimation import Decision, probabilities
+from pattern_examiner.estimation.beliefs import beliefs
+from pattern_examiner.features import Features
+from pattern_examiner.filtering import freeze_decisions, freeze_model, trade_off
+from pattern_examiner.matches import Document, Match
+from pattern_examiner.misses import find_misses
+from pattern_examiner.v1.jobs_pb2 import EmbedTask, FreezeTask, ImportWordsTask, MissesTask, TrainWordsTask
 
 
 def train_words(task: TrainWordsTask, work: Work) -> None:
@@ -43,9 +54,53 @@ def embed(task: EmbedTask, work: Work) -> None:
     work.save("features", features.save)
 
 
+def misses(task: MissesTask, work: Work) -> None:
+    documents = [
+        Document(one.id, one.text) for one in read_documents(work.store, work.lease.inputs["documents"])
+    ]
+    texts, records = (
+        {one.id: one.text for one in documents},
+        read_match_records(work.store, work.lease.inputs["matches"]),
+    )
+    matches = [Match(one.id, one.document_id, texts[one.document_id], one.start, one.end) for one in records]
+    _, rounds, labels, _ = ledger_from_proto(task.ledger)
+    ok = None
+    if labels:
+        ok = beliefs(
+            len(matches), probabilities(Features.load(work.open("features")), rounds, labels), labels
+        )
+    words = WordVectors.load(ModelStore(work.settings, work.store).open(work.lease.inputs["words"]))
+    found = find_misses(documents, matches, ok, words, progress=work.progress)
+    terms = [{"term": one.term, "count": one.count, "like": one.like} for one in found.terms]
+    save_findings(work, misses=[asdict(miss) for miss in found.spans], terms=terms, searched=found.searched)
+
+
+def freeze(task: FreezeTask, work: Work) -> None:
+    encoder = load_encoder(ModelStore(work.settings, work.store).open(work.lease.inputs["encoder"]))
+    features, (_, rounds, labels, _) = Features.load(work.open("features")), ledger_from_proto(task.ledger)
+    if task.groups:
+        frozen = freeze_decisions(
+            encoder, features, list(task.groups), cast(dict[int, Decision], dict(task.decisions))
+        )
+    else:
+        frozen = freeze_model(encoder, features, rounds, labels)
+    scores = frozen.score_features(features)
+    work.save("filter", frozen.save)
+    work.save("scores", lambda folder: np.save(folder / "scores.npy", scores, allow_pickle=False))
+    work.summary["curve"] = [
+        asdict(point) for point in trade_off(scores, probabilities(features, rounds, labels), labels)
+    ]
+
+
 def _keep(words: WordVectors, work: Work) -> None:
     ModelStore(work.settings, work.store).open(work.save("words", words.save))
     work.summary["measures"] = {"words": len(words.words), "dimensions": words.vectors.shape[1]}
 
 
-TASKS = {"train_words": train_words, "import_words": import_words, "embed": embed}
+TASKS = {
+    "train_words": train_words,
+    "import_words": import_words,
+    "embed": embed,
+    "misses": misses,
+    "freeze": freeze,
+}

@@ -7,15 +7,15 @@ from examiner_common.endpoints import Servicers
 from examiner_common.settings import Settings
 from examiner_common.translate import (
     estimate_to_proto,
-    goal_from_proto,
     labels_from_proto,
-    round_from_proto,
+    ledger_from_proto,
     round_to_proto,
 )
 from pattern_examiner import estimation
+from pattern_examiner.comparison import Part, draw_part, estimate_change, next_part
 from pattern_examiner.features import Features
 from pattern_examiner.v1 import estimator_pb2 as pb
-from pattern_examiner.v1.common_pb2 import Artifact, Estimate
+from pattern_examiner.v1.common_pb2 import Artifact, Estimate, Scores
 
 _VERDICTS = {"undecided": pb.VERDICT_UNDECIDED, "pass": pb.VERDICT_PASS, "fail": pb.VERDICT_FAIL}
 
@@ -32,8 +32,12 @@ class Estimator:
         return estimate_to_proto(estimation.estimate_stratified(strata, _confidence(request)))
 
     def DrawRound(self, request: pb.DrawRoundRequest) -> pb.Round:
-        size, rounds, labels, goal = _open(request.ledger)
+        size, rounds, labels, goal = ledger_from_proto(request.ledger)
         features = self._features(request.features) if request.HasField("features") else None
+        if request.part:
+            own = features and features.take(np.array(request.members))
+            drawn = draw_part(request.part, Part(size, rounds, labels), own, request.seed)
+            return round_to_proto(drawn) if drawn else pb.Round()
         earlier = None
         if request.HasField("earlier"):
             earlier = estimation.Earlier(
@@ -43,7 +47,7 @@ class Estimator:
         return round_to_proto(drawn) if drawn else pb.Round()
 
     def EstimateLedger(self, request: pb.EstimateLedgerRequest) -> pb.AuditResult:
-        size, rounds, labels, goal = _open(request.ledger)
+        size, rounds, labels, goal = ledger_from_proto(request.ledger)
         estimate = estimation.estimate_precision(size, rounds, labels, goal)
         result = pb.AuditResult(
             estimate=estimate_to_proto(estimate),
@@ -58,7 +62,7 @@ class Estimator:
         return result
 
     def EstimateGroups(self, request: pb.EstimateGroupsRequest) -> pb.EstimateGroupsResponse:
-        _, rounds, labels, _ = _open(request.ledger)
+        _, rounds, labels, _ = ledger_from_proto(request.ledger)
         groups = np.array(request.groups, dtype=np.int64)
         response = pb.EstimateGroupsResponse()
         for found in estimation.estimate_groups(groups, rounds, labels):
@@ -73,12 +77,26 @@ class Estimator:
         return response
 
     def EstimateReasons(self, request: pb.EstimateReasonsRequest) -> pb.EstimateReasonsResponse:
-        size, rounds, labels, _ = _open(request.ledger)
+        size, rounds, labels, _ = ledger_from_proto(request.ledger)
         shares = estimation.estimate_shares(size, rounds, labels, dict(request.reasons))
         known = {
             reason: estimate_to_proto(share) for reason, share in shares.items() if share.draws or share.done
         }
         return pb.EstimateReasonsResponse(shares=known)
+
+    def EstimateChange(self, request: pb.EstimateChangeRequest) -> pb.EstimateChangeResponse:
+        parts = {name: Part(*ledger_from_proto(ledger)[:3]) for name, ledger in request.parts.items()}
+        change = estimate_change(parts)
+        figures = {
+            name: estimate_to_proto(getattr(change, name)) for name in pb.Change.DESCRIPTOR.fields_by_name
+        }
+        return pb.EstimateChangeResponse(change=pb.Change(**figures), next_part=next_part(parts) or "")
+
+    def PredictMatches(self, request: pb.PredictMatchesRequest) -> Scores:
+        _, rounds, labels, _ = ledger_from_proto(request.ledger)
+        return Scores(
+            scores=estimation.probabilities(self._features(request.features), rounds, labels).tolist()
+        )
 
     def CrossValidate(self, request: pb.CrossValidateRequest) -> pb.Skill:
         skill = estimation.cross_validate(
@@ -88,11 +106,6 @@ class Estimator:
 
     def _features(self, artifact: Artifact) -> Features:
         return Features.load(self._artifacts.open(artifact))
-
-
-def _open(ledger: pb.Ledger) -> tuple[int, list[estimation.Round], estimation.Labels, estimation.Goal]:
-    rounds = [round_from_proto(one) for one in ledger.rounds]
-    return ledger.size, rounds, labels_from_proto(ledger.labels), goal_from_proto(ledger.goal)
 
 
 def _confidence(request: pb.EstimateBernoulliRequest | pb.EstimateStratifiedRequest) -> float:

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from pattern_examiner.formats import limits, read_matches
+from pattern_examiner import Document, InputError
+from pattern_examiner.formats import find_matches, limits, read_matches
 
 WRITERS = {
     "n.txt": lambda text: text,
@@ -34,3 +35,16 @@ def test_oversized_metadata_is_named(save, refusal):
 def test_an_endless_line_is_refused(save, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE", 1000)
     assert "line 1: the line is longer than the limit" in refusal(save("m.jsonl.gz", "x" * 100_000))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["((a{1000}){1000}){1000}", "a{999999999}", "(" * 40 + "a" + "+)" * 40, "(a{900}[)]){900,}"]
+)
+def test_a_regex_that_would_fill_the_memory_is_refused_before_it_is_compiled(pattern):
+    with pytest.raises(InputError, match="repeats that multiply"):
+        find_matches([], pattern)
+
+
+def test_a_long_regex_with_ordinary_repeats_is_taken():
+    pattern = "|".join(rf"(\d{{4}}-\d{{2}}x{n}\w+)" for n in range(500))
+    assert len(list(find_matches([Document("a", "2024-05x7ab")], pattern))) == 1

@@ -193,6 +193,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("experiment_id", "number", name=op.f("pk_cells")),
     )
     op.create_table(
+        "comparisons",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("old_id", sa.String(), nullable=False),
+        sa.Column("new_id", sa.String(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["new_id"], ["datasets.id"], name=op.f("fk_comparisons_new_id")),
+        sa.ForeignKeyConstraint(["old_id"], ["datasets.id"], name=op.f("fk_comparisons_old_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_comparisons")),
+    )
+    op.create_index(op.f("ix_comparisons_new_id"), "comparisons", ["new_id"], unique=False)
+    op.create_index(op.f("ix_comparisons_old_id"), "comparisons", ["old_id"], unique=False)
+    op.create_table(
         "embeddings",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("dataset_id", sa.String(), nullable=False),
@@ -208,6 +221,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_embeddings")),
     )
     op.create_index(op.f("ix_embeddings_dataset_id"), "embeddings", ["dataset_id"], unique=False)
+    op.create_table(
+        "filters",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_filters_dataset_id")),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_filters_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_filters")),
+    )
+    op.create_index(op.f("ix_filters_dataset_id"), "filters", ["dataset_id"], unique=False)
     op.create_table(
         "holds",
         sa.Column("dataset_id", sa.String(), nullable=False),
@@ -235,6 +261,20 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_labels_id")),
     )
     op.create_index(op.f("ix_labels_dataset_id_position"), "labels", ["dataset_id", "position"], unique=False)
+    op.create_table(
+        "miss_labels",
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("said", sa.String(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_miss_labels_dataset_id")),
+        sa.PrimaryKeyConstraint("sequence", name=op.f("pk_miss_labels")),
+    )
+    op.create_index(op.f("ix_miss_labels_dataset_id"), "miss_labels", ["dataset_id"], unique=False)
     op.create_table(
         "operations",
         sa.Column("id", sa.String(), nullable=False),
@@ -269,6 +309,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_clusterings")),
     )
     op.create_index(op.f("ix_clusterings_dataset_id"), "clusterings", ["dataset_id"], unique=False)
+    op.create_table(
+        "comparison_rounds",
+        sa.Column("comparison_id", sa.String(), nullable=False),
+        sa.Column("part", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("message", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["comparison_id"], ["comparisons.id"], name=op.f("fk_comparison_rounds_comparison_id")
+        ),
+        sa.PrimaryKeyConstraint("comparison_id", "part", "number", name=op.f("pk_comparison_rounds")),
+    )
     op.create_table(
         "operation_jobs",
         sa.Column("operation_id", sa.String(), nullable=False),

@@ -1,0 +1,65 @@
+"""Filters, for a pipeline that cannot change its rule."""
+
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from examiner_cli.names import resolve
+from examiner_cli.options import DatasetName, InputPath, Json, Pattern
+from examiner_cli.output import progress_bar, say, show_json, show_table
+from examiner_cli.session import open_client
+from pattern_examiner.formats import ReadOptions, read_matches
+from pattern_examiner.v1 import filters_pb2 as pb
+
+FilterName = Annotated[str, typer.Argument(metavar="FILTER", help="A filter's name.")]
+
+
+def create(
+    name: Annotated[
+        str, typer.Argument(help="A dataset, for its audit's model; or a clustering, for its decisions.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Freeze a filter, and show what each threshold would keep."""
+    with open_client() as client, progress_bar("Freezing") as progress:
+        operation = client.filters.CreateFilter(
+            pb.CreateFilterRequest(parent=resolve(client, name), request_id=uuid4().hex)
+        )
+        made = client.filters.GetFilter(
+            pb.GetFilterRequest(name=client.wait(operation.name, progress).result)
+        )
+    if as_json:
+        show_json(made)
+        return
+    say(f"{made.name}: {made.title}. Its files are {made.model}.")
+    rows = [
+        (f"{point.threshold:.2f}", f"{point.kept:,}", f"{point.precision:.3f}", f"{point.right_kept:.1%}")
+        for point in made.curve[:: max(1, len(made.curve) // 10)]
+    ]
+    show_table(("threshold", "matches kept", "precision (a guess)", "right ones kept (a guess)"), rows)
+
+
+def list_filters(name: DatasetName, as_json: Json = False) -> None:
+    """List the filters that were made from a dataset."""
+    with open_client() as client:
+        found = list(
+            client.every(client.filters.ListFilters, pb.ListFiltersRequest(parent=resolve(client, name)))
+        )
+    rows = [(one.name, one.number, one.title, one.model) for one in found]
+    show_json(found) if as_json else show_table(("name", "number", "made from", "files"), rows)
+
+
+def apply(
+    name: FilterName, threshold: Annotated[float, typer.Option(help="The least score that is kept.")] = 0.5
+) -> None:
+    """Store the matches that a filter keeps as a new version of the rule, and print its dataset's name."""
+    with open_client() as client:
+        say(client.filters.ApplyFilter(pb.ApplyFilterRequest(name=name, threshold=threshold)).name)
+
+
+def score(name: FilterName, path: InputPath, reading: ReadOptions, pattern: Pattern = None) -> None:
+    """Print each match's P(OK), as JSON by match id."""
+    matches = read_matches(path, pattern, **reading.model_dump())
+    with open_client() as client:
+        show_json(dict(zip((match.id for match in matches), client.score(name, matches), strict=True)))

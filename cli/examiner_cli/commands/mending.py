@@ -1,0 +1,162 @@
+"""From a rule's errors to a new version, and the proof that it is better."""
+
+from pathlib import Path
+from typing import Annotated
+from uuid import uuid4
+
+import typer
+
+from examiner_cli.names import resolve
+from examiner_cli.options import DatasetName, Json
+from examiner_cli.output import (
+    in_context,
+    interval,
+    progress_bar,
+    say,
+    show_json,
+    show_table,
+    whole_file,
+    word_for,
+)
+from examiner_cli.session import open_client, open_session
+from pattern_examiner.client import Client
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import comparisons_pb2, fixes_pb2
+from pattern_examiner.v1.common_pb2 import Answer
+
+
+def fixes(name: DatasetName, as_json: Json = False) -> None:
+    """Suggest exclusions that would drop wrong matches."""
+    with open_client() as client:
+        found = _suggest(client, resolve(client, name))
+    if as_json:
+        show_json(found)
+        return
+    rows = [
+        (
+            number,
+            fix.description,
+            f"{fix.dropped_count:,}",
+            f"about {fix.probably_right:,.0f}",
+            f"{fix.labelled_ok} OK, {fix.labelled_nok} NOK",
+        )
+        for number, fix in enumerate(found, 1)
+    ]
+    show_table(("fix", "drop a match if", "drops", "right ones (a guess)", "labels"), rows)
+    say(
+        "The fixes were found on these labels, so they look better here than they are. `compare` measures one."
+    )
+
+
+def misses(name: DatasetName, as_json: Json = False) -> None:
+    """Search the corpus for examples of what the rule misses, and for related terms."""
+    with open_client() as client, progress_bar("Searching") as progress:
+        operation = client.fixes.SearchMisses(
+            fixes_pb2.SearchMissesRequest(parent=resolve(client, name), request_id=uuid4().hex)
+        )
+        found = client.fixes.GetSearch(
+            fixes_pb2.GetSearchRequest(name=client.wait(operation.name, progress).result)
+        )
+    if as_json:
+        show_json(found)
+        return
+    rows = [
+        (one.document_id, in_context(one.context), word_for(Answer.Name(one.answer))) for one in found.misses
+    ]
+    show_table(("document", "possible miss", "label"), rows)
+    show_table(
+        ("related term", "unmatched", "like"), [(one.term, f"{one.count:,}", one.like) for one in found.terms]
+    )
+
+
+def edit(
+    name: DatasetName,
+    pattern: Annotated[str, typer.Option(help="Another regex; by default the dataset's own.")] = "",
+    fix: Annotated[
+        list[int] | None, typer.Option(min=1, help="A fix to accept, by its number in `fixes`. Repeatable.")
+    ] = None,
+    term: Annotated[
+        list[str] | None, typer.Option(help="A term that it should also match. Repeatable.")
+    ] = None,
+    save: Annotated[bool, typer.Option("--save", help="Store the result as a new version.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show which matches come and go with a changed regex, or save it as a new version."""
+    with open_client() as client:
+        name = resolve(client, name)
+        suggested = _suggest(client, name) if fix else []
+        if fix and max(fix) > len(suggested):
+            raise InputError(f"There is no fix {max(fix)}: {len(suggested)} are suggested.")
+        change = fixes_pb2.Edit(
+            pattern=pattern, terms=term, fixes=[suggested[number - 1].condition for number in fix or ()]
+        )
+        seen = client.fixes.PreviewEdit(fixes_pb2.PreviewEditRequest(parent=name, edit=change))
+        documents = client.dataset(name).document_count
+        saved = (
+            client.fixes.SaveVersion(fixes_pb2.SaveVersionRequest(parent=name, edit=change)) if save else None
+        )
+    if as_json:
+        show_json(saved or seen)
+        return
+    say(
+        f"{seen.pattern}\nIn {seen.searched_documents:,} of {documents:,} documents, {seen.kept_count:,} matches stay."
+    )
+    for verb, count, ok, nok, examples in (
+        ("go", seen.removed_count, seen.removed_ok, seen.removed_nok, seen.removed),
+        ("come", seen.added_count, seen.added_ok, seen.added_nok, seen.added),
+    ):
+        say(f"{count:,} {verb}, of which {ok} are labelled OK and {nok} NOK.")
+        if examples:
+            show_table(
+                ("match", "label"),
+                [(in_context(one.context), word_for(Answer.Name(one.answer))) for one in examples[:5]],
+            )
+    if saved:
+        say(f"Saved as version {saved.version.number}: {saved.name}")
+
+
+def compare(
+    old: Annotated[str, typer.Argument(help="The old version's dataset.")],
+    new: Annotated[str, typer.Argument(help="The new version's dataset.")],
+    as_json: Json = False,
+) -> None:
+    """Show the change in precision between two versions, and where to label the fresh draws that measure it."""
+    with open_session() as session:
+        old, new = resolve(session.client, old), resolve(session.client, new)
+        request = comparisons_pb2.CreateComparisonRequest(old_dataset=old, new_dataset=new)
+        found = session.client.comparisons.CreateComparison(request)
+    if as_json:
+        show_json(found)
+        return
+    change = found.change
+    say(f"{found.kept.size:,} matches stay, {found.removed.size:,} go and {found.added.size:,} come.")
+    rows = [
+        ("change in precision", interval(change.precision, "+.3f")),
+        ("old precision", interval(change.old)),
+        ("new precision", interval(change.new)),
+        ("true matches lost", interval(change.lost, ",.0f")),
+        ("true matches gained", interval(change.gained, ",.0f")),
+    ]
+    show_table(("", f"with its 95% interval, from {change.precision.draws:,} fresh draws"), rows)
+    where = (
+        "with `pattern-examiner start`"
+        if session.own or not session.location.page
+        else f"at {session.link(f'/{found.name}')}"
+    )
+    say(f"Label the draws of {found.name} {where}")
+
+
+def export(name: DatasetName, path: Annotated[Path, typer.Argument(metavar="FILE", dir_okay=False)]) -> None:
+    """Write the matches with their cluster, label and score to a .csv, .xlsx, .jsonl or .parquet file."""
+    with open_client() as client, whole_file(path) as file:
+        client.export(resolve(client, name), file, path.suffix.lower().removeprefix(".") or "none")
+    say(f"Wrote {path}. It holds text from the notes.")
+
+
+def _suggest(client: Client, dataset: str) -> list[fixes_pb2.Fix]:
+    with progress_bar("Looking for fixes") as progress:
+        operation = client.fixes.SuggestFixes(
+            fixes_pb2.SuggestFixesRequest(parent=dataset, request_id=uuid4().hex)
+        )
+        name = client.wait(operation.name, progress).result
+    return list(client.fixes.GetSuggestions(fixes_pb2.GetSuggestionsRequest(name=name)).fixes)

@@ -1,0 +1,22 @@
+"""A dataset by its rule's title, for people who would rather not copy a name."""
+
+import re
+
+from pattern_examiner.client import Client
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+
+HELP = "A dataset's name; or a rule's title, or TITLE@VERSION, for its newest dataset."
+
+
+def resolve(client: Client, name: str) -> str:
+    """A resource's name stays as it is."""
+    if re.match(r"(audits|clusterings|comparisons|datasets)/", name):
+        return name
+    numbered = re.fullmatch(r"(.+)@([0-9]+)", name)
+    for title, number in [(name, None), *([(numbered[1], int(numbered[2]))] if numbered else [])]:
+        for rule in client.rules.ListRules(ListRulesRequest(title=title)).rules if title.strip() else ():
+            for version in rule.versions:
+                if number in (None, version.number):
+                    return version.datasets[0].name
+    raise InputError(f"There is no dataset, rule or version {name!r}. `pattern-examiner rules` lists them.")

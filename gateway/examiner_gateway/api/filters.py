@@ -1,0 +1,143 @@
+"""FilterService."""
+
+import numpy as np
+from google.protobuf.json_format import ParseDict
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from examiner_gateway.api.rules import dataset_to_proto
+from examiner_gateway.clusters import Finished
+from examiner_gateway.datasets import current_ledger, embedded_features, required_embedding
+from examiner_gateway.labels import counted_labels
+from examiner_gateway.mending.versions import save_kept
+from examiner_gateway.parts import Servicer
+from examiner_gateway.resources import as_time, find, newest_first, not_ready, page_of_rows
+from examiner_gateway.scheduling.jobs import artifact_of, summary_of
+from examiner_gateway.scheduling.plan import Plan
+from examiner_gateway.scheduling.stages import finished_model
+from examiner_gateway.scheduling.status import start_operation
+from examiner_gateway.storage.tables import (
+    Clustering,
+    Dataset,
+    Embedding,
+    Filter,
+    Job,
+    Model,
+    Operation,
+    Version,
+)
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import clusterings_pb2, operations_pb2, rules_pb2
+from pattern_examiner.v1 import filters_pb2 as pb
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, STATE_SUCCEEDED, Artifact, Scores
+from pattern_examiner.v1.embedder_pb2 import JudgeRequest
+from pattern_examiner.v1.jobs_pb2 import FreezeTask, Task
+
+_DECISIONS = {clusterings_pb2.DECISION_OK: "ok", clusterings_pb2.DECISION_NOK: "nok"}
+
+
+class FilterService(Servicer):
+    def CreateFilter(self, request: pb.CreateFilterRequest) -> operations_pb2.Operation:
+        def store(session: Session, operation_id: str) -> Operation:
+            by_decisions = request.parent.startswith("clusterings/")
+            embedding, task, title = (self._decisions if by_decisions else _model)(session, request.parent)
+            plan, dataset = Plan(session), session.get_one(Dataset, embedding.dataset_id)
+            inputs = {
+                "features": embedded_features(embedding),
+                "encoder": finished_model(session, embedding.encoder.name)[1],
+            }
+            job = plan.job(dataset.name, "Freeze the filter", Task(freeze=task), inputs)
+            siblings = select(func.count(Filter.id)).join(Filter.dataset).join(Dataset.version)
+            number = (session.scalar(siblings.where(Version.rule_id == dataset.version.rule_id)) or 0) + 1
+            named = f"Filter {number} of {dataset.version.rule.title}"
+            plan.row(
+                Model, id=job, job_id=job, role="filter", title=named, corpus_id=dataset.corpus_id, recipe={}
+            )
+            plan.row(Filter, id=job, dataset_id=dataset.id, job_id=job, number=number, title=title)
+            return plan.store(
+                operation_id, f"Freeze a filter from {dataset.title}", f"filters/{job}", dataset.id
+            )
+
+        return start_operation(self.parts, "filter", request.request_id, store)
+
+    def GetFilter(self, request: pb.GetFilterRequest) -> pb.Filter:
+        with self.read() as session:
+            return _to_proto(find(session, Filter, request.name))
+
+    def ListFilters(self, request: pb.ListFiltersRequest) -> pb.ListFiltersResponse:
+        with self.read() as session:
+            own = newest_first(Filter).filter_by(dataset_id=find(session, Dataset, request.parent).id)
+            rows, token = page_of_rows(
+                session, own.join(Filter.job).where(Job.state == STATE_SUCCEEDED), request
+            )
+            return pb.ListFiltersResponse(filters=map(_to_proto, rows), next_page_token=token)
+
+    def ScoreMatches(self, request: pb.ScoreMatchesRequest) -> Scores:
+        with self.read() as session:
+            model = _made(find(session, Filter, request.name), "filter")
+        return self.parts.embedder.Judge(JudgeRequest(model=model, contexts=request.contexts))
+
+    def ApplyFilter(self, request: pb.ApplyFilterRequest) -> rules_pb2.Dataset:
+        with self.read() as session:
+            row = find(session, Filter, request.name)
+            scores = np.load(
+                self.parts.artifacts.open(_made(row, "scores")) / "scores.npy", allow_pickle=False
+            )
+            kept, source = scores >= request.threshold, row.dataset
+        if not (0 < request.threshold <= 1 and 0 < kept.sum() < len(kept)):
+            raise InputError(
+                f"A threshold of {request.threshold:g} keeps {kept.sum():,} of {len(kept):,} matches. "
+                "Choose one between 0 and 1 that keeps some and drops some."
+            )
+        tag = f"{source.version.tag} filter {row.number} at {request.threshold:g}".strip()
+        name = save_kept(self.parts, source, kept.tolist(), tag)
+        with self.read() as session:
+            return dataset_to_proto(session, find(session, Dataset, name))
+
+    def _decisions(self, session: Session, name: str) -> tuple[Embedding, FreezeTask, str]:
+        clustering = Finished.open(self.parts.artifacts, find(session, Clustering, name))
+        if clustering.row.parent_id:
+            raise InputError(
+                f"{name} is a split. Name the clustering of the whole dataset, which brings its splits along."
+            )
+        dataset = clustering.row.dataset
+        leaves = clustering.leaves(session, self.parts.artifacts, counted_labels(session, dataset.id))
+        groups, task = (
+            np.empty(dataset.match_count, dtype=int),
+            FreezeTask(ledger=current_ledger(session, dataset)),
+        )
+        for number, (members, sample) in enumerate(leaves):
+            groups[members], task.decisions[number] = number, _DECISIONS.get(sample.decision, "mixed")
+        if not (dropped := list(task.decisions.values()).count("nok")):
+            raise not_ready(
+                "No cluster is called NOK yet. Label the random samples of the worst clusters first."
+            )
+        task.groups.extend(groups.tolist())
+        return clustering.row.embedding, task, f"cluster decisions, {dropped} of {len(leaves)} NOK"
+
+
+def _model(session: Session, name: str) -> tuple[Embedding, FreezeTask, str]:
+    dataset = find(session, Dataset, name)
+    task = FreezeTask(ledger=current_ledger(session, dataset))
+    if not {ANSWER_OK, ANSWER_NOK} <= set(task.ledger.labels.values()):
+        raise not_ready("A filter learns from OK and NOK labels. Label some matches first.")
+    return required_embedding(session, dataset), task, f"the model of {len(task.ledger.labels):,} labels"
+
+
+def _made(row: Filter, role: str) -> Artifact:
+    if (artifact := artifact_of(row.job, role)) is None:
+        raise not_ready(f"{row.name} is not finished. {row.job.error or 'Wait for its operation.'}")
+    return artifact
+
+
+def _to_proto(row: Filter) -> pb.Filter:
+    message = pb.Filter(
+        name=row.name,
+        dataset=f"datasets/{row.dataset_id}",
+        number=row.number,
+        title=row.title,
+        model=f"models/{row.id}",
+        version=_made(row, "filter").digest,
+        create_time=as_time(row.created),
+    )
+    return ParseDict(summary_of(row.job), message)

@@ -1,0 +1,1 @@
+"""Deals drawn matches out to reviewers, and has more drawn when they run short."""

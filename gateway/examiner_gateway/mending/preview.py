@@ -1,0 +1,107 @@
+"""What an edit of a regex would do to a dataset."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+
+from grpc import StatusCode
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.records import read_documents, read_match_records
+from examiner_gateway.importing.carrying import known_answers
+from examiner_gateway.labels import answer_to_proto, counted_labels
+from examiner_gateway.matches import in_context, load_matches, load_texts
+from examiner_gateway.parts import Parts
+from examiner_gateway.resources import check_text, find
+from examiner_gateway.scheduling.stages import documents_of, matches_of
+from examiner_gateway.storage.tables import Dataset
+from pattern_examiner.client.channel import ServiceError
+from pattern_examiner.client.messages import from_struct
+from pattern_examiner.editing import EXAMPLES, Place, compare_pattern
+from pattern_examiner.errors import InputError
+from pattern_examiner.fixes import apply_fix
+from pattern_examiner.formats.patterns import compile_pattern
+from pattern_examiner.misses import add_terms
+from pattern_examiner.v1 import fixes_pb2 as pb
+from pattern_examiner.v1.common_pb2 import Artifact
+
+MAX_PATTERN = 100_000
+_scans = threading.Semaphore(2)
+"""However many people edit at once, the gateway's other threads have room."""
+
+
+def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dataset, pb.Preview]:
+    with parts.database.read() as session:
+        dataset = find(session, Dataset, name)
+        pattern = _edited(edit.pattern or dataset.version.pattern, edit)
+        labels, known = counted_labels(session, dataset.id), known_answers(session, dataset)
+        documents = (
+            (one.id, one.text) for one in read_documents(parts.artifacts, documents_of(dataset.corpus))
+        )
+        with _a_turn():
+            found = compare_pattern(
+                pattern, documents, _places(parts.artifacts, matches_of(dataset).path), seconds, known
+            )
+        gone = [labels[index].said for index in found.removed if index in labels]
+        come = [known[where].said for where in found.examples if where in known]
+        shown = sorted(
+            found.removed, key=lambda index: (index not in labels, index in labels and not labels[index].ok)
+        )
+        message = pb.Preview(
+            pattern=pattern,
+            searched_documents=found.searched,
+            kept_count=found.kept,
+            added_count=found.added,
+            removed_count=len(found.removed),
+            removed_ok=gone.count("ok"),
+            removed_nok=gone.count("nok"),
+            added_ok=come.count("ok"),
+            added_nok=come.count("nok"),
+            removed=load_matches(session, dataset, shown[:EXAMPLES], labels),
+        )
+        examples = sorted(found.examples, key=lambda where: where not in known)[:EXAMPLES]
+        texts = load_texts(session, dataset.corpus_id, {document_id for document_id, _ in examples})
+    for where in examples:
+        document_id, (start, end, values) = where
+        match = in_context(texts[document_id], start, end)
+        match.document_id = document_id
+        match.extracted.update(dict(values))
+        if where in known:
+            match.answer = answer_to_proto(known[where].said)
+        message.added.append(match)
+    return dataset, message
+
+
+def _edited(pattern: str, edit: pb.Edit) -> str:
+    if not pattern:
+        raise InputError(
+            "This rule was uploaded without a regex. Give one, or upload the new version's matches."
+        )
+    compile_pattern(check_text("The pattern", pattern, MAX_PATTERN), "The pattern")
+    if edit.terms:
+        pattern = add_terms(pattern, list(edit.terms))
+    for condition in edit.fixes:
+        pattern = check_text("The pattern", apply_fix(pattern, from_struct(condition)), MAX_PATTERN)
+    return check_text("The pattern", pattern, MAX_PATTERN)
+
+
+@contextmanager
+def _a_turn() -> Iterator[None]:
+    if not _scans.acquire(timeout=20):
+        raise ServiceError(
+            StatusCode.RESOURCE_EXHAUSTED, "Other patterns are being tried. Try again in a moment."
+        )
+    try:
+        yield
+    finally:
+        _scans.release()
+
+
+@lru_cache(maxsize=2)
+def _places(artifacts: ArtifactStore, path: str) -> Mapping[str, Mapping[Place, int]]:
+    places: dict[str, dict[Place, int]] = defaultdict(dict)
+    for index, match in enumerate(read_match_records(artifacts, Artifact(path=path))):
+        places[match.document_id][match.start, match.end, frozenset(match.extracted.items())] = index
+    return dict(places)

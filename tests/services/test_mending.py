@@ -1,0 +1,243 @@
+import csv
+import io
+import re
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from pattern_examiner import Document, InputError
+from pattern_examiner.client import method
+from pattern_examiner.demo import PATTERN, demo_matches, demo_notes
+from pattern_examiner.filtering import load_filter
+from pattern_examiner.formats import find_matches
+from pattern_examiner.v1 import filters_pb2
+from pattern_examiner.v1 import fixes_pb2 as pb
+from pattern_examiner.v1.clusterings_pb2 import SampleClusterRequest
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK
+from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComparisonRequest
+from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest
+from tests.examples import MATCHES, QUICK, TRUTH, label_draws, new_rule, numbered, upload
+
+NOTES = demo_notes(60)
+
+
+def spans(matches):
+    return [(match.document_id, match.start, match.end) for match in matches]
+
+
+def matches_of(client, dataset):
+    return list(client.every(client.rules.ListMatches, ListMatchesRequest(parent=dataset)))
+
+
+def preview(client, dataset, **edit):
+    return client.fixes.PreviewEdit(pb.PreviewEditRequest(parent=dataset, edit=pb.Edit(**edit)))
+
+
+def save(client, dataset, **edit):
+    return client.fixes.SaveVersion(pb.SaveVersionRequest(parent=dataset, edit=pb.Edit(**edit)))
+
+
+def searched(client, texts, pattern, **options):
+    notes = [Document(f"n{number}", text) for number, text in enumerate(texts)]
+    return upload(client, [*notes, *find_matches(notes, pattern)], pattern=pattern, **options)
+
+
+def freeze(client, parent):
+    name = client.wait(
+        client.filters.CreateFilter(filters_pb2.CreateFilterRequest(parent=parent)).name
+    ).result
+    return client.filters.GetFilter(filters_pb2.GetFilterRequest(name=name))
+
+
+@pytest.fixture(scope="module")
+def audited(server):
+    dataset = upload(server.client, [*NOTES, *MATCHES], pattern=PATTERN)
+    server.client.cluster(dataset.name, method("kmeans", k=12))
+    label_draws(server.client, server.client.open_audit(dataset.name, seed=0).name, 90)
+    return server.client.dataset(dataset.name)
+
+
+def test_a_fix_becomes_a_version_whose_gain_is_measured_on_fresh_draws(client, audited):
+    found = client.wait(client.fixes.SuggestFixes(pb.SuggestFixesRequest(parent=audited.name)).name).result
+    first, second, *_ = client.fixes.GetSuggestions(pb.GetSuggestionsRequest(name=found)).fixes
+    alone = preview(client, audited.name, fixes=[first.condition])
+    assert (alone.pattern, alone.removed_count, alone.added_count) == (first.pattern, first.dropped_count, 0)
+    assert (alone.removed_ok, alone.removed_nok) == (first.labelled_ok, first.labelled_nok)
+
+    new = save(client, audited.name, fixes=[first.condition, second.condition])
+
+    kept = set(spans(find_matches(NOTES, new.version.pattern)))
+    truth = [ok for span, ok in zip(spans(MATCHES), TRUTH, strict=True) if span in kept]
+    assert (new.corpus, new.match_count) == (audited.corpus, len(truth))
+    assert save(client, audited.name, fixes=[first.condition, second.condition]).name == new.name
+    old_answers = {match.id: match.answer for match in matches_of(client, audited.name)}
+    assert all(match.answer == old_answers[match.id] for match in matches_of(client, new.name))
+
+    comparison = client.comparisons.CreateComparison(
+        CreateComparisonRequest(old_dataset=audited.name, new_dataset=new.name)
+    )
+    assert (comparison.kept.size, comparison.added.size, comparison.change.precision.draws) == (
+        len(truth),
+        0,
+        0,
+    )
+    assert comparison.kept.label_count + comparison.removed.label_count == audited.label_count
+
+    def answer(count):
+        while count > 0 and (hand := client.draw(comparison.name)):
+            for match in hand:
+                client.label(
+                    match.name,
+                    client.rules.GetMatch(GetMatchRequest(name=match.name)).metadata["ok"] == "true",
+                )
+            count -= len(hand)
+        return client.comparisons.GetComparison(GetComparisonRequest(name=comparison.name)).change
+
+    assert answer(40).precision.low > 0
+    change = answer(len(MATCHES))
+    assert change.precision.exact
+    assert change.precision.precision == pytest.approx(np.mean(truth) - np.mean(TRUTH))
+    assert change.lost.precision == pytest.approx(sum(TRUTH) - sum(truth))
+
+
+def test_a_preview_shows_what_comes_and_goes_and_the_labels_among_it(client):
+    dataset = searched(client, ["5 mg, 7 g", "10 mg/dL", "2 g"], r"(?P<dose>\d+) mg").name
+    client.label(f"{dataset}/matches/1", False)
+
+    seen = preview(client, dataset, pattern=r"(?P<dose>\d+) m?g(?!/)")
+    revalued = preview(client, dataset, pattern=r"(?P<dose>\d)\d* mg")
+
+    assert (seen.searched_documents, seen.kept_count, seen.removed_nok, seen.removed_ok) == (3, 1, 1, 0)
+    assert [(one.context.match, one.extracted["dose"]) for one in seen.added] == [("7 g", "7"), ("2 g", "2")]
+    assert [(one.context.match, one.answer) for one in seen.removed] == [("10 mg", ANSWER_NOK)]
+    assert (revalued.kept_count, revalued.added_count, revalued.removed_count) == (1, 1, 1)
+    narrow = save(client, dataset, pattern=r"(?P<dose>\d+) mg(?!/)").name
+    assert preview(client, narrow, pattern=r"(?P<dose>\d+) mg").added_nok == 1
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("(", "not a valid regex"),
+        ("zzz", "no matches"),
+        (r"\d{1,9}", "same matches"),
+        ("((a{999}){999}){999}", "multiply"),
+    ],
+)
+def test_an_edit_that_makes_no_version_is_refused(client, pattern, message):
+    with pytest.raises(InputError, match=message):
+        save(client, searched(client, ["BP 120"], r"\d+").name, pattern=pattern)
+
+
+def test_a_runaway_regex_is_stopped_while_labels_are_saved(client):
+    dataset = searched(client, ["1 " + "a" * 60], r"\d+").name
+    with ThreadPoolExecutor() as pool:
+        runaway, saved = pool.submit(preview, client, dataset, pattern=r"(a|aa|aaa)+(?<=b)"), 0
+        while not runaway.done():
+            saved += bool(client.label(f"{dataset}/matches/0", True).name)
+    assert re.search("ran away on the note 'n0'", str(runaway.exception()))
+    assert saved > 2
+
+
+def test_labels_carry_over_only_where_document_span_value_and_guideline_are_unchanged(client, refused):
+    rule, old = new_rule(), numbered(4)
+    first = client.upload(old, rule, guideline="Any number.")
+    for index in range(4):
+        client.label(f"{first.name}/matches/{index}", True)
+    new = [
+        old[0],
+        replace(old[1], text=old[1].text + " Amended."),
+        replace(old[2], start=7),
+        replace(old[3], extracted={"n": "3"}),
+    ]
+
+    second = client.upload(new, rule, tag="two")
+    third = client.upload(old, rule, guideline="Even numbers.")
+
+    assert [match.answer for match in matches_of(client, second.name)] == [ANSWER_OK, 0, 0, 0]
+    assert third.label_count == 0
+    comparison = client.comparisons.CreateComparison(
+        CreateComparisonRequest(old_dataset=first.name, new_dataset=second.name)
+    )
+    assert (comparison.kept.size, comparison.added.size, comparison.removed.size) == (1, 3, 3)
+    with refused("FAILED_PRECONDITION", "different guidelines"):
+        client.comparisons.CreateComparison(
+            CreateComparisonRequest(old_dataset=first.name, new_dataset=third.name)
+        )
+
+
+def test_a_miss_is_found_labelled_and_added(client):
+    drugs, forms = (
+        ["aspirin", "warfarin", "heparin", "insulin"],
+        ["She takes {} daily.", "We stopped {} today.", "Give {} 5 mg at night."],
+    )
+    texts = [
+        f"{form.format(drug)} The {part} looks well."
+        for drug in drugs
+        for form in forms
+        for part in ("skin", "wound", "chest")
+    ]
+    dataset = searched(client, texts, "aspirin|warfarin|insulin").name
+    name = client.wait(client.fixes.SearchMisses(pb.SearchMissesRequest(parent=dataset)).name).result
+    best = client.fixes.GetSearch(pb.GetSearchRequest(name=name)).misses[0]
+    assert best.context.match == best.term == "heparin"
+
+    client.fixes.LabelMiss(pb.LabelMissRequest(name=best.name, answer=ANSWER_OK))
+
+    assert client.fixes.GetSearch(pb.GetSearchRequest(name=name)).misses[0].answer == ANSWER_OK
+    seen = preview(client, dataset, terms=[best.term])
+    assert (seen.added_count, seen.added_ok, seen.removed_count) == (9, 1, 0)
+    assert save(client, dataset, terms=[best.term]).label_count == 1
+
+
+def test_a_filter_scores_alike_over_grpc_and_in_the_library_and_makes_a_version(client, audited, tmp_path):
+    made, later = freeze(client, audited.name), demo_matches(30, seed=4)
+    client.download_model(made.model, archive := io.BytesIO())
+    zipfile.ZipFile(archive).extractall(tmp_path)
+
+    scores = np.array(client.score(made.name, later))
+
+    assert scores == pytest.approx(load_filter(tmp_path).score(later), abs=1e-5)
+    assert np.mean((scores >= 0.5) == [match.metadata["ok"] == "true" for match in later]) > 0.8
+    point = min(made.curve, key=lambda point: abs(point.threshold - 0.5))
+    filtered = client.filters.ApplyFilter(
+        filters_pb2.ApplyFilterRequest(name=made.name, threshold=point.threshold)
+    )
+    assert (filtered.match_count, filtered.audit) == (point.kept, "")
+    assert filtered.version.tag.startswith(f"filter {made.number} at ")
+
+
+def test_cluster_decisions_as_a_filter(client, refused):
+    dataset = upload(client).name
+    bad, *_ = client.cluster(dataset, method("kmeans", k=3), embedding=QUICK)
+    clustering = client.dataset(dataset).clustering
+    with refused("FAILED_PRECONDITION", "No cluster is called NOK"):
+        freeze(client, clustering)
+    for match in client.clusterings.SampleCluster(SampleClusterRequest(name=bad.name, size=4)).matches:
+        client.label(match.name, False)
+
+    request = filters_pb2.ApplyFilterRequest(name=freeze(client, clustering).name, threshold=0.5)
+
+    assert client.filters.ApplyFilter(request).match_count == len(MATCHES) - bad.audit.size
+
+
+def test_an_export_has_each_match_with_its_cluster_label_and_score(client):
+    dataset = upload(client).name
+    largest = client.cluster(dataset, method("kmeans", k=3), embedding=QUICK)[0]
+    for index in range(30):
+        client.label(f"{dataset}/matches/{index}", TRUTH[index])
+
+    client.export(dataset, file := io.BytesIO())
+
+    rows = list(csv.DictReader(io.StringIO(file.getvalue().decode("utf-8-sig"))))
+    assert [(row["id"], row["extracted.systolic"]) for row in rows] == [
+        (m.id, m.extracted["systolic"]) for m in MATCHES
+    ]
+    assert [row["label"] for row in rows[:31]] == ["ok" if ok else "nok" for ok in TRUTH[:30]] + [""]
+    assert sum(row["cluster"] == str(largest.number) for row in rows) == largest.audit.size
+    assert all(0 < float(row["score"]) < 1 for row in rows)
+    with pytest.raises(InputError, match="parquet"):
+        client.export(dataset, io.BytesIO(), "pdf")
