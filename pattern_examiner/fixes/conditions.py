@@ -76,7 +76,9 @@ class Condition(BaseModel):
         if self.is_inside:
             pattern = regex.compile(self.source(), regex.REVERSE if self.at_end else 0)
             test = pattern.fullmatch if self.is_whole else pattern.match
-            return np.flatnonzero([test(one.text[one.start : one.end]) is not None for one in matches])
+            matched = [one.text[one.start : one.end] for one in matches]
+            passing = set(filter(test, set(matched)))
+            return np.flatnonzero([text in passing for text in matched])
         look = regex.compile(f"(?{'<' * self.looks_behind}={self.source()})").match
         at_end = self.at_end
         return np.flatnonzero(
