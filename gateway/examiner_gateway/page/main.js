@@ -2,9 +2,12 @@
 
 import { openOutbox } from "./api/outbox.js";
 import { checkScreen } from "./checks/screen.js";
+import { compareScreen } from "./compare/screen.js";
 import { experimentScreen } from "./experiments/experiment-screen.js";
 import { experimentsScreen } from "./experiments/list-screen.js";
 import { exploreScreen } from "./explore/screen.js";
+import { filterScreen } from "./filter/screen.js";
+import { improveScreen } from "./improve/screen.js";
 import { labelScreen } from "./label/screen.js";
 import { peopleScreen } from "./people/screen.js";
 import { resultsScreen } from "./results/screen.js";
@@ -32,6 +35,9 @@ const ROUTES = [
   { path: "/datasets/:dataset/review", section: "Rules", screen: reviewScreen },
   { path: "/datasets/:dataset/results/:audit?", section: "Rules", screen: resultsScreen },
   { path: "/datasets/:dataset/check", section: "Rules", screen: checkScreen },
+  { path: "/datasets/:dataset/improve", section: "Rules", screen: improveScreen },
+  { path: "/datasets/:dataset/filter/:filter?", section: "Rules", screen: filterScreen },
+  { path: "/comparisons/:comparison", section: "Rules", screen: compareScreen },
   { path: "/people", section: "People", screen: peopleScreen },
   { path: "/runs", section: "Runs", screen: runsScreen },
   { path: "/words/:model?", section: "Words", screen: wordsScreen },

@@ -59,10 +59,14 @@ export function saveFile(name, blob, signal) {
 }
 
 /** A stored model as one file. */
-export async function downloadModel(name, format, signal) {
+export const downloadModel = (name, format, signal) =>
+  downloadParts("ModelService/DownloadModel", { name, format }, signal);
+
+/** The file whose `FilePart`s `method` returns. */
+export async function downloadParts(method, request, signal) {
   const parts = [];
   for (let offset = 0, total = 1; offset < total; offset += parts.at(-1).length) {
-    const part = await call("ModelService/DownloadModel", { name, format, offset }, { signal });
+    const part = await call(method, { ...request, offset }, { signal, seconds: 600 });
     parts.push(fromBase64(part.data));
     total = Number(part.totalSize);
   }

@@ -33,7 +33,7 @@ export const unsavedLabels = () => new Map(unsaved().map(({ label }) => [label.m
 /** Why the oldest entry could not be sent just now. Empty if all is well. */
 export const sendingFault = () => fault;
 
-/** Queues a label. Throws if the browser cannot store it, and then the answer was not taken. */
+/** Queues a label of a match or a miss. Throws if the browser cannot store it, and then the answer was not taken. */
 export function saveLabel(label) {
   store({ order: (unsaved().at(-1)?.order ?? 0) + 1, requestId: newId(), label });
   changed();
@@ -68,8 +68,11 @@ const drain = coalesce(async () => {
 
 async function send(entry) {
   const { label, requestId, order } = entry;
+  const [method, request] = label.match.startsWith("searches/")
+    ? ["FixService/LabelMiss", { name: label.match, answer: label.answer }]
+    : ["AuditService/CreateLabel", { label, requestId }];
   try {
-    await call("AuditService/CreateLabel", { label, requestId }, { seconds: 15 });
+    await call(method, request, { seconds: 15 });
   } catch (error) {
     fault = error.passing || error.code === "unauthenticated" ? error.message : "";
     if (!fault) store({ ...entry, refusal: error.message });

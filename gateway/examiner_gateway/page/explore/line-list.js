@@ -1,10 +1,11 @@
 // Matches as aligned keyword-in-context lines, each of which can be opened and labelled.
 
-import { outbox, saveLabel, unsavedLabels } from "../api/outbox.js";
+import { outbox, unsavedLabels } from "../api/outbox.js";
 import { persist } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
-import { ANSWERS, answerBadge, answerText, isAnswered } from "../labelling/answers.js";
+import { answerButtons } from "../labelling/answer-buttons.js";
+import { answerBadge, answerText, isAnswered } from "../labelling/answers.js";
 import { historyTable } from "../labelling/history.js";
 import { contextLine, fieldList, noteView, withWholeNote } from "../labelling/match-view.js";
 import { button } from "../ui/controls.js";
@@ -40,7 +41,6 @@ export function lineList(signal, onRemark) {
 
 function lineRow(match, signal, onRemark) {
   let saved = match;
-  let shown;
   const [opened, remark, badge] = [
     h("div.stack.tight.opened", { hidden: true }),
     h("small.remark", { role: "status" }),
@@ -67,19 +67,13 @@ function lineRow(match, signal, onRemark) {
     open.ariaExpanded = String(!opened.hidden);
   }
 
-  // Pressing the answer that stands takes it back.
-  const give = (answer) =>
-    saveLabel({ match: match.name, ...(shown === answer ? { withdrawn: true } : { answer }) });
-  const buttons = ANSWERS.map(({ answer, text, sign, look }) =>
-    button(answer === "ANSWER_UNSURE" ? sign : text, async () => give(answer), look, { "aria-label": text }),
-  );
+  const answers = answerButtons(match.name);
 
   return {
-    node: h("li", h("div.line", open, may("label") ? h("div.verdicts", buttons) : badge), remark, opened),
+    node: h("li", h("div.line", open, may("label") ? answers.node : badge), remark, opened),
     show(pending) {
       const label = pending ?? saved;
-      shown = label.answer;
-      buttons.forEach((node, place) => (node.ariaPressed = String(ANSWERS[place].answer === shown)));
+      answers.show(label);
       fill(badge, isAnswered(label) && answerBadge(label));
     },
     // The first answer counts, and it may be another reviewer's.

@@ -1,4 +1,4 @@
-// The drawn matches that a reviewer has in hand: the source of the Label screen's deck.
+// The drawn matches that a reviewer has in hand: the source of the deck on Label and Compare.
 
 import { outbox, unsavedLabels } from "../api/outbox.js";
 import { coalesce, persist } from "../api/repeat.js";
@@ -11,7 +11,8 @@ const SIZE = 6;
 const IDLE_SECONDS = 3;
 
 export class Hand extends EventTarget {
-  #audit;
+  #name;
+  #datasets;
   #signal;
   #matches = [];
   #undone = new Set();
@@ -20,10 +21,11 @@ export class Hand extends EventTarget {
   #heldUntil = Infinity;
   #exhausted = false;
 
-  /** Tells of every "change" that the gateway brings. */
-  constructor(audit, signal) {
+  /** For the audit or comparison `name`, which draws from `datasets`. Tells of every "change" that the gateway brings. */
+  constructor(name, datasets, signal) {
     super();
-    this.#audit = audit;
+    this.#name = name;
+    this.#datasets = datasets;
     this.#signal = signal;
     const topUp = coalesce(() => persist(this.#assign, signal));
     outbox.addEventListener("change", topUp, { signal });
@@ -69,11 +71,11 @@ export class Hand extends EventTarget {
 
   #assign = coalesce(async () => {
     const [asked, lapsed] = [Date.now(), this.#lapsed()];
-    const mine = ({ match, withdrawn }) => !withdrawn && match.startsWith(`${this.#audit.dataset}/`);
+    const mine = ({ match, withdrawn }) => !withdrawn && this.#datasets.some((name) => match.startsWith(`${name}/`));
     this.#answered = new Set([...unsavedLabels().values()].filter(mine).map(({ match }) => match));
     // The gateway offers a match again until its label is saved, so those do not count towards the hand.
     const count = Math.min(SIZE + this.#answered.size, 500);
-    const request = { name: this.#audit.name, count };
+    const request = { name: this.#name, count };
     const { matches, holdSeconds } = await call("AuditService/AssignMatches", request, {
       signal: this.#signal,
       seconds: 30,

@@ -30,20 +30,12 @@ export async function labelScreen({ dataset: id }, signal) {
   }
   watch(audit, load, show, signal);
 
-  const hand = new Hand(audit, signal);
-  const cards = deck(hand, signal);
-  hand.addEventListener("change", cards.refresh);
   return [
     top,
     verdict,
     h(
       "div.with-aside",
-      h(
-        "section.panel.stack",
-        { "aria-label": "Match" },
-        h("h2", "Is the highlighted match right?"),
-        cards.node,
-      ),
+      matchPanel(new Hand(audit.name, [dataset.name], signal), signal),
       h(
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(dataset.version)),
@@ -52,6 +44,12 @@ export async function labelScreen({ dataset: id }, signal) {
       ),
     ),
   ];
+}
+
+export function matchPanel(hand, signal) {
+  const cards = deck(hand, signal);
+  hand.addEventListener("change", cards.refresh);
+  return h("section.panel.stack", { "aria-label": "Match" }, h("h2", "Is the highlighted match right?"), cards.node);
 }
 
 function backgroundWork(operation, signal) {

@@ -11,6 +11,7 @@ import { fill, h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { empty, panel } from "../ui/layout.js";
 import { auditsPanel } from "./audits.js";
+import { exportPanel } from "./export.js";
 import { reportPanel } from "./report.js";
 import { answersPanel, sheetsPanel } from "./sheets.js";
 import { subgroupsPanel } from "./subgroups.js";
@@ -55,6 +56,7 @@ export async function resultsScreen(ids, signal) {
         h(
           "aside.stack.compact",
           reportPanel(dataset, name, signal),
+          may("manage") && exportPanel(dataset, signal),
           panel("Do reviewers agree?", agreement),
           sheets && [sheets.node, answersPanel(dataset, refresh, signal)],
         ),
@@ -74,7 +76,8 @@ function noAudit(dataset, signal) {
     "div.with-aside",
     nothing,
     h(
-      "aside.compact",
+      "aside.stack.compact",
+      exportPanel(dataset, signal),
       answersPanel(dataset, () => {}, signal),
     ),
   );

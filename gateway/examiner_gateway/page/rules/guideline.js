@@ -8,14 +8,14 @@ import { fill, h } from "../ui/dom.js";
 export const GUIDELINE_HINT =
   "Say when a match is right, and settle the doubtful cases. It cannot change once it has labels.";
 
-export function guidelineView(version) {
+export function guidelineView(version, editable = may("manage")) {
   const node = h("div.guideline");
 
   function show({ guideline }) {
     fill(
       node,
       guideline ? h("p.typed", { dir: "auto" }, guideline) : h("p.muted", "No guideline yet."),
-      may("manage") &&
+      editable &&
         button(guideline ? "Edit the guideline" : "Write a guideline", () => edit(guideline), ".link"),
     );
   }

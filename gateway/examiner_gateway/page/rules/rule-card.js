@@ -4,6 +4,7 @@ import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { verdictBadge } from "../audit/verdict.js";
 import { outcomeOf, startCheck } from "../checks/outcome.js";
+import { comparisonChooser } from "../compare/chooser.js";
 import { button } from "../ui/controls.js";
 import { datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
@@ -42,6 +43,7 @@ export function ruleCard(rule, signal) {
       folded(plural(earlier.length, "earlier version"), () =>
         earlier.map((version) => versionView(version, row)),
       ),
+    comparisonChooser(rule, signal),
   );
 }
 
@@ -106,6 +108,7 @@ function datasetRow(dataset, standing, checkable, signal) {
         button("Check", () => startCheck(dataset.name), "", about),
       onlyChecked ? link("See the check", "check") : link("Results", "results"),
       link("Explore", "explore"),
+      may("manage") && dataset.labelCount > 0 && link("Improve", "improve"),
     ),
     work,
   );

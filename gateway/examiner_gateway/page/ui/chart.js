@@ -7,17 +7,22 @@ const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 150, 44, 6, 8, 22];
 /**
  * `x` is `{from, to, title}` and `y` is `{from, to, format}`. A line is a list of `[x, y]`, and the `band`
  * behind the lines is a list of `[x, low, high]`. A `level`, `{at, title}`, is a dashed line across.
+ * A `dot` is one `[x, y]`. `onPick` hears the x of a click.
  */
-export function lineChart({ label, x, y, lines, band = [], level }) {
+export function lineChart({ label, x, y, lines, band = [], level, dot, onPick }) {
   const share = (value, { from, to }) => (to === from ? 0.5 : (value - from) / (to - from));
   const across = (value) => LEFT + share(value, x) * (WIDTH - LEFT - RIGHT);
   const down = (value) => HEIGHT - BOTTOM - share(value, y) * (HEIGHT - TOP - BOTTOM);
   const points = (pairs) => pairs.map(([a, b]) => `${across(a)},${down(b)}`).join(" ");
   const outline = [...band.map(([a, low]) => [a, low]), ...band.map(([a, , high]) => [a, high]).reverse()];
   const caption = (text, at, anchor) => svg("text", { x: at, y: HEIGHT - 5, "text-anchor": anchor }, text);
+  function onclick({ clientX, currentTarget }) {
+    const at = new DOMPoint(clientX).matrixTransform(currentTarget.getScreenCTM().inverse()).x;
+    onPick(x.from + ((at - LEFT) / (WIDTH - LEFT - RIGHT)) * (x.to - x.from));
+  }
   return svg(
     "svg.chart",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, ...(onPick && { onclick }) },
     [y.from, (y.from + y.to) / 2, y.to].map((tick) => [
       svg("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: down(tick), y2: down(tick) }),
       svg("text", { x: LEFT - 6, y: down(tick) + 4, "text-anchor": "end" }, y.format(tick)),
@@ -32,6 +37,7 @@ export function lineChart({ label, x, y, lines, band = [], level }) {
         level.title,
       ),
     ],
+    dot && svg("circle", { cx: across(dot[0]), cy: down(dot[1]), r: 4.5 }),
     caption(x.from, LEFT, "start"),
     caption(x.title, (LEFT + WIDTH - RIGHT) / 2, "middle"),
     caption(x.to, WIDTH - RIGHT, "end"),

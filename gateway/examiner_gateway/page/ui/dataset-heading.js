@@ -11,6 +11,8 @@ const VIEWS = [
   { title: "Review", path: "review", needs: "label" },
   { title: "Explore", path: "explore" },
   { title: "Results", path: "results" },
+  { title: "Improve", path: "improve", needs: "manage" },
+  { title: "Filter", path: "filter", needs: "manage" },
   { title: "Check", path: "check", has: "check" },
 ];
 

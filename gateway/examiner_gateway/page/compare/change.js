@@ -1,0 +1,79 @@
+// What a comparison has found so far, in plain words.
+
+import { h } from "../ui/dom.js";
+import { count } from "../ui/format.js";
+import { intervalBar, isExact, isKnown } from "../ui/interval.js";
+
+// Weights that should cancel can miss 0 in the last binary places.
+const denoised = (number) => Number(number.toFixed(9));
+
+/** A difference of shares as signed points. It takes more digits rather than show 0 for one that is not. */
+function points(difference, round = Math.round) {
+  for (let places = 1; places <= 4; places++) {
+    const value = round(denoised(difference * 100 * 10 ** places)) / 10 ** places;
+    if (value) return `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(places)}`;
+  }
+  return "0";
+}
+
+const pointEnds = ({ low, high }) => `${points(low, Math.floor)} to ${points(high, Math.ceil)}`;
+
+/** "+4.2 points (+1.0 to +7.5)", or "no estimate yet". */
+export function changeText(change) {
+  if (!isKnown(change)) return h("span.muted", "no estimate yet");
+  return h(
+    "span.estimate",
+    h("strong", `${points(change.precision)} points`),
+    h("span.muted", ` (${isExact(change) ? "exact" : pointEnds(change)})`),
+  );
+}
+
+/** One line, which takes a side only when the interval leaves out 0. */
+export function changeLine(change) {
+  const line = (look, title, text) => h(`p.verdict${look}`, h("strong", title), " ", h("span.grows", text));
+  if (!isKnown(change)) return line(".busy", "No estimate yet", "It appears after the first 10 to 30 answers.");
+  const share = (size) => `A ${size} share of the new version's matches is right.`;
+  if (denoised(change.low) > 0) return line(".ok", "More precise", share("larger"));
+  if (denoised(change.high) < 0) return line(".nok", "Less precise", share("smaller"));
+  if (isExact(change)) return line(".busy", "No change", "The two versions are equally precise.");
+  return line(".busy", "No clear difference", "So far, either version could be the more precise.");
+}
+
+/** `reach` is how far the bar's scale goes on each side of 0. */
+export function precisionChange(change, reach) {
+  if (!isKnown(change)) return h("p.muted", "No estimate yet.");
+  return [
+    h("p.headline", h("strong", !isExact(change) && h("small", "about "), points(change.precision), h("small", " points"))),
+    h(
+      "div",
+      intervalBar(onScale(change, -reach, reach), 0.5),
+      h("div.scale", { "aria-hidden": true }, h("span", "less precise"), h("span", "0"), h("span", "more precise")),
+    ),
+    isExact(change)
+      ? h("p", "Every match that matters has a label, so this is exact.")
+      : h("p", "Very likely ", h("strong", pointEnds(change)), " points (95% interval)."),
+  ];
+}
+
+/** The true matches among the `size` that were removed or added. */
+export function trueMatches(title, estimate, size, part) {
+  const group = (...children) => h("div", { role: "group", "aria-label": title }, children);
+  const text = (...children) => h("p", `${title}: `, children);
+  if (size === 0) return group(text(h("strong", "none"), h("span.muted", ` (no match was ${part})`)));
+  if (!isKnown(estimate)) return group(text(h("span.muted", "no estimate yet")));
+  const range = `${count(Math.floor(denoised(estimate.low)))} to ${count(Math.ceil(denoised(estimate.high)))}`;
+  return group(
+    text(
+      !isExact(estimate) && "about ",
+      h("strong", count(Math.round(Math.max(0, estimate.precision)))),
+      h("span.muted", ` (${isExact(estimate) ? "exact" : range})`),
+      ` of ${count(size)} ${part}`,
+    ),
+    intervalBar(onScale(estimate, 0, size)),
+  );
+}
+
+function onScale(estimate, from, to) {
+  const place = (key) => Math.min(1, Math.max(0, (estimate[key] - from) / (to - from)));
+  return { ...estimate, precision: place("precision"), low: place("low"), high: place("high") };
+}

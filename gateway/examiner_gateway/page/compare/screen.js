@@ -1,0 +1,74 @@
+// Compare: fresh draws where two versions differ, beside what they say about the change.
+
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { watch } from "../audit/watch.js";
+import { Hand } from "../label/hand.js";
+import { matchPanel } from "../label/screen.js";
+import { guidelineView } from "../rules/guideline.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { count, matches } from "../ui/format.js";
+import { estimateText, isKnown } from "../ui/interval.js";
+import { empty, heading, panel } from "../ui/layout.js";
+import { changeLine, precisionChange, trueMatches } from "./change.js";
+
+export async function compareScreen({ comparison: id }, signal) {
+  const load = () => call("ComparisonService/GetComparison", { name: `comparisons/${id}` }, { signal });
+  const first = await load();
+  const names = [first.oldDataset, first.newDataset];
+  const [older, newer] = await Promise.all(
+    names.map((name) => call("RuleService/GetDataset", { name }, { signal })),
+  );
+  const titleOf = ({ version, title }) =>
+    `Version ${version.number}${older.version.name === newer.version.name ? `, ${title}` : ""}`;
+
+  const [verdict, precision, truths] = [h("div.verdict-place"), h("div.stack.tight"), h("div.stack.tight")];
+  let reach = 0.01;
+  // No part's count of labels is shown, since its rise would tell the reviewer where a match was.
+  function show({ change, added, removed }) {
+    // The scale never shrinks, so the interval can be seen to narrow.
+    if (isKnown(change.precision))
+      reach = Math.max(reach, -1.2 * change.precision.low, 1.2 * change.precision.high);
+    const side = (dataset, estimate) =>
+      h("p", h("a", { href: datasetLink(dataset.name, "results") }, titleOf(dataset)), ": ", estimateText(estimate));
+    fill(verdict, changeLine(change.precision));
+    fill(
+      precision,
+      precisionChange(change.precision, reach),
+      h("div", side(older, change.old), side(newer, change.new)),
+    );
+    fill(
+      truths,
+      trueMatches("Lost", change.lost, removed.size, "removed"),
+      trueMatches("Gained", change.gained, added.size, "added"),
+    );
+  }
+  watch(first, load, show, signal);
+
+  const sizes = `${matches(first.kept.size)} kept, ${count(first.removed.size)} removed, ${count(first.added.size)} added`;
+  return [
+    heading(newer.rule, `${titleOf(older)} → ${titleOf(newer)} · ${sizes}`),
+    verdict,
+    h(
+      "div.with-aside",
+      h(
+        "div.stack.tight",
+        may("label")
+          ? matchPanel(new Hand(first.name, names, signal), signal)
+          : empty("This token cannot label", h("p", "Sign in with a reviewer's token.")),
+        h(
+          "small.hint",
+          "The matches come from both versions, unmarked. Decide beforehand how many to label, such as 100: " +
+            "stopping as soon as the result looks good makes it less sure than it says.",
+        ),
+      ),
+      h(
+        "aside.stack.compact",
+        panel("What counts as OK", guidelineView(newer.version, false)),
+        panel("Change in precision", precision),
+        panel("True matches lost and gained", truths),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,90 @@
+// Filter: when the rule cannot be changed, the pipeline can drop its bad matches instead.
+
+import { call, listAll, newId } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { go } from "../shell/router.js";
+import { choice, form } from "../ui/controls.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { empty, panel } from "../ui/layout.js";
+import { follow } from "../ui/operation.js";
+import { pipelinePanel } from "./pipeline.js";
+import { thresholdPanel } from "./threshold.js";
+
+export async function filterScreen(ids, signal) {
+  const dataset = await call("RuleService/GetDataset", { name: `datasets/${ids.dataset}` }, { signal });
+  const top = datasetHeading(dataset, "filter");
+  if (!may("manage"))
+    return [top, empty("This token cannot make a filter", h("p", "Sign in with an engineer's token."))];
+
+  const filters = await listAll("FilterService/ListFilters", "filters", { parent: dataset.name }, { signal });
+  const filter = ids.filter ? filters.find(({ name }) => name === `filters/${ids.filter}`) : filters[0];
+  if (ids.filter && !filter) throw new Error("These matches have no such filter.");
+  if (!filter) {
+    const about =
+      "A filter scores each match, so that your pipeline can drop the bad ones and leave the rule as it is. " +
+      "It is frozen: later labels do not change it.";
+    return [top, h("div.medium", panel("Make a filter", h("p", about), freezeForm(dataset, true, signal)))];
+  }
+
+  const pipeline = pipelinePanel(filter, signal);
+  return [
+    top,
+    h(
+      "div.with-aside",
+      h("div.stack", thresholdPanel(dataset, filter, pipeline.update, signal), pipeline.node),
+      h(
+        "aside.stack.compact",
+        panel("Filters", filterList(dataset, filters, filter)),
+        panel("Make another", freezeForm(dataset, false, signal)),
+      ),
+    ),
+  ];
+}
+
+function filterList(dataset, filters, current) {
+  const link = ({ name, number, title, createTime }) =>
+    h(
+      "a",
+      { href: datasetLink(dataset.name, "filter", name), "aria-current": name === current.name && "page" },
+      h("strong", `Filter ${number}`),
+      h("small.hint", `From ${title} · ${moment(createTime)}`),
+    );
+  return h(
+    "ul.plain.models",
+    filters.map((filter) => h("li", link(filter))),
+  );
+}
+
+function freezeForm(dataset, primary, signal) {
+  if (!dataset.labelCount)
+    return h(
+      "p.notice",
+      "A filter learns from labels, and there are none yet. ",
+      h("a", { href: datasetLink(dataset.name, "label") }, "Label matches"),
+    );
+  const source = (value, ...texts) =>
+    choice({ type: "radio", name: "source", value, checked: value === dataset.name, disabled: !value }, ...texts);
+  const sources = h(
+    "fieldset",
+    h("legend", "What to freeze"),
+    h(
+      "div.columns",
+      source(dataset.name, "The model", "Learnt from all labels. It gives each match its own score."),
+      source(
+        dataset.clustering,
+        "The cluster decisions",
+        dataset.clustering ? "Drops the clusters that were called NOK on Explore." : "There are no clusters yet.",
+      ),
+    ),
+  );
+  const work = h("div");
+  async function action() {
+    const request = { parent: sources.querySelector(":checked").value, requestId: newId() };
+    const { name } = await call("FilterService/CreateFilter", request, { signal });
+    const { result } = await follow(name, work, signal);
+    go(datasetLink(dataset.name, "filter", result));
+  }
+  return form({ submit: "Freeze as a filter", action, primary }, sources, work);
+}

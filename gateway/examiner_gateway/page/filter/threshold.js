@@ -1,0 +1,75 @@
+// Picks a filter's threshold on the curve of precision against matches kept, and saves what it keeps.
+
+import { call } from "../api/rpc.js";
+import { savedView } from "../improve/saved.js";
+import { lineChart } from "../ui/chart.js";
+import { field, form } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count, matches, percent } from "../ui/format.js";
+import { panel } from "../ui/layout.js";
+
+/** `onChoice` hears each threshold that is chosen. */
+export function thresholdPanel(dataset, { name, number, curve }, onChoice, signal) {
+  const nearest = (key, value) => {
+    const distances = curve.map((point) => Math.abs(point[key] - value));
+    return distances.indexOf(Math.min(...distances));
+  };
+  const slider = h("input", { type: "range", min: 0, max: curve.length - 1, oninput: () => choose(slider.value) });
+  const [chart, figures, saved] = [h("div.curve"), h("div.stack.tight", { role: "status" }), h("div")];
+  const saving = form({ submit: "Save as a new version", action: save });
+  const [all] = curve;
+  const lowest = Math.min(0.9, Math.floor(10 * Math.min(...curve.map(({ precision }) => precision))) / 10);
+
+  function choose(place) {
+    const { threshold, kept, precision, rightKept } = curve[place];
+    slider.value = place;
+    slider.ariaValueText = `${threshold}, which keeps ${matches(kept)}`;
+    fill(
+      chart,
+      lineChart({
+        label: "Guessed precision against matches kept",
+        x: { from: all.kept, to: 0, title: "matches kept" },
+        y: { from: lowest, to: 1, format: percent },
+        lines: [curve.map((point) => [point.kept, point.precision])],
+        dot: [kept, precision],
+        onPick: (wanted) => choose(nearest("kept", wanted)),
+      }),
+    );
+    fill(
+      figures,
+      h("p.headline", h("strong", h("small", "keep scores from "), String(threshold))),
+      h("p", "Keeps ", h("strong", count(kept)), ` of ${matches(all.kept)}, and drops ${count(all.kept - kept)}.`),
+      h("p.guess", `guess: ${percent(precision)} of those kept are right, against ${percent(all.precision)} of all`),
+      h("p.guess", `guess: ${percent(rightKept)} of the right matches are kept`),
+    );
+    saving.querySelector("button").disabled = kept === all.kept;
+    saving.hidden = false;
+    fill(saved);
+    onChoice(threshold);
+  }
+
+  async function save() {
+    const place = slider.value;
+    const made = await call("FilterService/ApplyFilter", { name, threshold: curve[place].threshold }, { signal });
+    choose(place);
+    saving.hidden = true;
+    fill(saved, savedView(dataset, made, signal));
+    saved.firstChild.focus();
+  }
+
+  choose(nearest("threshold", 0.5));
+  return panel(
+    `Filter ${number}: choose a threshold`,
+    h(
+      "p.muted",
+      "A higher threshold keeps fewer matches. The shares are guesses from the labels that made the filter. " +
+        "For figures with intervals, save the filtered rule, and compare or audit it.",
+    ),
+    h(
+      "div.findings",
+      h("div.stack.tight", h("small.guess", "Guessed precision"), chart),
+      h("div.stack", figures, field("Threshold", slider, "Drag, use the arrow keys, or click the curve."), saving),
+    ),
+    saved,
+  );
+}

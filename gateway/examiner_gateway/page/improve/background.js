@@ -1,0 +1,36 @@
+// The searches for fixes and for misses, which run in the background.
+
+import { persist } from "../api/repeat.js";
+import { call } from "../api/rpc.js";
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { follow } from "../ui/operation.js";
+
+/** An element that shows the progress of the FixService method `start`, and then `show` of what `get` returns. */
+export function whenFound({ start, get, show }, dataset, signal) {
+  const node = h("div.stack");
+  const ask = (method, request) => persist(() => call(method, request, { signal }), signal);
+
+  async function find() {
+    const { name: parent, operation, embedding, labelCount } = dataset;
+    if (labelCount > 0 && !embedding && operation) await follow(operation, node, signal);
+    const { labels } = await ask("AuditService/ListLabels", { parent, pageSize: 1 });
+    // Until the labels or the features change, coming back finds the same work.
+    const requestId = [parent, embedding, labels[0]?.name].join(" ");
+    const { name } = await ask(`FixService/${start}`, { parent, requestId });
+    const { result } = await follow(name, node, signal);
+    return ask(`FixService/${get}`, { name: result });
+  }
+
+  async function run() {
+    fill(node);
+    try {
+      fill(node, show(await find()));
+    } catch (error) {
+      fill(node, h("p.problem", { role: "alert" }, error.message), h("div", button("Try again", run)));
+    }
+  }
+
+  run();
+  return node;
+}

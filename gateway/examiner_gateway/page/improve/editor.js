@@ -1,0 +1,92 @@
+// The regex, and what changing it would do.
+
+import { outbox } from "../api/outbox.js";
+import { coalesce } from "../api/repeat.js";
+import { call } from "../api/rpc.js";
+import { button, field, form, textArea } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { panel } from "../ui/layout.js";
+import { canBeSaved, previewView } from "./preview.js";
+import { savedView } from "./saved.js";
+
+const TYPING_MS = 350;
+
+export function editorPanel(dataset, draft, signal) {
+  const text = textArea(draft.state.pattern, { class: "code", rows: 3, autocapitalize: "off", dir: "ltr" });
+  const undo = button("Undo my typing", () => draft.undoTyping(), ".link");
+  const reset = button("Start again", () => draft.reset(), ".link");
+  const [effect, saved] = [h("div.stack.effect"), h("div")];
+  const problem = h("p.problem", { role: "alert" });
+  const saving = form({ submit: "Save as a new version", action: save });
+  const saveButton = saving.querySelector("button");
+  let seen = { ...draft.state, accepted: [] };
+  let timer, typing;
+
+  // One search at a time, since the gateway goes on with one that nobody waits for.
+  const preview = coalesce(async () => {
+    const { state, edit } = draft;
+    let found, fault;
+    try {
+      // To the gateway, an empty pattern means the rule's own.
+      if (!edit.pattern) throw new Error("Type a regex, or start again.");
+      found = await call("FixService/PreviewEdit", { parent: dataset.name, edit }, { signal });
+    } catch (error) {
+      fault = error;
+    }
+    if (state !== draft.state || signal.aborted) return;
+    if (found && state.accepted.length > 0) write(found.pattern);
+    fill(problem, fault?.message, fault?.passing && [" ", button("Try again", preview, ".link")]);
+    fill(effect, found && previewView(found, dataset));
+    effect.ariaBusy = null;
+    saveButton.disabled = !found || !canBeSaved(found);
+  });
+
+  function write(pattern) {
+    seen = draft.state;
+    if (text.value !== pattern) text.value = pattern;
+  }
+
+  function update() {
+    const { pattern, accepted, under } = draft.state;
+    if (accepted.length === 0) write(pattern);
+    undo.hidden = !under;
+    reset.hidden = !under && accepted.length === 0;
+    saveButton.disabled = true;
+    saving.hidden = false;
+    effect.ariaBusy = "true";
+    fill(saved);
+    fill(saving.querySelector(".problem"));
+    clearTimeout(timer);
+    timer = setTimeout(preview, typing ? TYPING_MS : 0);
+    typing = false;
+  }
+
+  async function save() {
+    const { state, edit } = draft;
+    const made = await call("FixService/SaveVersion", { parent: dataset.name, edit }, { signal });
+    saving.hidden = state === draft.state;
+    fill(saved, savedView(dataset, made, signal));
+    saved.firstChild.focus();
+  }
+
+  text.addEventListener("input", () => {
+    typing = true;
+    draft.type(text.value, seen);
+  });
+  draft.addEventListener("change", update, { signal });
+  outbox.addEventListener("saved", preview, { signal });
+  fill(effect, h("p.loading", "Searching the notes…"));
+  update();
+  return panel(
+    "Edit the regex",
+    h(
+      "div.stack.tight",
+      field("Regex", text, "Type here, or accept fixes and terms. Nothing is stored until you save."),
+      h("div.row", undo, reset),
+    ),
+    problem,
+    saving,
+    saved,
+    effect,
+  );
+}

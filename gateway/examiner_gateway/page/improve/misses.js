@@ -1,0 +1,81 @@
+// What the rule misses: unmatched spans to label, and terms to add.
+
+import { outbox, unsavedLabels } from "../api/outbox.js";
+import { answerButtons } from "../labelling/answer-buttons.js";
+import { contextLine, noteView } from "../labelling/match-view.js";
+import { button } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count, plural } from "../ui/format.js";
+import { empty, table } from "../ui/layout.js";
+import { whenFound } from "./background.js";
+import { acceptButton } from "./draft.js";
+
+/** There is a `draft` if the rule has a regex. */
+export function missesTab(dataset, draft, signal) {
+  const add = (term, title) => draft && acceptButton(draft, { text: `term ${term}`, term }, title, signal);
+
+  function show({ misses, terms, searchedDocuments }) {
+    const about = h(
+      "p.muted",
+      "Text that the rule did not match, but that resembles its right matches. These are examples: they do not say how much it misses.",
+      searchedDocuments < dataset.documentCount &&
+        ` A sample of ${count(searchedDocuments)} of the ${plural(dataset.documentCount, "note")} was searched.`,
+    );
+    if (misses.length + terms.length === 0)
+      return [about, empty("No examples were found", h("p", "The rule may still miss text of another kind."))];
+    const columns = [
+      { title: "Term", cell: ({ term }) => h("code", term) },
+      { title: "Resembles", cell: ({ like }) => like },
+      { title: "Times unmatched", cell: (term) => count(term.count), numeric: true },
+      draft && { title: h("span.unseen", "Add"), cell: ({ term }) => add(term, "Add") },
+    ].filter(Boolean);
+    return [
+      about,
+      terms.length > 0 &&
+        h("div.stack.tight", h("h3", "Related terms"), h("div.tall", table("Related terms", columns, terms))),
+      h(
+        "div.stack.tight",
+        h("h3", "Should the rule have found these?"),
+        h("small.hint", "OK means that it should. Your answer carries over to a version that finds the span."),
+        missList(misses, add, signal),
+      ),
+    ];
+  }
+  return whenFound({ start: "SearchMisses", get: "GetSearch", show }, dataset, signal);
+}
+
+function missList(misses, add, signal) {
+  const saved = new Map(misses.map((miss) => [miss.name, miss]));
+  const buttons = new Map(misses.map(({ name }) => [name, answerButtons(name)]));
+  function showAnswers() {
+    const pending = unsavedLabels();
+    buttons.forEach(({ show }, name) => show(pending.get(name) ?? saved.get(name)));
+  }
+  outbox.addEventListener("saved", ({ detail }) => saved.set(detail.match, detail), { signal });
+  outbox.addEventListener("change", showAnswers, { signal });
+  showAnswers();
+  return h(
+    "ul.plain.lines",
+    { "aria-label": "Possible misses" },
+    misses.map((miss) => missRow(miss, buttons.get(miss.name).node, add)),
+  );
+}
+
+function missRow(miss, answers, add) {
+  const opened = h("div.stack.tight.opened", { hidden: true });
+  const open = button(contextLine(miss.context), toggle, ".open", {
+    "aria-expanded": false,
+    title: "Show more of the note",
+  });
+  function toggle() {
+    if (!opened.firstChild)
+      fill(
+        opened,
+        noteView(miss),
+        h("div.row", h("span.muted.grows", `Note ${miss.documentId}`), add(miss.term, `Add “${miss.term}”`)),
+      );
+    opened.hidden = !opened.hidden;
+    open.ariaExpanded = String(!opened.hidden);
+  }
+  return h("li", h("div.line", open, answers), opened);
+}

@@ -1,0 +1,63 @@
+// Which matches come and go with an edit, and the labels among them.
+
+import { answerBadge, isAnswered } from "../labelling/answers.js";
+import { contextLine } from "../labelling/match-view.js";
+import { h } from "../ui/dom.js";
+import { count, plural } from "../ui/format.js";
+
+export const canBeSaved = ({ keptCount, addedCount, removedCount }) =>
+  addedCount + removedCount > 0 && keptCount + addedCount > 0;
+
+export function previewView(preview, { documentCount, version }) {
+  const { searchedDocuments, keptCount, addedCount, removedCount } = preview;
+  const differs = addedCount + removedCount > 0;
+  const notes = [
+    searchedDocuments < documentCount &&
+      `Time ran out after ${count(searchedDocuments)} of ${plural(documentCount, "note")}. The counts are for those notes only.`,
+    differs &&
+      preview.pattern === version.pattern &&
+      "The unchanged regex does not find exactly the stored matches, as when they were filtered. A version saved here holds all that its regex finds.",
+    keptCount + addedCount === 0 && "This regex finds nothing.",
+  ];
+  return [
+    notes.map((note) => note && h("p.notice", note)),
+    h(
+      "div.tiles",
+      { role: "status" },
+      tile(keptCount, "Stay"),
+      tile(removedCount, "Go", labelsAmong(preview.removedOk, preview.removedNok)),
+      tile(addedCount, "Come", labelsAmong(preview.addedOk, preview.addedNok)),
+    ),
+    !differs && h("p.muted", "No match changes so far."),
+    examples("Matches that go", preview.removed, removedCount),
+    examples("Matches that come", preview.added, addedCount),
+  ];
+}
+
+export const tile = (size, title, detail) =>
+  h("div", { role: "group", "aria-label": title }, h("span.muted", title), h("strong", count(size)), detail);
+
+export const labelsAmong = (ok, nok) =>
+  h(
+    "span.row",
+    ok > 0 && h("span.badge.ok", `${count(ok)} labelled OK`),
+    nok > 0 && h("span.badge.nok", `${count(nok)} labelled NOK`),
+  );
+
+/** Aligned lines, each with its label if it has one. */
+export const exampleLines = (label, matches) =>
+  h(
+    "ul.plain.lines.examples",
+    { "aria-label": label },
+    matches.map((match) =>
+      h("li", contextLine(match.context), isAnswered(match) && answerBadge({ answer: match.answer })),
+    ),
+  );
+
+function examples(title, matches, total) {
+  const part = matches.length < total && h("span.muted", `${matches.length} of ${count(total)}, labelled ones first`);
+  return (
+    total > 0 &&
+    h("div.stack.tight", h("div.row", h("h3", title), part), h("div.tall", exampleLines(title, matches)))
+  );
+}

@@ -1,0 +1,50 @@
+// Improve: suggested fixes and examples of misses, beside the regex that they change.
+
+import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { empty, panel, tabs } from "../ui/layout.js";
+import { draftOf } from "./draft.js";
+import { editorPanel } from "./editor.js";
+import { fixesTab } from "./fixes.js";
+import { missesTab } from "./misses.js";
+
+export async function improveScreen({ dataset: id }, signal) {
+  const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
+  const top = datasetHeading(dataset, "improve");
+  if (!may("manage"))
+    return [top, empty("This token cannot change a rule", h("p", "Sign in with an engineer's token."))];
+
+  const draft = dataset.version.pattern && draftOf(dataset);
+  const ideas = [
+    { title: "Suggested fixes", content: (signal) => fixesTab(dataset, draft, signal) },
+    { title: "What the rule misses", content: (signal) => missesTab(dataset, draft, signal) },
+  ];
+  return [
+    top,
+    h(
+      "div.improve",
+      h("section.panel", { "aria-label": "Ideas" }, tabs("Ideas", ideas, signal)),
+      draft ? editorPanel(dataset, draft, signal) : runsElsewhere(dataset),
+    ),
+  ];
+}
+
+const runsElsewhere = ({ name }) =>
+  panel(
+    "This rule runs elsewhere",
+    h("p", "It came without a regex, so it cannot be edited here."),
+    h(
+      "ol.sentences",
+      h("li", "Make the changes where the rule is kept, and run it again."),
+      h("li", "Import its matches under the same name, as a new version. The labels carry over."),
+      h("li", "Choose ", h("strong", "Compare versions"), " on ", h("a", { href: "#/" }, "Rules"), "."),
+    ),
+    h(
+      "p.muted",
+      "If the rule cannot be changed, a ",
+      h("a", { href: datasetLink(name, "filter") }, "filter"),
+      " can drop its wrong matches.",
+    ),
+  );

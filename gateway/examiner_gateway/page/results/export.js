@@ -1,0 +1,26 @@
+// Downloads a dataset's matches as a table.
+
+import { downloadParts, saveFile } from "../api/files.js";
+import { idOf, newId } from "../api/rpc.js";
+import { field, form, select } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { panel } from "../ui/layout.js";
+
+export function exportPanel({ name }, signal) {
+  const format = select([
+    ["csv", "CSV"],
+    ["xlsx", "Excel (xlsx)"],
+    ["jsonl", "JSON Lines"],
+    ["parquet", "Parquet"],
+  ]);
+  async function action() {
+    const request = { name, format: format.value, requestId: newId() };
+    const table = await downloadParts("RuleService/ExportMatches", request, signal);
+    saveFile(`matches-${idOf(name)}.${request.format}`, table, signal);
+  }
+  return panel(
+    "Export",
+    h("p.muted", "Every match with its cluster, label and score. The file holds text from the notes."),
+    form({ submit: "Export the matches", action, inline: true }, field("File type", format)),
+  );
+}
