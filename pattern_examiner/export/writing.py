@@ -108,7 +108,7 @@ def _parquet(path: Path, columns: Columns, rows: Iterator[list[Value]]) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
-    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    types: dict[type, pa.DataType] = {str: pa.string(), int: pa.int64(), float: pa.float64()}
     schema = pa.schema({name: types[kind] for name, kind in columns.items()})
     with ParquetWriter(path, schema) as writer:
         while group := list(islice(rows, PARQUET_GROUP)):

@@ -68,7 +68,7 @@ def find_misses(
     notes = _choose_notes(documents, matches, weights, seed)
     ids = {note.id for note in notes}
     inside = np.flatnonzero([match.document_id in ids for match in matches])
-    stream = read_stream(notes, [matches[one] for one in inside], part(progress, 0, 0.3))
+    stream = read_stream(notes, [matches[one] for one in inside.tolist()], part(progress, 0, 0.3))
 
     length = stream.match_last - stream.match_first + 1
     usable = np.flatnonzero((length > 0) & (length <= LONGEST))

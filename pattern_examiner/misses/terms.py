@@ -75,7 +75,9 @@ def _abbreviations(matched: Spans, names: list[str]) -> dict[str, tuple[float, s
     short = {letters: (INITIALS, name) for letters, name in initials if len(letters) > 1}
     stream = matched.stream
     opens, closes = (np.array([word == mark for word in stream.vocabulary]) for mark in "()")
-    for one in np.flatnonzero(opens[stream.word[matched.last + 1]] & closes[stream.word[matched.last + 3]]):
+    for one in np.flatnonzero(
+        opens[stream.word[matched.last + 1]] & closes[stream.word[matched.last + 3]]
+    ).tolist():
         name, word = matched.text(one), stream.vocabulary[stream.word[matched.last[one] + 2]]
         letters = iter(name.lower())
         if len(word) > 1 and name.lower().startswith(word[0]) and all(letter in letters for letter in word):
