@@ -1,7 +1,7 @@
 // What a comparison has found so far, in plain words.
 
 import { h } from "../ui/dom.js";
-import { count } from "../ui/format.js";
+import { count, plural } from "../ui/format.js";
 import { intervalBar, isExact, isKnown } from "../ui/interval.js";
 
 // Weights that should cancel can miss 0 in the last binary places.
@@ -29,25 +29,38 @@ export function changeText(change) {
 }
 
 /** One line, which takes a side only when the interval leaves out 0. */
-export function changeLine(change) {
-  const line = (look, title, text) => h(`p.verdict${look}`, h("strong", title), " ", h("span.grows", text));
-  if (!isKnown(change)) return line(".busy", "No estimate yet", "It appears after the first 10 to 30 answers.");
+export function changeLine({ precision, lost }) {
+  const draws = precision.draws > 0 && h("span", plural(precision.draws, "fresh draw"));
+  const line = (look, title, ...text) =>
+    h(`p.verdict${look}`, h("strong", title), " ", h("span.grows", text), " ", draws);
+  if (!isKnown(precision))
+    return line(".busy", "No estimate yet", "It appears as you label, and then narrows.");
   const share = (size) => `A ${size} share of the new version's matches is right.`;
-  if (denoised(change.low) > 0) return line(".ok", "More precise", share("larger"));
-  if (denoised(change.high) < 0) return line(".nok", "Less precise", share("smaller"));
-  if (isExact(change)) return line(".busy", "No change", "The two versions are equally precise.");
+  const cost = isKnown(lost) && denoised(lost.low) > 0 && [" True matches lost: ", countText(lost), "."];
+  if (denoised(precision.low) > 0) return line(".ok", "More precise", share("larger"), cost);
+  if (denoised(precision.high) < 0) return line(".nok", "Less precise", share("smaller"));
+  if (isExact(precision)) return line(".busy", "No change", "The two versions are equally precise.");
   return line(".busy", "No clear difference", "So far, either version could be the more precise.");
 }
 
 /** `reach` is how far the bar's scale goes on each side of 0. */
 export function precisionChange(change, reach) {
-  if (!isKnown(change)) return h("p.muted", "No estimate yet.");
+  if (!isKnown(change)) return null;
   return [
-    h("p.headline", h("strong", !isExact(change) && h("small", "about "), points(change.precision), h("small", " points"))),
+    h(
+      "p.headline",
+      h("strong", !isExact(change) && h("small", "about "), points(change.precision), h("small", " points")),
+    ),
     h(
       "div",
       intervalBar(onScale(change, -reach, reach), 0.5),
-      h("div.scale", { "aria-hidden": true }, h("span", "less precise"), h("span", "0"), h("span", "more precise")),
+      h(
+        "div.scale",
+        { "aria-hidden": true },
+        h("span", "less precise"),
+        h("span", "0"),
+        h("span", "more precise"),
+      ),
     ),
     isExact(change)
       ? h("p", "Every match that matters has a label, so this is exact.")
@@ -61,16 +74,19 @@ export function trueMatches(title, estimate, size, part) {
   const text = (...children) => h("p", `${title}: `, children);
   if (size === 0) return group(text(h("strong", "none"), h("span.muted", ` (no match was ${part})`)));
   if (!isKnown(estimate)) return group(text(h("span.muted", "no estimate yet")));
-  const range = `${count(Math.floor(denoised(estimate.low)))} to ${count(Math.ceil(denoised(estimate.high)))}`;
   return group(
-    text(
-      !isExact(estimate) && "about ",
-      h("strong", count(Math.round(Math.max(0, estimate.precision)))),
-      h("span.muted", ` (${isExact(estimate) ? "exact" : range})`),
-      ` of ${count(size)} ${part}`,
-    ),
+    text(countText(estimate), ` of ${count(size)} ${part}`),
     intervalBar(onScale(estimate, 0, size)),
   );
+}
+
+function countText(estimate) {
+  const range = `${count(Math.floor(denoised(estimate.low)))} to ${count(Math.ceil(denoised(estimate.high)))}`;
+  return [
+    !isExact(estimate) && "about ",
+    h("strong", count(Math.round(Math.max(0, estimate.precision)))),
+    h("span.muted", ` (${isExact(estimate) ? "exact" : range})`),
+  ];
 }
 
 function onScale(estimate, from, to) {

@@ -18,7 +18,10 @@ export async function startComparison(oldDataset, newDataset) {
 export function comparisonChooser({ versions }, signal) {
   const titles = new Map(
     versions.flatMap(({ number, datasets }) =>
-      datasets.map(({ name, title, matchCount }) => [name, `Version ${number}: ${title} (${matches(matchCount)})`]),
+      datasets.map(({ name, title, matchCount }) => [
+        name,
+        `Version ${number}: ${title} (${matches(matchCount)})`,
+      ]),
     ),
   );
   if (titles.size < 2) return null;
@@ -28,14 +31,20 @@ export function comparisonChooser({ versions }, signal) {
   const action = () => startComparison(older.value, newer.value);
   return folded("Compare versions", async () => [
     may("manage") &&
-      form({ submit: "Compare", action, inline: true, primary: true }, field("Old", older), field("New", newer)),
+      form(
+        { submit: "Compare", action, inline: true, primary: true },
+        field("Old", older),
+        field("New", newer),
+      ),
     await comparisonTable(newest, titles, signal),
   ]);
 }
 
 async function comparisonTable(datasets, titles, signal) {
   const lists = await Promise.all(
-    datasets.map((parent) => listAll("ComparisonService/ListComparisons", "comparisons", { parent }, { signal })),
+    datasets.map((parent) =>
+      listAll("ComparisonService/ListComparisons", "comparisons", { parent }, { signal }),
+    ),
   );
   const rows = [...new Map(lists.flat().map((one) => [one.name, one])).values()];
   if (rows.length === 0) return h("p.muted", "No comparisons yet.");

@@ -13,6 +13,9 @@ import { estimateText, isKnown } from "../ui/interval.js";
 import { empty, heading, panel } from "../ui/layout.js";
 import { changeLine, precisionChange, trueMatches } from "./change.js";
 
+const STOPPING =
+  "Stop at a number of draws that you chose beforehand, such as 100, and not when it looks good.";
+
 export async function compareScreen({ comparison: id }, signal) {
   const load = () => call("ComparisonService/GetComparison", { name: `comparisons/${id}` }, { signal });
   const first = await load();
@@ -31,8 +34,13 @@ export async function compareScreen({ comparison: id }, signal) {
     if (isKnown(change.precision))
       reach = Math.max(reach, -1.2 * change.precision.low, 1.2 * change.precision.high);
     const side = (dataset, estimate) =>
-      h("p", h("a", { href: datasetLink(dataset.name, "results") }, titleOf(dataset)), ": ", estimateText(estimate));
-    fill(verdict, changeLine(change.precision));
+      h(
+        "p",
+        h("a", { href: datasetLink(dataset.name, "results") }, titleOf(dataset)),
+        ": ",
+        estimateText(estimate),
+      );
+    fill(verdict, changeLine(change));
     fill(
       precision,
       precisionChange(change.precision, reach),
@@ -52,21 +60,13 @@ export async function compareScreen({ comparison: id }, signal) {
     verdict,
     h(
       "div.with-aside",
-      h(
-        "div.stack.tight",
-        may("label")
-          ? matchPanel(new Hand(first.name, names, signal), signal)
-          : empty("This token cannot label", h("p", "Sign in with a reviewer's token.")),
-        h(
-          "small.hint",
-          "The matches come from both versions, unmarked. Decide beforehand how many to label, such as 100: " +
-            "stopping as soon as the result looks good makes it less sure than it says.",
-        ),
-      ),
+      may("label")
+        ? matchPanel(new Hand(first.name, names, signal), signal)
+        : empty("This token cannot label", h("p", "Sign in with a reviewer's token.")),
       h(
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(newer.version, false)),
-        panel("Change in precision", precision),
+        panel("Change in precision", precision, h("small.hint", STOPPING)),
         panel("True matches lost and gained", truths),
       ),
     ),

@@ -8,7 +8,8 @@ import { panel } from "../ui/layout.js";
 /** Returns `{node, update(threshold)}`. */
 export function pipelinePanel({ name, number, model, version }, signal) {
   const [remote, local] = [h("code"), h("code")];
-  const action = async () => saveFile(`filter-${number}.zip`, await downloadModel(model, "zip", signal), signal);
+  const action = async () =>
+    saveFile(`filter-${number}.zip`, await downloadModel(model, "zip", signal), signal);
   const entry = (title, code) => [h("dt.muted", title), h("dd", code)];
   return {
     node: panel(

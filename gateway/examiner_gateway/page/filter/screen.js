@@ -65,7 +65,10 @@ function freezeForm(dataset, primary, signal) {
       h("a", { href: datasetLink(dataset.name, "label") }, "Label matches"),
     );
   const source = (value, ...texts) =>
-    choice({ type: "radio", name: "source", value, checked: value === dataset.name, disabled: !value }, ...texts);
+    choice(
+      { type: "radio", name: "source", value, checked: value === dataset.name, disabled: !value },
+      ...texts,
+    );
   const sources = h(
     "fieldset",
     h("legend", "What to freeze"),
@@ -75,7 +78,9 @@ function freezeForm(dataset, primary, signal) {
       source(
         dataset.clustering,
         "The cluster decisions",
-        dataset.clustering ? "Drops the clusters that were called NOK on Explore." : "There are no clusters yet.",
+        dataset.clustering
+          ? "Drops the clusters that were called NOK on Explore."
+          : "There are no clusters yet.",
       ),
     ),
   );

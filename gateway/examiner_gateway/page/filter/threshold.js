@@ -14,7 +14,12 @@ export function thresholdPanel(dataset, { name, number, curve }, onChoice, signa
     const distances = curve.map((point) => Math.abs(point[key] - value));
     return distances.indexOf(Math.min(...distances));
   };
-  const slider = h("input", { type: "range", min: 0, max: curve.length - 1, oninput: () => choose(slider.value) });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: curve.length - 1,
+    oninput: () => choose(slider.value),
+  });
   const [chart, figures, saved] = [h("div.curve"), h("div.stack.tight", { role: "status" }), h("div")];
   const saving = form({ submit: "Save as a new version", action: save });
   const [all] = curve;
@@ -38,8 +43,16 @@ export function thresholdPanel(dataset, { name, number, curve }, onChoice, signa
     fill(
       figures,
       h("p.headline", h("strong", h("small", "keep scores from "), String(threshold))),
-      h("p", "Keeps ", h("strong", count(kept)), ` of ${matches(all.kept)}, and drops ${count(all.kept - kept)}.`),
-      h("p.guess", `guess: ${percent(precision)} of those kept are right, against ${percent(all.precision)} of all`),
+      h(
+        "p",
+        "Keeps ",
+        h("strong", count(kept)),
+        ` of ${matches(all.kept)}, and drops ${count(all.kept - kept)}.`,
+      ),
+      h(
+        "p.guess",
+        `guess: ${percent(precision)} of those kept are right, against ${percent(all.precision)} of all`,
+      ),
       h("p.guess", `guess: ${percent(rightKept)} of the right matches are kept`),
     );
     saving.querySelector("button").disabled = kept === all.kept;
@@ -50,7 +63,11 @@ export function thresholdPanel(dataset, { name, number, curve }, onChoice, signa
 
   async function save() {
     const place = slider.value;
-    const made = await call("FilterService/ApplyFilter", { name, threshold: curve[place].threshold }, { signal });
+    const made = await call(
+      "FilterService/ApplyFilter",
+      { name, threshold: curve[place].threshold },
+      { signal },
+    );
     choose(place);
     saving.hidden = true;
     fill(saved, savedView(dataset, made, signal));
@@ -68,7 +85,12 @@ export function thresholdPanel(dataset, { name, number, curve }, onChoice, signa
     h(
       "div.findings",
       h("div.stack.tight", h("small.guess", "Guessed precision"), chart),
-      h("div.stack", figures, field("Threshold", slider, "Drag, use the arrow keys, or click the curve."), saving),
+      h(
+        "div.stack",
+        figures,
+        field("Threshold", slider, "Drag, use the arrow keys, or click the curve."),
+        saving,
+      ),
     ),
     saved,
   );

@@ -17,7 +17,10 @@ export function fixesTab(dataset, draft, signal) {
 
   function show({ fixes }) {
     if (fixes.length === 0)
-      return nothing("No fix was found", "The wrong matches have no pattern so far. More labels may show one.");
+      return nothing(
+        "No fix was found",
+        "The wrong matches have no pattern so far. More labels may show one.",
+      );
     return [
       h(
         "p.muted",

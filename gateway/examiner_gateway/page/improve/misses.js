@@ -22,7 +22,10 @@ export function missesTab(dataset, draft, signal) {
         ` A sample of ${count(searchedDocuments)} of the ${plural(dataset.documentCount, "note")} was searched.`,
     );
     if (misses.length + terms.length === 0)
-      return [about, empty("No examples were found", h("p", "The rule may still miss text of another kind."))];
+      return [
+        about,
+        empty("No examples were found", h("p", "The rule may still miss text of another kind.")),
+      ];
     const columns = [
       { title: "Term", cell: ({ term }) => h("code", term) },
       { title: "Resembles", cell: ({ like }) => like },
@@ -36,7 +39,10 @@ export function missesTab(dataset, draft, signal) {
       h(
         "div.stack.tight",
         h("h3", "Should the rule have found these?"),
-        h("small.hint", "OK means that it should. Your answer carries over to a version that finds the span."),
+        h(
+          "small.hint",
+          "OK means that it should. Your answer carries over to a version that finds the span.",
+        ),
         missList(misses, add, signal),
       ),
     ];

@@ -24,17 +24,17 @@ export function previewView(preview, { documentCount, version }) {
     h(
       "div.tiles",
       { role: "status" },
-      tile(keptCount, "Stay"),
-      tile(removedCount, "Go", labelsAmong(preview.removedOk, preview.removedNok)),
-      tile(addedCount, "Come", labelsAmong(preview.addedOk, preview.addedNok)),
+      tile(keptCount, "Kept"),
+      tile(removedCount, "Removed", labelsAmong(preview.removedOk, preview.removedNok)),
+      tile(addedCount, "Added", labelsAmong(preview.addedOk, preview.addedNok)),
     ),
     !differs && h("p.muted", "No match changes so far."),
-    examples("Matches that go", preview.removed, removedCount),
-    examples("Matches that come", preview.added, addedCount),
+    examples("Removed matches", preview.removed, removedCount),
+    examples("Added matches", preview.added, addedCount),
   ];
 }
 
-export const tile = (size, title, detail) =>
+const tile = (size, title, detail) =>
   h("div", { role: "group", "aria-label": title }, h("span.muted", title), h("strong", count(size)), detail);
 
 export const labelsAmong = (ok, nok) =>
@@ -55,7 +55,8 @@ export const exampleLines = (label, matches) =>
   );
 
 function examples(title, matches, total) {
-  const part = matches.length < total && h("span.muted", `${matches.length} of ${count(total)}, labelled ones first`);
+  const part =
+    matches.length < total && h("span.muted", `${matches.length} of ${count(total)}, labelled ones first`);
   return (
     total > 0 &&
     h("div.stack.tight", h("div.row", h("h3", title), part), h("div.tall", exampleLines(title, matches)))

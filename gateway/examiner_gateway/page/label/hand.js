@@ -71,7 +71,8 @@ export class Hand extends EventTarget {
 
   #assign = coalesce(async () => {
     const [asked, lapsed] = [Date.now(), this.#lapsed()];
-    const mine = ({ match, withdrawn }) => !withdrawn && this.#datasets.some((name) => match.startsWith(`${name}/`));
+    const mine = ({ match, withdrawn }) =>
+      !withdrawn && this.#datasets.some((name) => match.startsWith(`${name}/`));
     this.#answered = new Set([...unsavedLabels().values()].filter(mine).map(({ match }) => match));
     // The gateway offers a match again until its label is saved, so those do not count towards the hand.
     const count = Math.min(SIZE + this.#answered.size, 500);

@@ -49,7 +49,12 @@ export async function labelScreen({ dataset: id }, signal) {
 export function matchPanel(hand, signal) {
   const cards = deck(hand, signal);
   hand.addEventListener("change", cards.refresh);
-  return h("section.panel.stack", { "aria-label": "Match" }, h("h2", "Is the highlighted match right?"), cards.node);
+  return h(
+    "section.panel.stack",
+    { "aria-label": "Match" },
+    h("h2", "Is the highlighted match right?"),
+    cards.node,
+  );
 }
 
 function backgroundWork(operation, signal) {
