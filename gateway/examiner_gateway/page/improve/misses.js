@@ -27,15 +27,19 @@ export function missesTab(dataset, draft, signal) {
         empty("No examples were found", h("p", "The rule may still miss text of another kind.")),
       ];
     const columns = [
-      { title: "Term", cell: ({ term }) => h("code", term) },
+      { title: "Term", cell: ({ term }) => h("strong", term) },
       { title: "Resembles", cell: ({ like }) => like },
-      { title: "Times unmatched", cell: (term) => count(term.count), numeric: true },
+      { title: "Unmatched", cell: (term) => count(term.count), numeric: true },
       draft && { title: h("span.unseen", "Add"), cell: ({ term }) => add(term, "Add") },
     ].filter(Boolean);
     return [
       about,
       terms.length > 0 &&
-        h("div.stack.tight", h("h3", "Related terms"), h("div.tall", table("Related terms", columns, terms))),
+        h(
+          "div.stack.tight",
+          h("h3", plural(terms.length, "related term")),
+          h("div.tall", table("Related terms", columns, terms)),
+        ),
       h(
         "div.stack.tight",
         h("h3", "Should the rule have found these?"),

@@ -38,7 +38,7 @@ const runsElsewhere = ({ name }) =>
     h(
       "ol.sentences",
       h("li", "Make the changes where the rule is kept, and run it again."),
-      h("li", "Import its matches under the same name, as a new version. The labels carry over."),
+      h("li", "Import its matches under the same name, with a new version tag. The labels carry over."),
       h("li", "Choose ", h("strong", "Compare versions"), " on ", h("a", { href: "#/" }, "Rules"), "."),
     ),
     h(
