@@ -40,11 +40,16 @@ class Review:
     @property
     def counted(self) -> Entry:
         """The latest settlement or, without one, the first answer as its author last gave it."""
-        return self.settlements[-1] if self.settlements else next(iter(self.answers.values()))
+        return self.settlements[-1] if self.settlements else self.standing[0]
+
+    @property
+    def standing(self) -> list[Entry]:
+        """The answers that have a say. An imported one has none once someone has reviewed the match here."""
+        return [one for one in self.answers.values() if one.kind == "review"] or list(self.answers.values())
 
     @property
     def disputed(self) -> bool:
-        return not self.settlements and len({entry.said for entry in self.answers.values()}) > 1
+        return not self.settlements and len({entry.said for entry in self.standing}) > 1
 
     def add(self, entry: Entry) -> None:
         if entry.kind == "settlement":

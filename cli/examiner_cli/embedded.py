@@ -24,8 +24,8 @@ PAGE_PORT = 8610
 
 
 @contextmanager
-def run_embedded(settings: Settings, port: int | None) -> Iterator[Location]:
-    """Run until the block ends. The caller holds the home's lock. `port` is the page's."""
+def run_embedded(settings: Settings, port: int | None, announce: bool) -> Iterator[Location]:
+    """Run until the block ends. The caller holds the home's lock. `announce` lets other processes find it."""
     token = settings.admin_token.get_secret_value() if settings.admin_token else _own_token(settings.folder())
     settings = settings.model_copy(
         update={
@@ -45,8 +45,9 @@ def run_embedded(settings: Settings, port: int | None) -> Iterator[Location]:
         settings = settings.model_copy(update={"gateway": gateway})
         running.enter_context(run_worker(settings, WORKERS, MemoryCache(), settings.workers))
         location = Location(gateway, token, f"http://{LOOPBACK}:{web.getsockname()[1]}")
-        _write_private(settings.home / RUNNING_FILE, json.dumps(asdict(location)))
-        running.callback((settings.home / RUNNING_FILE).unlink, missing_ok=True)
+        if announce:
+            _write_private(settings.home / RUNNING_FILE, json.dumps(asdict(location)))
+            running.callback((settings.home / RUNNING_FILE).unlink, missing_ok=True)
         yield location
 
 

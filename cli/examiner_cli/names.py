@@ -2,11 +2,12 @@
 
 import re
 
+from examiner_cli.output import err, say
 from pattern_examiner.client import Client
 from pattern_examiner.errors import InputError
-from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from pattern_examiner.v1.rules_pb2 import Dataset, ListRulesRequest, RuleVersion
 
-HELP = "A dataset's name; or a rule's title, or TITLE@VERSION, for its newest dataset."
+HELP = "A dataset's name; or a rule's title, or TITLE@VERSION, for its newest audited dataset."
 
 
 def resolve(client: Client, name: str) -> str:
@@ -18,5 +19,13 @@ def resolve(client: Client, name: str) -> str:
         for rule in client.rules.ListRules(ListRulesRequest(title=title)).rules if title.strip() else ():
             for version in rule.versions:
                 if number in (None, version.number):
-                    return version.datasets[0].name
+                    return _choose(version).name
     raise InputError(f"There is no dataset, rule or version {name!r}. `pattern-examiner rules` lists them.")
+
+
+def _choose(version: RuleVersion) -> Dataset:
+    """Not last night's batch, unless someone has opened an audit on it."""
+    chosen = next((dataset for dataset in version.datasets if dataset.audit), version.datasets[0])
+    if version.number > 1 or len(version.datasets) > 1:
+        say(f"Using version {version.number}, {chosen.title}: {chosen.name}", err)
+    return chosen

@@ -81,7 +81,8 @@ class GoalOptions(Group):
         ):
             return audit
         kept = {field.name: value for field, value in (goal.ListFields() or audit.goal.ListFields())}
-        return client.open_audit(dataset.name, **kept, second_looks=self.second_looks, seed=seed)
+        share = audit.second_look_share if self.second_looks is None else self.second_looks
+        return client.open_audit(dataset.name, **kept, second_looks=share, seed=seed)
 
 
 class RecipeOptions(Group):

@@ -4,18 +4,19 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from examiner_cli.output import err, say
 from examiner_common.logs import start_logging
 from examiner_common.settings import Settings
 from pattern_examiner.client import Client, discovery
 from pattern_examiner.client.discovery import RUNNING_FILE, Location
-from pattern_examiner.errors import InputError
 
-_START_SECONDS = 120
+_QUIET_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,13 @@ class Session:
 
 
 @contextmanager
-def open_session(port: int | None = None, home: Path | None = None) -> Iterator[Session]:
-    """`port` is the page's, if this process turns out to serve it. `home` is one for this process alone."""
+def open_session(
+    port: int | None = None, home: Path | None = None, *, lasting: bool = False
+) -> Iterator[Session]:
+    """`port` is the page's, if this process turns out to serve it. `home` is one for this process alone.
+
+    Other commands join a `lasting` one. They wait their turn behind any other, which could end under them.
+    """
     with ExitStack() as held:
         location, own = discovery.configured(), False
         if location is None:
@@ -47,29 +53,30 @@ def open_session(port: int | None = None, home: Path | None = None) -> Iterator[
                 held.callback(lock.release)
                 chatty = "log_level" in settings.model_fields_set
                 start_logging(settings.log_level if chatty else "WARNING")
-                location, own = held.enter_context(run_embedded(settings, port)), True
+                location, own = held.enter_context(run_embedded(settings, port, lasting)), True
         yield Session(
             held.enter_context(Client(location.address, location.token, patience=10)), location, own
         )
 
 
 @contextmanager
-def open_client() -> Iterator[Client]:
-    with open_session() as session:
+def open_client(*, lasting: bool = False) -> Iterator[Client]:
+    with open_session(lasting=lasting) as session:
         yield session.client
 
 
 def _join(home: Path, lock: BaseFileLock) -> Location | None:
     """The process that runs on `home`. If there is none, take the lock instead."""
-    give_up = time.monotonic() + _START_SECONDS
-    while time.monotonic() < give_up:
+    for tick in count(1):
         try:
             lock.acquire(blocking=False)
         except Timeout:
             if location := discovery.running(home):
                 return location
+            if tick == 5 * _QUIET_SECONDS:
+                say(f"Waiting for another command, which is using {home}.", err)
             time.sleep(0.2)
         else:
             (home / RUNNING_FILE).unlink(missing_ok=True)  # left by a process that was killed
-            return None
-    raise InputError(f"Another process holds {home}, but does not serve it. Stop that process.")
+            break
+    return None

@@ -1,5 +1,6 @@
 """Gathers what an audit's report rests on."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -36,7 +37,7 @@ def gather(
     groups = {field: field_groups(session, dataset, field) for field in fields}
     history = label_history(session, dataset.id)
     return report.gather_evidence(
-        rule=_rule_record(version),
+        rule=_rule_record(version, with_text),
         dataset=report.DatasetRecord(
             title=dataset.title,
             fingerprint=dataset.fingerprint,
@@ -52,7 +53,8 @@ def gather(
             for field, (values, places) in groups.items()
         },
         comparisons=[
-            _comparison_record(session, artifacts, row, dataset) for row in comparisons_of(session, dataset)
+            _comparison_record(session, artifacts, row, dataset, with_text)
+            for row in comparisons_of(session, dataset)
         ],
         text=_note_text(session, dataset, clustering) if with_text else None,
     )
@@ -65,22 +67,26 @@ def _without_own_words(entry: Entry) -> Entry:
     )
 
 
-def _rule_record(version: Version) -> report.RuleRecord:
+def _rule_record(version: Version, with_text: bool) -> report.RuleRecord:
+    pattern = version.pattern
+    if version.edited and not with_text:
+        digest = hashlib.sha256(pattern.encode()).hexdigest()
+        pattern = f"Left out, since an accepted fix may quote the notes. Its SHA-256 is {digest}."
     return report.RuleRecord(
         title=version.rule.title,
         version=version.number,
-        pattern=version.pattern,
+        pattern=pattern,
         tag=version.tag,
         guideline=version.guideline,
     )
 
 
 def _comparison_record(
-    session: Session, artifacts: ArtifactStore, row: Comparison, own: Dataset
+    session: Session, artifacts: ArtifactStore, row: Comparison, own: Dataset, with_text: bool
 ) -> report.ComparisonRecord:
     other = row.old if row.new is own else row.new
     return report.ComparisonRecord(
-        rule=_rule_record(other.version),
+        rule=_rule_record(other.version, with_text),
         dataset_title=other.title,
         fingerprint=other.fingerprint,
         other_is="old" if other is row.old else "new",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pattern_examiner.errors import InputError
-from pattern_examiner.estimation.intervals import Estimate, clip, wilson
+from pattern_examiner.estimation.intervals import Estimate, clip, wilson, within
 from pattern_examiner.estimation.ledger import Labels, Round
 from pattern_examiner.estimation.tally import tally
 
@@ -57,7 +57,7 @@ def estimate_groups(groups: ArrayLike, rounds: Sequence[Round], labels: Labels) 
             a = weights[here] / weights[here].sum()
             p = clip(a @ values[here])
             ends = (p, *wilson(p, 1 / (a @ a)))
-            p, low, high = (clip(end, good / size, (size - seen + good) / size) for end in ends)
+            p, low, high = within(ends, good / size, (size - seen + good) / size)
             result = Estimate(p, low, high, draws)
         return GroupEstimate(size, seen, good, draws, result)
 

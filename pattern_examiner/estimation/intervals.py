@@ -77,6 +77,16 @@ def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:
     return low, high
 
 
+def within(ends: tuple[float, float, float], floor: float, ceiling: float) -> tuple[float, float, float]:
+    """An estimate and its two ends, kept to what the labels allow.
+
+    An estimate outside that range takes its ends along. Trimmed alone, they could meet, and look exact.
+    """
+    shift = clip(ends[0], floor, ceiling) - ends[0]
+    p, low, high = (clip(end + shift, floor, ceiling) for end in ends)
+    return (p, low, high) if low < high else (p, floor, ceiling)
+
+
 def clip(value: float, least: float = 0.0, most: float = 1.0) -> float:
     """The nearest number to `value` between `least` and `most`."""
     return float(min(max(value, least), most))

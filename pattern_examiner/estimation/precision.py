@@ -5,7 +5,7 @@ from math import log2
 
 import numpy as np
 
-from pattern_examiner.estimation.intervals import Z_95, Estimate, Verdict, clip, weighted_interval
+from pattern_examiner.estimation.intervals import Z_95, Estimate, Verdict, clip, weighted_interval, within
 from pattern_examiner.estimation.ledger import Goal, Labels, Round
 from pattern_examiner.estimation.tally import Ints, Tally, allowed_share, tally
 from pattern_examiner.estimation.verdict import Bets
@@ -59,7 +59,7 @@ class _Replay:
     def after(self, n: int, floor: float, ceiling: float) -> Estimate:
         """From the first n ≥ 1 draws, when the labels put the precision between `floor` and `ceiling`."""
         width, ends = self.goal.width, self._interval(np.arange(n))
-        p, low, high = (clip(end, floor, ceiling) for end in ends)
+        p, low, high = within(ends, floor, ceiling)
         verdict = self._verdict(n)
         if verdict != "undecided" or (width and high - low <= width):
             return Estimate(p, low, high, n, verdict, done=True, labels_needed=0)

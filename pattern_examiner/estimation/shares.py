@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pattern_examiner.estimation.intervals import Estimate, clip, weighted_interval
+from pattern_examiner.estimation.intervals import Estimate, weighted_interval, within
 from pattern_examiner.estimation.ledger import Labels, Round
 from pattern_examiner.estimation.tally import Floats, Tally, allowed_share, check_index, tally
 
@@ -48,5 +48,5 @@ def _share(counted: Tally, y: Floats) -> Estimate:
     ok_reach, nok_reach = counted.expected - counted.least, counted.most - counted.expected
     least, most = expected - c * nok_reach, expected + ok_reach + (1 - c) * nok_reach
     ends = weighted_interval(counted.weight, value, least, most)
-    share, low, high = (clip(end, floor, ceiling) for end in ends)
+    share, low, high = within(ends, floor, ceiling)
     return Estimate(share, low, high, len(counted))

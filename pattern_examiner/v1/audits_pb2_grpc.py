@@ -120,6 +120,7 @@ class AuditServiceServicer:
     def CreateLabel(self, request, context):
         """Saves the caller's answer for any match. It is stored for good before the call returns.
         The first answer for a match counts until its author changes or withdraws it, or someone settles the match.
+        It replaces an imported one, and carries over to the rule's other datasets that have the same match.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

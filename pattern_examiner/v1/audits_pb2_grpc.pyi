@@ -31,6 +31,7 @@ class AuditServiceStub:
     CreateLabel: _grpc.UnaryUnaryMultiCallable[_audits_pb2.CreateLabelRequest, _audits_pb2.Label]
     """Saves the caller's answer for any match. It is stored for good before the call returns.
     The first answer for a match counts until its author changes or withdraws it, or someone settles the match.
+    It replaces an imported one, and carries over to the rule's other datasets that have the same match.
     """
     ListLabels: _grpc.UnaryUnaryMultiCallable[_audits_pb2.ListLabelsRequest, _audits_pb2.ListLabelsResponse]
     """Lists the history of the labels of a dataset or a match, newest first."""
@@ -87,6 +88,7 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _audits_pb2.Label:
         """Saves the caller's answer for any match. It is stored for good before the call returns.
         The first answer for a match counts until its author changes or withdraws it, or someone settles the match.
+        It replaces an imported one, and carries over to the rule's other datasets that have the same match.
         """
 
     @_abc_1.abstractmethod

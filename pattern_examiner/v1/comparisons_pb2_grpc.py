@@ -57,7 +57,7 @@ class ComparisonServiceServicer:
     """
 
     def CreateComparison(self, request, context):
-        """Freezes two datasets of one rule and one guideline for comparing. The same two give the same comparison.
+        """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
@@ -695,6 +696,7 @@ class FinishJobRequest(_message.Message):
     OUTPUT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     INTERRUPTION_FIELD_NUMBER: _builtins.int
+    HANDED_BACK_FIELD_NUMBER: _builtins.int
     CURVES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """jobs/{id}"""
@@ -709,6 +711,10 @@ class FinishJobRequest(_message.Message):
         """It succeeded."""
 
     @_builtins.property
+    def handed_back(self) -> _empty_pb2.Empty:
+        """Its worker is stopping in good order. This uses up no attempt."""
+
+    @_builtins.property
     def curves(self) -> _containers.MessageMap[_builtins.str, _operations_pb2.Curve]:
         """Every measure, by name."""
 
@@ -720,13 +726,14 @@ class FinishJobRequest(_message.Message):
         output: Global___Output | None = ...,
         error: _builtins.str = ...,
         interruption: _builtins.str = ...,
+        handed_back: _empty_pb2.Empty | None = ...,
         curves: _abc.Mapping[_builtins.str, _operations_pb2.Curve] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "interruption", b"interruption", "outcome", b"outcome", "output", b"output"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "handed_back", b"handed_back", "interruption", b"interruption", "outcome", b"outcome", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "curves", b"curves", "error", b"error", "interruption", b"interruption", "name", b"name", "outcome", b"outcome", "output", b"output"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "curves", b"curves", "error", b"error", "handed_back", b"handed_back", "interruption", b"interruption", "name", b"name", "outcome", b"outcome", "output", b"output"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_outcome: _TypeAlias = _typing.Literal["output", "error", "interruption"]  # noqa: Y015
+    _WhichOneofReturnType_outcome: _TypeAlias = _typing.Literal["output", "error", "interruption", "handed_back"]  # noqa: Y015
     _WhichOneofArgType_outcome: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_outcome) -> _WhichOneofReturnType_outcome | None: ...
 

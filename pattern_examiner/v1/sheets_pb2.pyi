@@ -91,7 +91,7 @@ class ImportLabelsRequest(_message.Message):
     parent: _builtins.str
     """datasets/{id}"""
     reviewer: _builtins.str
-    """Who gave the answers; by default the caller."""
+    """Who gave the answers. A sheet needs the name that it was exported for; for other labels the default is the caller."""
     column: _builtins.str
     """The column of the answers, unless it is called answer, label or ok."""
     encoding: _builtins.str

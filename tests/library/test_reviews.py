@@ -108,3 +108,9 @@ def test_what_counts_was_said_about_that_match_and_not_withdrawn(history):
         assert review.counted in history
         assert review.counted.match == index
         assert review.counted.said != "withdrawn"
+
+
+def test_a_review_replaces_an_import_without_a_dispute():
+    review = review_of("old ok import", "a nok")[0]
+    assert (review.counted.said, review.disputed) == ("nok", False)
+    assert review_of("old ok import", "a nok", "a withdrawn")[0].counted.said == "ok"

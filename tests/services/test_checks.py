@@ -90,3 +90,13 @@ def test_of_several_versions_none_is_guessed(client):
     with pytest.raises(InputError, match="Say which one ran"):
         client.check(MATCHES[:20], dataset.rule)
     assert client.check(MATCHES[:20], dataset.rule, version=1).audit_again is False
+
+
+def test_a_batch_that_was_checked_and_audited_is_the_next_ones_yardstick(client):
+    first = upload(client, MATCHES[:20])
+    client.cluster(first.name, method("kmeans", k=2), embedding=QUICK)
+    label_draws(client, client.open_audit(first.name).name, 20)
+    second = client.check(FOREIGN[:20], first.rule).dataset
+    label_draws(client, client.open_audit(second).name, 20)
+
+    assert client.check(FOREIGN[20:], first.rule).audited_dataset == second

@@ -15,6 +15,7 @@ from pattern_examiner.filtering import load_filter
 from pattern_examiner.formats import find_matches
 from pattern_examiner.v1 import filters_pb2
 from pattern_examiner.v1 import fixes_pb2 as pb
+from pattern_examiner.v1.audits_pb2 import GetReportRequest
 from pattern_examiner.v1.clusterings_pb2 import SampleClusterRequest
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComparisonRequest
@@ -241,3 +242,33 @@ def test_an_export_has_each_match_with_its_cluster_label_and_score(client):
     assert all(0 < float(row["score"]) < 1 for row in rows)
     with pytest.raises(InputError, match="parquet"):
         client.export(dataset, io.BytesIO(), "pdf")
+
+
+def test_a_correction_reaches_every_version_and_a_review_replaces_a_carried_label(client):
+    rule = new_rule()
+    first = client.upload(numbered(2), rule).name
+    client.label(f"{first}/matches/0", True)
+    second = client.upload(numbered(2), rule, tag="two").name
+
+    client.label(f"{first}/matches/0", False)
+    client.label(f"{first}/matches/1", False)
+    third = client.upload(numbered(2), rule, tag="three").name
+    client.label(f"{second}/matches/1", True)
+
+    for dataset in (second, third):
+        assert [match.answer for match in matches_of(client, dataset)] == [ANSWER_NOK, ANSWER_OK]
+
+
+def test_batches_of_different_notes_are_not_compared(client, refused):
+    rule = new_rule()
+    old, new = (client.upload(matches, rule).name for matches in (numbered(20)[:11], numbered(20)[9:]))
+    with refused("FAILED_PRECONDITION", "different notes"):
+        client.comparisons.CreateComparison(CreateComparisonRequest(old_dataset=old, new_dataset=new))
+
+
+def test_an_edited_pattern_is_note_text_to_a_report(client):
+    dataset = searched(client, ["Quixotitis 1", "BP 2"], r"\d").name
+    audit = client.open_audit(save(client, dataset, pattern=r"(?<!Quixotitis )\d").name).name
+    for with_text in (False, True):
+        report = client.audits.GetReport(GetReportRequest(name=audit, with_text=with_text))
+        assert (b"Quixotitis" in report.data) == with_text

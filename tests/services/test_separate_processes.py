@@ -172,3 +172,15 @@ def test_a_service_answers_alone_but_only_to_the_service_secret(deployment, refu
     stranger = connect(deployment.settings["estimator"], deployment.token, timeout=30, patience=5)
     with refused("PERMISSION_DENIED"):
         EstimatorServiceStub(stranger).EstimateBernoulli(request)
+
+
+def test_a_worker_that_stops_in_good_order_uses_up_no_attempt(deployment, client):
+    worker = deployment.parts["embedder-worker"]
+    worker.stop()
+    operation, leases = start(client, matches=numbered(6)), LeaseServiceStub(internal(deployment, "gateway"))
+    for attempts in range(4):
+        wait_for(client, operation, STATE_QUEUED, attempts)
+        lease = leases.ClaimJob(ClaimJobRequest(name=jobs(client, operation)[0].name))
+        leases.FinishJob(FinishJobRequest(name=lease.name, attempt=lease.attempt, handed_back={}))
+    worker.start()
+    assert client.wait(operation).failed_count == 0

@@ -61,12 +61,17 @@ def test_a_sheet_goes_out_and_its_answers_count_as_draws(client):
 
 def test_a_sheet_with_a_strange_answer_or_of_another_dataset_stores_nothing(client):
     dataset, other = (upload(client, numbered(10)).name for _ in range(2))
-    sheet = client.sheets.ExportSheet(pb.ExportSheetRequest(name=client.open_audit(dataset).name, count=2))
+    sheet = client.sheets.ExportSheet(
+        pb.ExportSheetRequest(name=client.open_audit(dataset).name, reviewer="B", count=2)
+    )
 
     with pytest.raises(InputError, match=r"^back\.xlsx: .*row 2.*maybe"):
-        send(client, dataset, "back.xlsx", answered(sheet, ["ok", "maybe"]))
+        send(client, dataset, "back.xlsx", answered(sheet, ["ok", "maybe"]), reviewer="B")
     with pytest.raises(InputError, match="2 of 2 answers are for no match"):
-        send(client, other, "back.xlsx", answered(sheet, ["ok", "ok"]))
+        send(client, other, "back.xlsx", answered(sheet, ["ok", "ok"]), reviewer="B")
+    for name, message in (("", "Name the reviewer"), ("C", "a sheet for 'B'")):
+        with pytest.raises(InputError, match=message):
+            send(client, dataset, "back.xlsx", answered(sheet, ["ok", "ok"]), reviewer=name)
 
     assert labels_of(client, dataset) == labels_of(client, other) == []
 
@@ -83,3 +88,14 @@ def test_labels_that_users_already_have_are_never_draws(client):
     assert (audit.label_count, audit.result.estimate.draws) == (20, 0)
     assert {label.kind for label in labels_of(client, dataset)} == {LABEL_KIND_IMPORT}
     assert sorted(label_draws(client, audit.name, 30, ALL_OK)) == list(range(20, 30))
+
+
+def test_reading_a_sheet_again_undoes_no_correction(server, client):
+    dataset = upload(client, numbered(1)).name
+    audit = client.open_audit(dataset).name
+    sheet = client.sheets.ExportSheet(pb.ExportSheetRequest(name=audit, reviewer="D"))
+    send(client, dataset, "back.xlsx", answered(sheet, ["ok"]), reviewer="D")
+    server.client_for("D").label(f"{dataset}/matches/0", False)
+
+    assert send(client, dataset, "back.xlsx", answered(sheet, ["ok"]), reviewer="D") == (0, 1, 0)
+    assert client.audit(audit).ok_count == 0

@@ -19,7 +19,7 @@ from pattern_examiner.v1.estimator_pb2 import Verdict
 
 _SHOWN = 40
 
-Reviewer = Annotated[str, typer.Option(help="Who answers; by default you.")]
+Reviewer = Annotated[str, typer.Option(help="Whose sheet it is. The answers are signed with this.")]
 By = Annotated[list[str] | None, typer.Option(help="A metadata field to give subgroups for. Repeatable.")]
 
 
@@ -80,8 +80,8 @@ def show_audit(found: pb.Audit) -> None:
 def export_sheet(
     name: DatasetName,
     path: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx or .csv file.")],
+    reviewer: Reviewer,
     count: Annotated[int, typer.Option(min=1, help="How many matches.")] = 50,
-    reviewer: Reviewer = "",
 ) -> None:
     """Write the next drawn matches as a spreadsheet, and keep them from other reviewers for a week."""
     if path.exists():
@@ -94,10 +94,10 @@ def export_sheet(
             format=_ending(path, "xlsx", "csv"),
         )
         path.write_bytes(client.sheets.ExportSheet(request).data)
-    say(f"Wrote {path}. It holds text from the notes.")
+    say(f"Wrote {path}. It holds text from the notes, and any matches that their last sheet left unanswered.")
 
 
-def recall_sheet(name: DatasetName, reviewer: Reviewer = "") -> None:
+def recall_sheet(name: DatasetName, reviewer: Reviewer) -> None:
     """Give the matches of a sheet that will not come back to the other reviewers."""
     with open_client() as client:
         client.sheets.RecallSheet(
@@ -157,7 +157,10 @@ def verify(
 
 
 def _audit_name(client: Client, dataset: str) -> str:
-    return GoalOptions().audit_of(client, client.dataset(resolve(client, dataset))).name
+    found = client.dataset(resolve(client, dataset))
+    if not found.audit:
+        raise InputError(f"{found.title} has no audit. Open one with `pattern-examiner audit {found.name}`.")
+    return found.audit
 
 
 def _ending(path: Path, *allowed: str) -> str:

@@ -76,7 +76,7 @@ def demo(
 
 def start(page: PageOptions) -> None:
     """Run everything in one process, and open the page."""
-    with open_session(page.port) as session:
+    with open_session(page.port, lasting=True) as session:
         open_page(session, "/", page)
         keep_serving(session)
 
@@ -92,7 +92,7 @@ def _examine(
     method: Method | None = None,
     seed: int = 0,
 ) -> None:
-    with open_session(page.port) as session:
+    with open_session(page.port, lasting=True) as session:
         client = session.client
         with progress_bar("Importing") as progress:
             dataset = client.upload(

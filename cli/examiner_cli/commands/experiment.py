@@ -39,7 +39,7 @@ def experiment(
         raise InputError(f"{path}: there is nothing to run on. List `inputs` in it, or pass --dataset.")
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    with open_client() as client:
+    with open_client(lasting=True) as client:
         inputs = _upload(client, grid) + [
             pb.ExperimentInput(dataset=resolve(client, name)) for name in dataset or ()
         ]

@@ -55,7 +55,10 @@ def apply(
 ) -> None:
     """Store the matches that a filter keeps as a new version of the rule, and print its dataset's name."""
     with open_client() as client:
-        say(client.filters.ApplyFilter(pb.ApplyFilterRequest(name=name, threshold=threshold)).name)
+        dataset = client.filters.ApplyFilter(pb.ApplyFilterRequest(name=name, threshold=threshold)).name
+        with progress_bar("Clustering") as progress:
+            client.cluster(dataset, progress=progress)
+    say(dataset)
 
 
 def score(name: FilterName, path: InputPath, reading: ReadOptions, pattern: Pattern = None) -> None:

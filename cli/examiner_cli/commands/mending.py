@@ -22,7 +22,8 @@ from examiner_cli.session import open_client, open_session
 from pattern_examiner.client import Client
 from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import comparisons_pb2, fixes_pb2
-from pattern_examiner.v1.common_pb2 import Answer
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Answer
+from pattern_examiner.v1.operations_pb2 import ListOperationsRequest
 
 
 def fixes(name: DatasetName, as_json: Json = False) -> None:
@@ -84,7 +85,7 @@ def edit(
     """Show which matches come and go with a changed regex, or save it as a new version."""
     with open_client() as client:
         name = resolve(client, name)
-        suggested = _suggest(client, name) if fix else []
+        suggested = _last_suggested(client, name) if fix else []
         if fix and max(fix) > len(suggested):
             raise InputError(f"There is no fix {max(fix)}: {len(suggested)} are suggested.")
         change = fixes_pb2.Edit(
@@ -95,9 +96,14 @@ def edit(
         saved = (
             client.fixes.SaveVersion(fixes_pb2.SaveVersionRequest(parent=name, edit=change)) if save else None
         )
+        if saved:
+            with progress_bar("Clustering") as progress:
+                client.cluster(saved.name, progress=progress)
     if as_json:
         show_json(saved or seen)
         return
+    for number in fix or ():
+        say(f"Fix {number} drops a match if: {suggested[number - 1].description}")
     say(
         f"{seen.pattern}\nIn {seen.searched_documents:,} of {documents:,} documents, {seen.kept_count:,} matches stay."
     )
@@ -160,3 +166,11 @@ def _suggest(client: Client, dataset: str) -> list[fixes_pb2.Fix]:
         )
         name = client.wait(operation.name, progress).result
     return list(client.fixes.GetSuggestions(fixes_pb2.GetSuggestionsRequest(name=name)).fixes)
+
+
+def _last_suggested(client: Client, dataset: str) -> list[fixes_pb2.Fix]:
+    """The list whose numbers the user has read. New labels would give another."""
+    for run in client.every(client.operations.ListOperations, ListOperationsRequest(page_size=50)):
+        if run.dataset == dataset and run.result.startswith("suggestions/") and run.state == STATE_SUCCEEDED:
+            return list(client.fixes.GetSuggestions(fixes_pb2.GetSuggestionsRequest(name=run.result)).fixes)
+    raise InputError("No fixes were suggested yet. Run `pattern-examiner fixes` first.")

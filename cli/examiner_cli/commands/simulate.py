@@ -59,7 +59,7 @@ def simulate(
         client = session.client
         with progress_bar("Importing") as progress:
             dataset = client.upload(
-                records(progress), "Simulations", title=path.name, pattern=pattern or "", tag=uuid4().hex
+                records(progress), f"Simulation {uuid4().hex[:12]}", title=path.name, pattern=pattern or ""
             )
         with progress_bar("Clustering") as progress:
             clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)

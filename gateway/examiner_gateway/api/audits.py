@@ -14,6 +14,7 @@ from examiner_gateway.assigning.comparisons import from_comparison
 from examiner_gateway.assigning.dealing import deal
 from examiner_gateway.assigning.holds import Hand
 from examiner_gateway.datasets import drawn_in, load_ledger
+from examiner_gateway.importing.carrying import pass_on
 from examiner_gateway.labels import (
     KINDS,
     MAX_COMMENT,
@@ -112,6 +113,7 @@ class AuditService(Servicer):
                     comment=check_text("A comment", given.comment, MAX_COMMENT),
                 )
                 session.add(label)
+                pass_on(session, dataset, [index])
                 if (
                     given.withdrawn
                 ):  # so that nobody else is dealt the match that its reviewer is looking at again
@@ -149,7 +151,9 @@ class AuditService(Servicer):
         disagreements = [
             pb.Disagreement(
                 match=match,
-                labels=[label_to_proto(latest[match.index, one]) for one in reviews[match.index].answers],
+                labels=[
+                    label_to_proto(latest[match.index, one.reviewer]) for one in reviews[match.index].standing
+                ],
             )
             for match in matches
         ]

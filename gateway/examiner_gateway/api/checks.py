@@ -3,18 +3,20 @@
 from google.protobuf.json_format import ParseDict
 from sqlalchemy.orm import Session
 
-from examiner_gateway.clusters import Finished
+from examiner_gateway.clusters import Finished, Scope
 from examiner_gateway.datasets import AUDITED_LABELS, adopted_embedding, audited_datasets, newest_clustering
 from examiner_gateway.matches import load_matches
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import as_time, find, not_ready
+from examiner_gateway.scheduling.clustering import plan_clusters
 from examiner_gateway.scheduling.jobs import artifact_of, state_of, summary_of
-from examiner_gateway.scheduling.plan import Plan
+from examiner_gateway.scheduling.plan import Made, Plan
 from examiner_gateway.scheduling.stages import plan_embedding, records_of
 from examiner_gateway.scheduling.status import start_operation
 from examiner_gateway.storage.tables import Check, Dataset, Operation
 from pattern_examiner.v1 import checks_pb2 as pb
 from pattern_examiner.v1 import operations_pb2
+from pattern_examiner.v1.clusterings_pb2 import CreateClusteringRequest
 from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.jobs_pb2 import CheckTask, Task
@@ -59,18 +61,23 @@ class CheckService(Servicer):
     def _plan(self, session: Session, dataset: Dataset, operation_id: str) -> Operation:
         audited = _audited(session, dataset)
         embedding, clustering = adopted_embedding(session, audited), newest_clustering(session, audited)
-        features = artifact_of(embedding.job, "features") if embedding else None
-        if not (embedding and features and clustering):
+        if not (embedding and (features := artifact_of(embedding.job, "features"))):
             raise not_ready(
-                f"The audited dataset has no clusters yet. Run `pattern-examiner cluster {audited.name}`."
+                f"The audited dataset is not embedded yet. Run `pattern-examiner cluster {audited.name}`."
             )
-        plan = Plan(session)
+        plan, artifacts = Plan(session), self.parts.artifacts
+        # A batch that was checked and then audited has features, but no clusters yet.
+        clusters = (
+            clustering.id
+            if clustering
+            else plan_clusters(plan, artifacts, Scope(audited), CreateClusteringRequest())[0]
+        )
         embedded = plan_embedding(plan, dataset, EmbeddingSpec(encoder=f"models/{embedding.encoder_id}"))
         inputs = {
             f"audited.{role}": it for role, it in (records_of(audited) | {"features": features}).items()
         }
         inputs |= records_of(dataset) | {"features": embedded.features}
-        inputs["clustering"] = Finished.open(self.parts.artifacts, clustering).artifact
+        inputs["clustering"] = Made(clusters, "clustering")
         job = plan.job(dataset.name, f"Compare with {audited.title}", Task(check=CheckTask()), inputs)
         plan.row(
             Check,
@@ -79,7 +86,7 @@ class CheckService(Servicer):
             dataset_id=dataset.id,
             audited_id=audited.id,
             audited_embedding_id=embedding.id,
-            clustering_id=clustering.id,
+            clustering_id=clusters,
         )
         return plan.store(
             operation_id, f"Check {dataset.title} against {audited.title}", f"checks/{job}", dataset.id

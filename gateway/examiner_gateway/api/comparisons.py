@@ -2,11 +2,14 @@
 
 import secrets
 
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, aliased
+
 from examiner_gateway.mending.comparing import comparisons_of, load_parts
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import as_time, find, hashed_id, not_ready, page_of
 from examiner_gateway.storage.database import insert_new
-from examiner_gateway.storage.tables import Comparison, Dataset
+from examiner_gateway.storage.tables import Comparison, Dataset, Document
 from pattern_examiner.errors import InputError
 from pattern_examiner.v1 import comparisons_pb2 as pb
 from pattern_examiner.v1.estimator_pb2 import EstimateChangeRequest
@@ -21,6 +24,13 @@ class ComparisonService(Servicer):
             if old.version.guideline != new.version.guideline:
                 raise not_ready(
                     "The two versions have different guidelines, so OK does not mean the same in both."
+                )
+            if 2 * _shared_documents(session, old, new) < min(
+                old.corpus.document_count, new.corpus.document_count
+            ):
+                raise not_ready(
+                    f"{old.title} and {new.title} are mostly of different notes, so matches would seem lost and gained "
+                    "that are not. Run both versions over the same notes."
                 )
             comparison_id = hashed_id(old.id, new.id)
             insert_new(
@@ -59,3 +69,19 @@ class ComparisonService(Servicer):
             change=self.parts.estimator.EstimateChange(EstimateChangeRequest(parts=ledgers)).change,
             create_time=as_time(row.created),
         )
+
+
+def _shared_documents(session: Session, old: Dataset, new: Dataset) -> int:
+    if old.corpus_id == new.corpus_id:
+        return old.corpus.document_count
+    twin = aliased(Document)
+    same = (twin.corpus_id == new.corpus_id) & (twin.id == Document.id) & (twin.text == Document.text)
+    return (
+        session.scalar(
+            select(func.count())
+            .select_from(Document)
+            .join(twin, same)
+            .where(Document.corpus_id == old.corpus_id)
+        )
+        or 0
+    )

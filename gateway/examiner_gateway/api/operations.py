@@ -3,7 +3,7 @@
 import time
 
 from google.protobuf.json_format import ParseDict
-from sqlalchemy import case, exists
+from sqlalchemy import case, exists, select
 from sqlalchemy.orm import aliased
 
 from examiner_gateway.parts import Servicer
@@ -30,7 +30,11 @@ class OperationService(Servicer):
         with self.write() as session:
             operation = find(session, Operation, request.name, lock=True)
             if not operation_to_proto(session, operation).done:
-                operation.cancelled = time.time()
+                # Asking twice for one thing makes two operations, and neither should keep the other going.
+                for twin in session.scalars(
+                    select(Operation).filter_by(result=operation.result, cancelled=None)
+                ):
+                    twin.cancelled = time.time()
                 link = aliased(OperationJob)
                 wanted = exists().where(
                     link.job_id == Job.id, link.operation_id == Operation.id, Operation.cancelled.is_(None)

@@ -14,6 +14,7 @@ from examiner_gateway.access import caller
 from examiner_gateway.assigning.audits import from_audit
 from examiner_gateway.assigning.dealing import deal
 from examiner_gateway.assigning.holds import SHEET_SECONDS, Hand
+from examiner_gateway.importing.carrying import pass_on
 from examiner_gateway.importing.files import check_file_name
 from examiner_gateway.labels import MAX_COMMENT, MAX_REASON
 from examiner_gateway.matches import load_matches, slices
@@ -66,10 +67,13 @@ class SheetService(Servicer):
         return Empty()
 
     def ImportLabels(self, request: pb.ImportLabelsRequest) -> pb.ImportLabelsResponse:
-        reviewer, answers = _reviewer(request.reviewer), self._read(request)
+        answers = self._read(request)
+        is_sheet = any(row.key for row in answers.rows)
+        reviewer = _reviewer(request.reviewer if is_sheet else request.reviewer.strip() or caller().holder)
         with self.write() as session:
             dataset = find(session, Dataset, request.parent, lock=True)
-            given = select(Label).filter_by(dataset_id=dataset.id).where(Label.kind != "settlement")
+            # Compared with what a file said last, so that reading one again undoes no later correction.
+            given = select(Label).filter_by(dataset_id=dataset.id, from_file=True)
             standing = {
                 (row.position, row.reviewer): _content(row)
                 for row in session.scalars(given.order_by(Label.sequence))
@@ -83,7 +87,15 @@ class SheetService(Servicer):
             new = [
                 label for label in labels if standing.get((label.position, label.reviewer)) != _content(label)
             ]
+            held = select(Hold).filter_by(dataset_id=dataset.id, sheet=True).where(Hold.reviewer != reviewer)
+            others = {hold.position: hold.reviewer for hold in session.scalars(held)} if is_sheet else {}
+            if new and all(label.position in others for label in new):
+                raise InputError(
+                    f"{request.file.name}: these matches went out in a sheet for {others[new[0].position]!r}, not for "
+                    f"{reviewer!r}. Give that name or, if someone else answered, recall that sheet first."
+                )
             session.add_all(new)
+            pass_on(session, dataset, [label.position for label in new])
             # Whoever a sheet was made for, its answered matches are out no longer.
             for some in slices([label.position for label in labels]):
                 session.execute(
@@ -111,7 +123,9 @@ class SheetService(Servicer):
 
 
 def _reviewer(name: str) -> str:
-    return check_text("The reviewer's name", name.strip(), 100) or caller().holder
+    if not name.strip():
+        raise InputError("Name the reviewer whose sheet it is, with --reviewer.")
+    return check_text("The reviewer's name", name.strip(), 100)
 
 
 def _indices(session: Session, dataset: Dataset, file: str, rows: Sequence[AnswerRow]) -> list[int]:
@@ -148,6 +162,7 @@ def _label(file: str, dataset: Dataset, index: int, row: AnswerRow, reviewer: st
         reviewer=reviewer if row.key else f"{reviewer} (imported)",
         kind="review" if row.key else "import",
         said=SAID[row.ok],
+        from_file=True,
         reason=check_text(f"{file}, {row.place}: a reason", " ".join(row.reason.split()), MAX_REASON),
         comment=check_text(f"{file}, {row.place}: a comment", row.comment, MAX_COMMENT),
     )

@@ -59,10 +59,8 @@ def load_parts(session: Session, artifacts: ArtifactStore, comparison: Compariso
         for place in np.flatnonzero(
             np.isin(part.members, list(own)) | np.isin(part.rows, list(other))
         ).tolist():
-            label, earlier = own.get(int(part.members[place])), other.get(int(part.rows[place]))
-            # A label that was carried over yields to its source, which may have been corrected since.
-            if counted := earlier if label is None or (earlier and label.kind == "import") else label:
-                part.ledger.labels[place] = ANSWERS[counted.ok]
+            label = own.get(int(part.members[place])) or other[int(part.rows[place])]
+            part.ledger.labels[place] = ANSWERS[label.ok]
     rounds = select(ComparisonRound).filter_by(comparison_id=comparison.id).order_by(ComparisonRound.number)
     for row in session.scalars(rounds):
         parts[row.part].ledger.rounds.add().MergeFromString(row.message)

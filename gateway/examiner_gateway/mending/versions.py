@@ -77,6 +77,9 @@ def _derive(
         with parts.database.write() as session:
             upload = find(session, Upload, upload.name, lock=True)
             name = upload.result = commit(session, upload)
+            version = find(session, Dataset, name).version
+            if name == f"datasets/{upload.id}" and len(version.datasets) == 1:
+                version.edited = source.version.edited or pattern != source.version.pattern
     finally:
         clear_away(parts, upload.id)
     return name

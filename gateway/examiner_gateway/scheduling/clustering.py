@@ -28,7 +28,20 @@ def plan_clustering(
     session: Session, artifacts: ArtifactStore, request: CreateClusteringRequest, operation_id: str
 ) -> Operation:
     plan, scope = Plan(session), find_scope(session, artifacts, request.parent)
-    dataset, parent = scope.dataset, scope.clustering
+    job, title = plan_clusters(plan, artifacts, scope, request)
+    what = f"Split cluster {scope.number} of" if scope.clustering else "Cluster"
+    operation = plan.store(
+        operation_id, f"{what} {scope.dataset.title}: {title}", f"clusterings/{job}", scope.dataset.id
+    )
+    session.get_one(Clustering, job).created = time.time()  # one that is asked for again is the newest again
+    return operation
+
+
+def plan_clusters(
+    plan: Plan, artifacts: ArtifactStore, scope: Scope, request: CreateClusteringRequest
+) -> tuple[str, str]:
+    """Returns the id of the clustering and its job, and its title."""
+    session, dataset, parent = plan.session, scope.dataset, scope.clustering
     embedded = plan_embedding(plan, dataset, _embedding_spec(session, request, scope))
     inputs: dict[str, Input] = {"features": embedded.features} | (
         {"parent": parent.artifact} if parent else {}
@@ -61,10 +74,7 @@ def plan_clustering(
         title=title,
         threshold=parent.row.threshold if parent else DEFAULT_THRESHOLD,
     )
-    what = f"Split cluster {scope.number} of" if parent else "Cluster"
-    operation = plan.store(operation_id, f"{what} {dataset.title}: {title}", f"clusterings/{job}", dataset.id)
-    session.get_one(Clustering, job).created = time.time()  # one that is asked for again is the newest again
-    return operation
+    return job, title
 
 
 def _embedding_spec(session: Session, request: CreateClusteringRequest, scope: Scope) -> EmbeddingSpec:

@@ -67,6 +67,9 @@ class LeaseService(Servicer):
             if request.HasField("output"):
                 job.output = MessageToDict(request.output)
                 end(job, STATE_SUCCEEDED)
+            elif request.HasField("handed_back"):
+                job.last_attempt += 1
+                interrupt(job, "Its worker was stopped.")
             elif request.HasField("interruption"):
                 interrupt(job, request.interruption)
             else:

@@ -105,6 +105,8 @@ class Version(Resource):
     pattern: Mapped[str]
     tag: Mapped[str]
     guideline: Mapped[str]
+    edited: Mapped[bool] = mapped_column(default=False)
+    """Its pattern was made here, and so may hold words that a fix took from the notes."""
 
     rule: Mapped[Rule] = relationship(back_populates="versions", lazy="selectin")
     datasets: Mapped[list["Dataset"]] = relationship(
@@ -129,7 +131,7 @@ class Dataset(Resource):
 
 class Match(Base):
     __tablename__ = "matches"
-    __table_args__ = (UniqueConstraint("dataset_id", "id"),)
+    __table_args__ = (UniqueConstraint("dataset_id", "id"), Index(None, "dataset_id", "document_id"))
 
     dataset_id: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
@@ -293,6 +295,7 @@ class Label(Base):
     kind: Mapped[Kind] = mapped_column(String)
     reason: Mapped[str]
     comment: Mapped[str]
+    from_file: Mapped[bool] = mapped_column(default=False)
     created: Mapped[float] = mapped_column(default=time.time)
 
 

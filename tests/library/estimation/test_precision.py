@@ -156,3 +156,15 @@ def test_coverage_when_stopping_at_a_width():
     estimates = [estimate_precision(3000, *audit, goal) for audit in audits]
     assert all(estimate.done and estimate.high - estimate.low <= 0.08 for estimate in estimates)
     assert coverage(world.truth, estimates) >= 0.925
+
+
+def test_labels_that_contradict_the_draws_leave_an_interval_with_some_width():
+    first = draw_round(1000, None, [], {}, seed=0)
+    drawn = {draw.index: False for draw in first.draws}
+    labels = dict.fromkeys(range(950), True) | drawn
+
+    estimate = estimate_precision(1000, [first], labels)
+
+    assert (estimate.low, estimate.high) == pytest.approx(
+        (sum(labels.values()) / 1000, 1 - len(drawn) / 1000)
+    )

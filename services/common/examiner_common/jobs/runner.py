@@ -12,6 +12,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from google.protobuf import empty_pb2
 from google.protobuf.json_format import MessageToJson, ParseDict
 from grpc import StatusCode
 
@@ -138,7 +139,7 @@ class JobRunner:
                 for measure, value in said["measures"].items():
                     state.curves[measure].values.append(value)
             if self._stopping.is_set():
-                return FinishJobRequest(interruption="Its worker was stopped.")
+                return FinishJobRequest(handed_back=empty_pb2.Empty())
             if time.monotonic() - started > self._settings.job_seconds:
                 child.kill()
                 limit = f"{self._settings.job_seconds:g} seconds"

@@ -74,6 +74,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("dataset_id", "position", name=op.f("pk_matches")),
         sa.UniqueConstraint("dataset_id", "id", name=op.f("uq_matches_dataset_id_id")),
     )
+    op.create_index(
+        op.f("ix_matches_dataset_id_document_id"), "matches", ["dataset_id", "document_id"], unique=False
+    )
     op.create_table(
         "rules",
         sa.Column("id", sa.String(), nullable=False),
@@ -142,6 +145,7 @@ def upgrade() -> None:
         sa.Column("pattern", sa.String(), nullable=False),
         sa.Column("tag", sa.String(), nullable=False),
         sa.Column("guideline", sa.String(), nullable=False),
+        sa.Column("edited", sa.Boolean(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["rule_id"], ["rules.id"], name=op.f("fk_versions_rule_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
@@ -255,6 +259,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("from_file", sa.Boolean(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name=op.f("fk_labels_dataset_id")),
         sa.PrimaryKeyConstraint("sequence", name=op.f("pk_labels")),
