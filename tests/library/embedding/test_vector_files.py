@@ -91,7 +91,7 @@ def test_only_the_first_words_are_read_if_asked(read):
         (b"3 2\na 1 2\n", "announces 3 words, but 1 follow"),
         (b"2 2\na " + ONE_TWO + b"b \0", "word 2: the file is cut short"),
         (b"1 2\nblood pressure " + ONE_TWO, "left over"),
-        (gzip.compress(b"a 1 2\n")[:-9], "gzip data is damaged"),
+        (gzip.compress(b"a 1 2\n", mtime=0)[:-9], "gzip data is damaged"),
         (pickle.dumps({"a": [1, 2]}), "this is a pickle"),
     ],
 )
