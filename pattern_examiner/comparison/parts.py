@@ -28,11 +28,10 @@ class Part:
         if self.size == 0 and not self.rounds and not self.labels:
             return Estimate(0.5, 0.0, 1.0, done=True)
         estimate = estimate_precision(self.size, self.rounds, self.labels)
-        # An interval has no width if it lay wholly outside what the labels allow. It is then known to be wrong.
-        if estimate.done or (estimate.draws and estimate.low < estimate.high):
+        if estimate.done or estimate.draws:
             return estimate
         floor, ceiling = allowed_share(answer_array(self.size, self.labels))
-        return Estimate((floor + ceiling) / 2, floor, ceiling, estimate.draws)
+        return Estimate((floor + ceiling) / 2, floor, ceiling)
 
 
 def version_weights(parts: Mapping[str, Part]) -> tuple[dict[str, float], dict[str, float]]:

@@ -81,10 +81,13 @@ def within(ends: tuple[float, float, float], floor: float, ceiling: float) -> tu
     """An estimate and its two ends, kept to what the labels allow.
 
     An estimate outside that range takes its ends along. Trimmed alone, they could meet, and look exact.
+    If the labels refute the whole interval, the range itself is all that is known.
     """
+    if ends[2] <= floor or ends[1] >= ceiling:
+        return clip(ends[0], floor, ceiling), floor, ceiling
     shift = clip(ends[0], floor, ceiling) - ends[0]
     p, low, high = (clip(end + shift, floor, ceiling) for end in ends)
-    return (p, low, high) if low < high else (p, floor, ceiling)
+    return p, low, high
 
 
 def clip(value: float, least: float = 0.0, most: float = 1.0) -> float:

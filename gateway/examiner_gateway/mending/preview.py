@@ -2,9 +2,10 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 
 from grpc import StatusCode
 
@@ -28,6 +29,7 @@ from pattern_examiner.v1 import fixes_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact
 
 MAX_PATTERN = 100_000
+_KEPT_CHARACTERS = 100_000_000
 _scans = threading.Semaphore(2)
 """However many people edit at once, the gateway's other threads have room."""
 
@@ -37,9 +39,7 @@ def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dat
         dataset = find(session, Dataset, name)
         pattern = _edited(edit.pattern or dataset.version.pattern, edit)
         labels, known = counted_labels(session, dataset.id), known_answers(session, dataset)
-        documents = (
-            (one.id, one.text) for one in read_documents(parts.artifacts, documents_of(dataset.corpus))
-        )
+        documents = _documents(parts.artifacts, documents_of(dataset.corpus).path)
         with _a_turn():
             found = compare_pattern(
                 pattern, documents, _places(parts.artifacts, matches_of(dataset).path), seconds, known
@@ -105,3 +105,22 @@ def _places(artifacts: ArtifactStore, path: str) -> Mapping[str, Mapping[Place, 
     for index, match in enumerate(read_match_records(artifacts, Artifact(path=path))):
         places[match.document_id][match.start, match.end, frozenset(match.extracted.items())] = index
     return dict(places)
+
+
+def _documents(artifacts: ArtifactStore, path: str) -> Iterator[tuple[str, str]]:
+    first, is_all = _first_documents(artifacts, path)
+    yield from first
+    if not is_all:
+        for one in islice(read_documents(artifacts, Artifact(path=path)), len(first), None):
+            yield one.id, one.text
+
+
+@lru_cache(maxsize=1)
+def _first_documents(artifacts: ArtifactStore, path: str) -> tuple[Sequence[tuple[str, str]], bool]:
+    """Kept between keystrokes, since reading them can take longer than searching them."""
+    first, size = [], 0
+    for one in read_documents(artifacts, Artifact(path=path)):
+        first.append((one.id, one.text))
+        if (size := size + len(first[-1][1])) > _KEPT_CHARACTERS:
+            return first, False
+    return first, True
