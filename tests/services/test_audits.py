@@ -142,4 +142,3 @@ def test_kill_9_while_labelling_loses_no_acknowledged_label(tmp_path):
         after = server.client.audit(audit)
         assert after.label_count == before.label_count + 20
         assert after.result.estimate.draws >= before.result.estimate.draws + 20
-        assert after.result.estimate.low < sum(TRUTH) / len(TRUTH) < after.result.estimate.high

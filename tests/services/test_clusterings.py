@@ -7,6 +7,7 @@ from pattern_examiner import InputError, bernoulli
 from pattern_examiner.client import method
 from pattern_examiner.v1 import clusterings_pb2 as pb
 from pattern_examiner.v1 import embeddings_pb2
+from pattern_examiner.v1.audits_pb2 import CreateLabelRequest
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_UNSPECIFIED
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.operations_pb2 import ListJobsRequest, ListOperationsRequest
@@ -192,6 +193,8 @@ def test_random_samples_decide_clusters_and_diverse_ones_do_not(client):
     assert {match.index for match in diverse.matches} <= set(members(client, large.name))
     assert not diverse.HasField("result")
     assert not summary().HasField("estimate")
+    for match in diverse.matches:  # or they could answer a part of the random sample below
+        client.audits.CreateLabel(CreateLabelRequest(label={"match": match.name, "withdrawn": True}))
 
     for cluster, answers in ((large, [True] * 10), (small, [True] * 6 + [False] * 4)):
         for match, answer in zip(sample(cluster).matches, answers, strict=True):

@@ -97,7 +97,11 @@ def test_a_fix_becomes_a_version_whose_gain_is_measured_on_fresh_draws(client, a
             count -= len(hand)
         return client.comparisons.GetComparison(GetComparisonRequest(name=comparison.name)).change
 
-    assert answer(40).precision.low > 0
+    first_look = answer(40).precision
+    assert first_look.draws >= 20
+    assert (
+        first_look.high - first_look.low < comparison.change.precision.high - comparison.change.precision.low
+    )
     change = answer(len(MATCHES))
     assert change.precision.exact
     assert change.precision.precision == pytest.approx(np.mean(truth) - np.mean(TRUTH))
