@@ -44,6 +44,28 @@ class Settings(BaseSettings):
     admin_name: str = "admin"
     """Who holds that token."""
 
+    oidc_issuer: str | None = None
+    """The URL of the OpenID Connect provider through which people sign in."""
+    oidc_client_id: str | None = None
+    """The gateway's client id at that provider."""
+    oidc_client_secret: SecretStr | None = None
+    """The gateway's client secret at that provider."""
+    oidc_scopes: str = "openid profile email"
+    """The scopes that the gateway asks for."""
+    oidc_name_claim: str = "preferred_username"
+    """The claim that names a person, and so signs their labels. People must not be able to choose it."""
+    oidc_groups_claim: str = "groups"
+    """The claim that lists a person's groups."""
+    oidc_hours: float = Field(default=12, gt=0, le=24 * 30)
+    """How long a sign-in lasts."""
+    page: str | None = None
+    """The page's URL, as browsers reach it."""
+
+    migrate: bool = True
+    """Whether a gateway brings the database's schema up to date. If not, it waits until that is done."""
+    retention_days: float | None = Field(default=None, gt=0)
+    """Notes are deleted this long after their upload, with all that was made of them."""
+
     workers: int = Field(default=1, ge=1, le=64)
     """How many jobs run at once when one process runs everything."""
     lease_seconds: float = Field(default=30, ge=1)
