@@ -3,17 +3,30 @@
 import os
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
+_TOOLS = "scripts/tools installs it from conda-forge"
 HOW_TO_GET = {
     "chromium": "Debian: apt-get install chromium. Elsewhere, put a `chromium` on the PATH",
     "redis-server": "Debian: apt-get install redis-server. macOS: brew install redis",
+    "postgres": "Debian: apt-get install postgresql. macOS: brew install postgresql",
     "torch": "pip install -c constraints.txt -e '.[neural]'",
-}
+} | dict.fromkeys(
+    ("weed", "etcd", "kube-apiserver", "kubectl", "docker-compose", "grpcurl", "rclone"), _TOOLS
+)
+
+
+def search_path():
+    """The PATH, then what scripts/tools installs, then Debian's PostgreSQL, which is kept off the PATH."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    return os.pathsep.join(map(str, [*os.get_exec_path(), Path(__file__).parents[1] / ".tools/bin", *debian]))
 
 
 def need(name):
-    """Skip the test if a program or the torch package is missing. In CI, fail it."""
-    if not (find_spec(name) if name == "torch" else shutil.which(name)):
+    """Where a program, or the torch package, is. If it is missing, skip the test; in CI, fail it."""
+    found = find_spec(name) if name == "torch" else shutil.which(name, path=search_path())
+    if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name}. {HOW_TO_GET[name]}")
+    return found

@@ -1,6 +1,7 @@
 """Real PatternExaminer processes, for tests."""
 
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -15,9 +16,25 @@ HTTP = httpx.Client(timeout=60, trust_env=False)
 COMMAND = [sys.executable, "-m", "examiner_cli"]
 
 
+_RESERVED = []
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port that stays free while its server is down.
+
+    It lies below those of outgoing connections, and a UDP socket on it tells other test processes that it is taken.
+    """
+    while True:
+        address = ("127.0.0.1", random.SystemRandom().randrange(20_000, 32_000))
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(address)
+            socket.create_server(address).close()
+        except OSError:
+            claim.close()
+        else:
+            _RESERVED.append(claim)
+            return address[1]
 
 
 def eventually(probe, seconds=120):
@@ -49,13 +66,15 @@ def run_cli(*arguments, env, status=0):
 class Process:
     """A program whose output goes to a log, and which can be killed and started again."""
 
-    def __init__(self, command, env, log):
+    def __init__(self, command, env, log, **options):
         self.command, self.env, self.log = [str(part) for part in command], env, log
-        self.process = None
+        self.options, self.process = options, None
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(self.command, env=self.env, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self.command, env=self.env, stdout=log, stderr=log, **self.options
+            )
 
     def check_alive(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -70,6 +89,17 @@ class Process:
             return self.process.wait(60)
         finally:
             self.kill()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
 
 
 class Reachable:
@@ -94,14 +124,13 @@ class Reachable:
 
 
 class Server(Process, Reachable):
-    """`pattern-examiner start` on a home of its own."""
+    """`pattern-examiner start` on a home of its own. `extra` is more environment, such as a bucket's keys."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, extra=None, **settings):
         self.home = folder / "home"
         command = [*COMMAND, "start", "--no-browser", "--port", free_port()]
-        super().__init__(
-            command, environment(home=self.home, log_level="DEBUG", **settings), folder / "server.log"
-        )
+        env = environment(home=self.home, log_level="DEBUG", **settings) | (extra or {})
+        super().__init__(command, env, folder / "server.log")
 
     def start(self):
         (self.home / discovery.RUNNING_FILE).unlink(missing_ok=True)
@@ -110,26 +139,31 @@ class Server(Process, Reachable):
         self.address, self.token, self.url = location.address, location.token, location.page
         self.client = Client(self.address, self.token)
 
-    def __enter__(self):
-        self.start()
-        return self
-
     def __exit__(self, *_):
         self.client.close()
         self.stop()
 
 
 class Deployment(Reachable):
-    """Redis, and each service and worker as a process with a home of its own."""
+    """Redis, and each service and worker as a process with a home of its own.
 
-    def __init__(self, folder, **settings):
-        ports = {
-            name: free_port() for name in ("redis", "web", "gateway", "embedder", "clusterer", "estimator")
-        }
-        self.redis_url = f"redis://127.0.0.1:{ports.pop('redis')}"
-        self.url, self.token = f"http://127.0.0.1:{ports.pop('web')}", "an admin token for a test"
-        self.address, self.artifacts = f"127.0.0.1:{ports['gateway']}", folder / "artifacts"
-        self.settings = {name: f"127.0.0.1:{port}" for name, port in ports.items()} | {
+    `parts` holds them as "redis", "gateway", "gateway-2", "embedder", "embedder-worker", "embedder-worker-2"
+    and so on. Several gateways need a `database_url`. `address` and `url` are the first one's, and `client`
+    calls them all. `extra` is more environment, such as a bucket's keys.
+    """
+
+    def __init__(self, folder, extra=None, gateways=1, workers=1, **settings):
+        from tests.stores import Redis
+
+        self.parts = {"redis": Redis(folder)}
+        self.redis_url, self.token = self.parts["redis"].url, "an admin token for a test"
+        ports = [(free_port(), free_port()) for _ in range(gateways)]
+        self.addresses = [f"127.0.0.1:{grpc}" for grpc, _ in ports]
+        self.urls = [f"http://127.0.0.1:{http}" for _, http in ports]
+        self.address, self.url, self.artifacts = self.addresses[0], self.urls[0], folder / "artifacts"
+        services = ("embedder", "clusterer", "estimator")
+        self.settings = {name: f"127.0.0.1:{free_port()}" for name in services} | {
+            "gateway": "ipv4:" + ",".join(self.addresses) if gateways > 1 else self.address,
             "redis_url": self.redis_url,
             "artifacts_url": self.artifacts,
             "service_secret": "a service secret for a test",
@@ -138,27 +172,21 @@ class Deployment(Reachable):
             **settings,
         }
         self.env = environment(gateway=self.address, token=self.token, page=self.url, home=folder / "cli")
-        redis = [
-            "redis-server",
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            self.redis_url.rpartition(":")[2],
-            "--save",
-            "",
-        ]
-        self.parts = {"redis": Process([*redis, "--dir", folder], None, folder / "redis.log")}
-        commands = {name: ["serve", name] for name in ports}
-        commands["gateway"] += ["--http-port", self.url.rpartition(":")[2]]
-        commands |= {f"{name}-worker": ["worker", name] for name in ("embedder", "clusterer")}
-        for name, command in commands.items():
-            env = environment(home=folder / name, **self.settings)
-            self.parts[name] = Process([*COMMAND, *command], env, folder / f"{name}.log")
+        replicas = {
+            "gateway": [["serve", "gateway", "--port", grpc, "--http-port", http] for grpc, http in ports]
+        }
+        replicas |= {name: [["serve", name]] for name in services}
+        replicas |= {f"{name}-worker": [["worker", name]] * workers for name in ("embedder", "clusterer")}
+        for kind, commands in replicas.items():
+            for number, command in enumerate(commands, 1):
+                name = kind if number == 1 else f"{kind}-{number}"
+                env = environment(home=folder / name, **self.settings) | (extra or {})
+                self.parts[name] = Process([*COMMAND, *command], env, folder / f"{name}.log")
 
     def __enter__(self):
         for part in self.parts.values():
             part.start()
-        self.client = Client(self.address, self.token, patience=60)
+        self.client = Client(self.settings["gateway"], self.token, patience=60)
         return self
 
     def wait_until_ready(self):

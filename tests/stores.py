@@ -1,0 +1,181 @@
+"""Real PostgreSQL, Redis and S3 servers on loopback. `start` returns when one answers, also after `kill`."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from secrets import token_hex
+
+import psutil
+import psycopg
+import redis
+
+from tests.needs import need
+from tests.processes import Process, eventually, free_port
+
+
+class Store(Process):
+    """A server whose `probe` raises one of `NOT_YET` until it serves."""
+
+    def start(self):
+        super().start()
+        eventually(self._answers)
+
+    def _answers(self):
+        self.check_alive()
+        with suppress(*self.NOT_YET):
+            self.probe()
+            return True
+
+
+class Redis(Store):
+    """It saves nothing, so a restart wipes it."""
+
+    NOT_YET = (redis.ConnectionError,)
+
+    def __init__(self, folder):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        options = ["--bind", "127.0.0.1", "--port", self.port, "--save", "", "--dir", folder]
+        super().__init__([need("redis-server"), *options], None, folder / "redis.log")
+
+    def probe(self):
+        with redis.Redis.from_url(self.url) as connection:
+            connection.ping()
+
+
+class Postgres(Store):
+    """`programs` is the folder with the pg_dump and psql of its version."""
+
+    NOT_YET = (psycopg.OperationalError,)
+
+    def __init__(self, folder):
+        self.programs, self.port = Path(need("postgres")).resolve().parent, free_port()
+        # PostgreSQL refuses to run as root, and another user cannot enter root's test folder.
+        self.data = Path(tempfile.mkdtemp(prefix="postgres-"))
+        options = {"cwd": self.data}
+        if os.geteuid() == 0:
+            shutil.chown(self.data, "nobody")
+            options["user"] = "nobody"
+        initdb = [
+            self.programs / "initdb",
+            "--no-sync",
+            "-A",
+            "trust",
+            "-U",
+            "examiner",
+            "-E",
+            "UTF8",
+            "--locale=C",
+        ]
+        subprocess.run([*initdb, self.data], check=True, stdout=subprocess.DEVNULL, **options)
+        command = [self.programs / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        super().__init__(command, None, folder / "postgres.log", **options)
+
+    def connect(self, database="postgres"):
+        return psycopg.connect(
+            host="127.0.0.1", port=self.port, user="examiner", dbname=database, autocommit=True
+        )
+
+    def probe(self):
+        self.connect().close()
+
+    def new_database(self):
+        """The SQLAlchemy URL of a new, empty database."""
+        name = f"test_{token_hex(6)}"
+        with self.connect() as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"postgresql+psycopg://examiner@127.0.0.1:{self.port}/{name}"
+
+    def kill(self):
+        """Kill its backends too, as a crash of its machine would."""
+        backends = []
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGSTOP)  # so that it starts no more
+            backends = psutil.Process(self.process.pid).children()
+        for backend in backends:
+            with suppress(psutil.NoSuchProcess):
+                backend.kill()
+        super().kill()
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)  # after SIGTERM it would wait for its clients to leave
+        return self.process.wait(60)
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.data)
+
+
+class S3(Store):
+    """SeaweedFS. `files` is an fsspec file system on it."""
+
+    NOT_YET = (OSError,)
+
+    def __init__(self, folder):
+        weed, self.port = need("weed"), free_port()
+        self.endpoint, self.key, self.secret = f"http://127.0.0.1:{self.port}", token_hex(8), token_hex(16)
+        keys = {"accessKey": self.key, "secretKey": self.secret}
+        identity = {"name": "test", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+        self.data = data = folder / "s3"
+        data.mkdir()
+        (data / "keys.json").write_text(json.dumps({"identities": [identity]}))
+        command = [weed, "server", "-ip=127.0.0.1", "-dir=.", "-master.telemetry=false"]
+        command += ["-s3", "-s3.config=keys.json", f"-s3.port={self.port}", "-s3.port.iceberg=0"]
+        command += ["-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"]
+        command += ["-master.volumeSizeLimitMB=1024", "-volume.max=500", "-volume.minFreeSpace=0"]
+        command += [
+            "-master.raftHashicorp",
+            "-master.electionTimeout=300ms",
+            "-master.heartbeatInterval=100ms",
+        ]
+        command += [f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")]
+        self.grpc_ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
+        command += [f"-{part}.port.grpc={port}" for part, port in self.grpc_ports.items()]
+        super().__init__(command, None, folder / "s3.log", cwd=data)
+
+    def start(self):
+        # With its old state, the master would wait 15 seconds to become the leader.
+        for state in self.data.glob("m[0-9]*"):
+            shutil.rmtree(state)
+        super().start()
+
+    @property
+    def files(self):
+        import s3fs
+
+        return s3fs.S3FileSystem(
+            key=self.key,
+            secret=self.secret,
+            endpoint_url=self.endpoint,
+            use_listings_cache=False,
+            client_kwargs={"region_name": "us-east-1"},
+            config_kwargs={"defaults_mode": "legacy", "retries": {"max_attempts": 0}},
+        )
+
+    def probe(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()
+        self.files.makedirs("probe", exist_ok=True)
+        self.files.pipe_file("probe/probe", os.urandom(2048))
+
+    def new_bucket(self):
+        """The URL of a new, empty bucket, and the environment that a process needs to use it."""
+        name = f"test-{token_hex(6)}"
+        self.files.mkdir(name)
+        return f"s3://{name}", {
+            "AWS_ENDPOINT_URL": self.endpoint,
+            "AWS_ACCESS_KEY_ID": self.key,
+            "AWS_SECRET_ACCESS_KEY": self.secret,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def stop(self):
+        self.kill()  # it takes half a minute to stop in good order
+        for part, port in self.grpc_ports.items():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
