@@ -16,6 +16,7 @@ from examiner_common.settings import Settings
 from examiner_gateway.resources import as_time, hashed_id, new_id
 from examiner_gateway.storage import tables
 from examiner_gateway.storage.database import Database
+from examiner_gateway.storage.scope import DEFAULT_PROJECT, within
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1.tokens_pb2 import ROLE_ADMIN, ROLE_ENGINEER, ROLE_REVIEWER, ROLE_SERVICE, Role, Token
 
@@ -166,7 +167,8 @@ class Gatekeeper:
             )
         before = _caller.set(token)
         try:
-            yield
+            with within(DEFAULT_PROJECT):
+                yield
         finally:
             _caller.reset(before)
 

@@ -9,13 +9,14 @@ from datetime import date
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import MessageToDict
 from grpc import StatusCode
+from sqlalchemy import select
 
 from examiner_gateway.access import request_key
 from examiner_gateway.importing.batches import add_batch
 from examiner_gateway.importing.commit import clear_away, commit, files_path, settings_of
 from examiner_gateway.importing.files import check_file, read_files
 from examiner_gateway.parts import Servicer
-from examiner_gateway.resources import check_text, find, not_ready
+from examiner_gateway.resources import check_text, find, new_id, not_ready
 from examiner_gateway.storage.tables import Upload
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.errors import InputError
@@ -44,10 +45,11 @@ class UploadService(Servicer):
         settings.title = given.title.strip() or date.today().isoformat()
         if given.kind == pb.UPLOAD_KIND_DATASET and not settings.rule:
             raise InputError("Give the rule a title.")
-        upload_id = request_key("upload", request.request_id)
+        # Its id is a new one, since the dataset that it becomes outlives this row and its key.
+        key = request_key("upload", request.request_id)
         with self.write() as session:
-            if (upload := session.get(Upload, upload_id)) is None:
-                session.add(upload := Upload(id=upload_id, settings=MessageToDict(settings)))
+            if (upload := session.scalar(select(Upload).filter_by(request_key=key))) is None:
+                session.add(upload := Upload(id=new_id(), request_key=key, settings=MessageToDict(settings)))
         return settings_of(upload)
 
     def AppendChunk(self, request: pb.AppendChunkRequest) -> Empty:

@@ -2,64 +2,83 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from grpc import StatusCode
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import IntegrityError, OperationalError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, sessionmaker
 
-from examiner_common.settings import Settings
+from examiner_common.settings import PREFIX, Settings
+from examiner_gateway.storage import schema
+from examiner_gateway.storage.scope import hide_other_projects
 from examiner_gateway.storage.tables import Base
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.errors import InputError
 
+CONNECTIONS = 20
+"""The most that one gateway opens to PostgreSQL."""
+
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "tcp_user_timeout": "30000",
+    "client_encoding": "utf8",
+}
+"""A server that vanished, as in a failover, is noticed in seconds and not in minutes."""
+
 
 class Database:
     def __init__(self, settings: Settings) -> None:
-        url = (
-            settings.database_url.get_secret_value()
-            if settings.database_url
-            else URL.create("sqlite", database=str(settings.folder() / "examiner.sqlite"))
-        )
-        # Parameters hold note text, and errors are logged.
+        url = _url(settings)
+        self._is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = create_engine(
-            url, hide_parameters=True, pool_pre_ping=True, pool_size=8, max_overflow=72
+            url,
+            hide_parameters=True,  # they hold note text, and errors are logged
+            pool_pre_ping=not self._is_sqlite,
+            pool_size=CONNECTIONS,
+            max_overflow=-1 if self._is_sqlite else 0,
         )
-        if self.engine.dialect.name == "sqlite":
+        if self._is_sqlite:
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
+        self._writer = self.engine.execution_options(writes=True)
+        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+        event.listen(self._sessions, "do_orm_execute", hide_other_projects)
 
     def migrate(self) -> None:
-        """Bring the schema up to date. Alembic's revision is the database's format version."""
-        with self.write() as session:
-            try:
-                command.upgrade(alembic_config(session.connection()), "head")
-            except CommandError:
-                raise InputError("A newer PatternExaminer wrote this database. Upgrade to open it.") from None
+        """Bring the schema up to date, all or not at all. Several processes may try at once."""
+        with _retryable(), self._writer.connect() as connection:
+            schema.upgrade(connection)
+
+    def is_current(self) -> bool:
+        """Whether the schema is up to date. Raises `InputError` if a newer release wrote it."""
+        with self.read() as session:
+            return schema.is_current(session.connection())
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with _retryable(), Session(self.engine, expire_on_commit=False) as session:
+        with _retryable(), self._sessions() as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that is on the disk when the block ends. Call no service inside it."""
-        engine = self.engine.execution_options(writes=True)
-        with _retryable(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with _retryable(), self._sessions(bind=self._writer) as session, session.begin():
             yield session
 
-
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    return config
+    def forget_deleted_rows(self) -> None:
+        """Empty SQLite's log of pages, which still holds them. PostgreSQL's autovacuum does its own part."""
+        if self._is_sqlite:
+            with _retryable(), self.engine.connect() as connection:
+                # Writers wait while this waits for readers, so it soon gives up.
+                pragmas = ("busy_timeout=1000", "wal_checkpoint(TRUNCATE)")
+                busy, *_ = [
+                    connection.connection.cursor().execute(f"PRAGMA {one}").fetchone() for one in pragmas
+                ][1]
+                connection.invalidate()
+            if busy:
+                raise ServiceError(StatusCode.UNAVAILABLE, "The database is being read.")
 
 
 def insert_new(session: Session, table: type[Base], rows: Sequence[dict[str, Any]]) -> None:
@@ -69,13 +88,31 @@ def insert_new(session: Session, table: type[Base], rows: Sequence[dict[str, Any
         session.execute(insert(table).on_conflict_do_nothing(), rows)
 
 
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return URL.create("sqlite", database=str(settings.folder() / "examiner.sqlite"))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg", query=_POSTGRESQL_DEFAULTS | dict(url.query))
+    if url.get_backend_name() == "sqlite" and url.database:
+        return url
+    raise InputError(
+        f"{PREFIX}DATABASE_URL must be like postgresql://user:password@host/name or sqlite:///file."
+    )
+
+
 @contextmanager
 def _retryable() -> Iterator[None]:
     try:
         yield
-    except IntegrityError:
+    except exc.IntegrityError:
         raise ServiceError(StatusCode.UNAVAILABLE, "Another call changed the same data. Try again.") from None
-    except OperationalError as error:
+    except exc.TimeoutError:
+        raise ServiceError(StatusCode.UNAVAILABLE, "All connections to the database are busy.") from None
+    except (exc.OperationalError, exc.InterfaceError) as error:
         cause = str(error.orig).partition("\n")[0]
         raise ServiceError(StatusCode.UNAVAILABLE, f"The database failed: {cause}") from None
 

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.migrate` hands it a connection inside a transaction."""
+"""Alembic's entry point. `schema.upgrade` hands it a connection inside a transaction."""
 
 from alembic import context
 

@@ -1,7 +1,8 @@
 """The tables. Times are seconds since 1970. A change here needs a migration."""
 
-from examiner_gateway.storage.tables.access import Token
+from examiner_gateway.storage.tables.access import AccessEvent, DocumentAccess, Project, Token
 from examiner_gateway.storage.tables.base import Base, Resource
+from examiner_gateway.storage.tables.deletions import Deletion
 from examiner_gateway.storage.tables.jobs import Dependency, Job, Operation, OperationJob
 from examiner_gateway.storage.tables.labels import (
     Audit,
@@ -25,6 +26,7 @@ from examiner_gateway.storage.tables.results import (
 )
 
 __all__ = [
+    "AccessEvent",
     "Audit",
     "Base",
     "Cell",
@@ -34,8 +36,10 @@ __all__ = [
     "ComparisonRound",
     "Corpus",
     "Dataset",
+    "Deletion",
     "Dependency",
     "Document",
+    "DocumentAccess",
     "Embedding",
     "Experiment",
     "Filter",
@@ -47,6 +51,7 @@ __all__ = [
     "Model",
     "Operation",
     "OperationJob",
+    "Project",
     "Resource",
     "Round",
     "Rule",

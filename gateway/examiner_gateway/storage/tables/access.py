@@ -1,14 +1,58 @@
-"""Who may call."""
+"""Who may call, and who did what."""
 
+import time
+
+from sqlalchemy import BigInteger, ForeignKey, Index, Integer
 from sqlalchemy.orm import Mapped, mapped_column
 
-from examiner_gateway.storage.tables.base import Resource
+from examiner_gateway.storage.tables.base import Base, Resource
+
+
+class Project(Resource):
+    __tablename__ = "projects"
+
+    title: Mapped[str]
+    groups: Mapped[dict[str, int]] = mapped_column(default=dict)
+    """The role of each group of the OpenID Connect provider."""
 
 
 class Token(Resource):
+    """It has a project and a role or, if it stands for a sign-in, its holder's groups."""
+
     __tablename__ = "tokens"
 
     holder: Mapped[str]
-    role: Mapped[int]
+    project_id: Mapped[str | None] = mapped_column(ForeignKey("projects.id"))
+    role: Mapped[int | None]
+    groups: Mapped[list[str]] = mapped_column(default=list)
     secret_hash: Mapped[str] = mapped_column(unique=True)
     expires: Mapped[float]
+
+
+class AccessEvent(Base):
+    """It outlives what it names."""
+
+    __tablename__ = "access_events"
+    __table_args__ = (Index(None, "project_id", "sequence"),)
+
+    sequence: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    created: Mapped[float] = mapped_column(default=time.time)
+    project_id: Mapped[str]
+    holder: Mapped[str]
+    token: Mapped[str]
+    action: Mapped[int]
+    method: Mapped[str]
+    resource: Mapped[str]
+    refusal: Mapped[str] = mapped_column(default="")
+    request_id: Mapped[str]
+
+
+class DocumentAccess(Base):
+    """A document that an event showed, or deleted."""
+
+    __tablename__ = "document_accesses"
+
+    sequence: Mapped[int] = mapped_column(
+        ForeignKey("access_events.sequence", ondelete="CASCADE"), primary_key=True
+    )
+    document_id: Mapped[str] = mapped_column(primary_key=True, index=True)

@@ -3,7 +3,7 @@
 import time
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, Double, MetaData
+from sqlalchemy import JSON, Double, ForeignKey, MetaData
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -20,6 +20,7 @@ class Base(DeclarativeBase):
         float: Double,
         dict[str, Any]: JSON,
         dict[str, str]: JSON,
+        dict[str, int]: JSON,
         list[str]: JSON,
     }
 
@@ -35,3 +36,8 @@ class Resource(Base):
     @property
     def name(self) -> str:
         return f"{self.__tablename__}/{self.id}"
+
+
+def part_of(table: str) -> ForeignKey:
+    """A reference to a row without which this one is deleted too."""
+    return ForeignKey(f"{table}.id", ondelete="CASCADE")

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index
+from sqlalchemy import BigInteger, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from examiner_gateway.storage.tables.base import Base, Resource
+from examiner_gateway.storage.scope import InProject
+from examiner_gateway.storage.tables.base import Base, Resource, part_of
 
 
-class Job(Resource):
+class Job(InProject, Resource):
     """Its id is a hash of its owner, task and inputs, so the same work is one row."""
 
     __tablename__ = "jobs"
@@ -38,6 +39,10 @@ class Job(Resource):
     """The `Output` message."""
     evicted: Mapped[bool] = mapped_column(default=False)
     """Its artifacts were removed to save room. It runs again if they are needed."""
+    request_id: Mapped[str] = mapped_column(default="")
+    """Of the call that asked for it, for the logs."""
+    ready: Mapped[float | None]
+    """Since when it could have run."""
     started: Mapped[float | None]
     ended: Mapped[float | None]
 
@@ -45,16 +50,16 @@ class Job(Resource):
 class Dependency(Base):
     __tablename__ = "dependencies"
 
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
-    needs_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True, index=True)
+    job_id: Mapped[str] = mapped_column(part_of("jobs"), primary_key=True)
+    needs_id: Mapped[str] = mapped_column(part_of("jobs"), primary_key=True, index=True)
 
 
-class Operation(Resource):
+class Operation(InProject, Resource):
     __tablename__ = "operations"
 
     title: Mapped[str]
     result: Mapped[str] = mapped_column(index=True)
-    dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
+    dataset_id: Mapped[str | None] = mapped_column(part_of("datasets"), index=True)
     bulk: Mapped[bool]
     """An experiment: it succeeds if any of its cells does."""
     cancelled: Mapped[float | None]
@@ -63,5 +68,5 @@ class Operation(Resource):
 class OperationJob(Base):
     __tablename__ = "operation_jobs"
 
-    operation_id: Mapped[str] = mapped_column(ForeignKey("operations.id"), primary_key=True)
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"), primary_key=True, index=True)
+    operation_id: Mapped[str] = mapped_column(part_of("operations"), primary_key=True)
+    job_id: Mapped[str] = mapped_column(part_of("jobs"), primary_key=True, index=True)

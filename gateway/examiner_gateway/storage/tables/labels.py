@@ -2,18 +2,19 @@
 
 import time
 
-from sqlalchemy import BigInteger, ForeignKey, Index, String
+from sqlalchemy import BigInteger, Index, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from examiner_gateway.storage.tables.base import Base, Resource
+from examiner_gateway.storage.scope import InProject
+from examiner_gateway.storage.tables.base import Base, Resource, part_of
 from examiner_gateway.storage.tables.matches import Dataset
 from pattern_examiner.reviews import Kind, Said
 
 
-class Audit(Resource):
+class Audit(InProject, Resource):
     __tablename__ = "audits"
 
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
     seed: Mapped[int] = mapped_column(BigInteger)
     bar: Mapped[float | None]
     width: Mapped[float | None]
@@ -25,17 +26,17 @@ class Audit(Resource):
 class Round(Base):
     __tablename__ = "rounds"
 
-    audit_id: Mapped[str] = mapped_column(ForeignKey("audits.id"), primary_key=True)
+    audit_id: Mapped[str] = mapped_column(part_of("audits"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     message: Mapped[bytes]
     """The `Round` message."""
 
 
-class Comparison(Resource):
+class Comparison(InProject, Resource):
     __tablename__ = "comparisons"
 
-    old_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
-    new_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    old_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    new_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
     seed: Mapped[int] = mapped_column(BigInteger)
 
     old: Mapped[Dataset] = relationship(foreign_keys=old_id)
@@ -45,7 +46,7 @@ class Comparison(Resource):
 class ComparisonRound(Base):
     __tablename__ = "comparison_rounds"
 
-    comparison_id: Mapped[str] = mapped_column(ForeignKey("comparisons.id"), primary_key=True)
+    comparison_id: Mapped[str] = mapped_column(part_of("comparisons"), primary_key=True)
     part: Mapped[str] = mapped_column(primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     message: Mapped[bytes]
@@ -57,20 +58,20 @@ class Sample(Base):
 
     __tablename__ = "samples"
 
-    clustering_id: Mapped[str] = mapped_column(ForeignKey("clusterings.id"), primary_key=True)
+    clustering_id: Mapped[str] = mapped_column(part_of("clusterings"), primary_key=True)
     cluster: Mapped[int] = mapped_column(primary_key=True)
     size: Mapped[int]
 
 
 class Label(Base):
-    """Rows are only ever added. They are under the guideline of their dataset's version."""
+    """Only a deletion changes or removes a row. Labels are under the guideline of their dataset's version."""
 
     __tablename__ = "labels"
     __table_args__ = (Index(None, "dataset_id", "position"),)
 
     sequence: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(unique=True)
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"))
     position: Mapped[int]
     reviewer: Mapped[str]
     said: Mapped[Said] = mapped_column(String)
@@ -87,7 +88,7 @@ class MissLabel(Base):
     __tablename__ = "miss_labels"
 
     sequence: Mapped[int] = mapped_column(primary_key=True)
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
     document_id: Mapped[str]
     start: Mapped[int]
     end: Mapped[int]
@@ -101,7 +102,7 @@ class Hold(Base):
 
     __tablename__ = "holds"
 
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), primary_key=True)
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     reviewer: Mapped[str]
     sheet: Mapped[bool]

@@ -3,17 +3,19 @@
 import time
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import BigInteger, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from examiner_gateway.storage.tables.base import Base, Resource
+from examiner_gateway.storage.scope import InProject
+from examiner_gateway.storage.tables.base import Base, Resource, part_of
 
 
-class Upload(Resource):
+class Upload(InProject, Resource):
     """Until the commit, its documents and matches are stored under its id, which no other row names."""
 
     __tablename__ = "uploads"
 
+    request_key: Mapped[str | None] = mapped_column(unique=True)
     settings: Mapped[dict[str, Any]]
     """The `Upload` message."""
     touched: Mapped[float] = mapped_column(default=time.time)
@@ -32,12 +34,14 @@ class Upload(Resource):
     result: Mapped[str | None]
 
 
-class Corpus(Resource):
+class Corpus(InProject, Resource):
     __tablename__ = "corpora"
 
     title: Mapped[str]
     document_count: Mapped[int]
     fingerprint: Mapped[str] = mapped_column(index=True)
+    erasing: Mapped[bool] = mapped_column(default=False)
+    """Documents were deleted from its rows, but not yet from its artifacts."""
 
 
 class Document(Base):
@@ -49,19 +53,20 @@ class Document(Base):
     """UTF-8. A note may hold NUL, which PostgreSQL's text cannot."""
 
 
-class Rule(Resource):
+class Rule(InProject, Resource):
     __tablename__ = "rules"
+    __table_args__ = (UniqueConstraint("project_id", "title"),)
 
-    title: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str]
 
     versions: Mapped[list["Version"]] = relationship(back_populates="rule", order_by="desc(Version.number)")
 
 
-class Version(Resource):
+class Version(InProject, Resource):
     __tablename__ = "versions"
     __table_args__ = (UniqueConstraint("rule_id", "number"),)
 
-    rule_id: Mapped[str] = mapped_column(ForeignKey("rules.id"))
+    rule_id: Mapped[str] = mapped_column(part_of("rules"))
     number: Mapped[int]
     pattern: Mapped[str]
     tag: Mapped[str]
@@ -75,16 +80,18 @@ class Version(Resource):
     )
 
 
-class Dataset(Resource):
+class Dataset(InProject, Resource):
     __tablename__ = "datasets"
     __table_args__ = (UniqueConstraint("version_id", "fingerprint"),)
 
-    version_id: Mapped[str] = mapped_column(ForeignKey("versions.id"))
-    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id"), index=True)
+    version_id: Mapped[str] = mapped_column(part_of("versions"))
+    corpus_id: Mapped[str] = mapped_column(part_of("corpora"), index=True)
     title: Mapped[str]
     match_count: Mapped[int]
     fingerprint: Mapped[str]
     metadata_fields: Mapped[list[str]]
+    skipped_rows: Mapped[int] = mapped_column(default=0)
+    """How many bad rows its import left out."""
 
     version: Mapped[Version] = relationship(back_populates="datasets", lazy="selectin")
     corpus: Mapped[Corpus] = relationship(lazy="selectin")

@@ -2,34 +2,34 @@
 
 from typing import Any
 
-from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from examiner_gateway.storage.tables.base import Base, Resource
+from examiner_gateway.storage.scope import InProject
+from examiner_gateway.storage.tables.base import Base, Resource, part_of
 from examiner_gateway.storage.tables.jobs import Job
 from examiner_gateway.storage.tables.matches import Dataset
 
 
-class Model(Resource):
+class Model(InProject, Resource):
     __tablename__ = "models"
 
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
+    job_id: Mapped[str] = mapped_column(part_of("jobs"))
     role: Mapped[str]
     """Which of the job's artifacts it is: "words", "encoder" or "filter"."""
     title: Mapped[str]
-    corpus_id: Mapped[str | None] = mapped_column(ForeignKey("corpora.id"))
+    corpus_id: Mapped[str | None] = mapped_column(part_of("corpora"))
     recipe: Mapped[dict[str, Any]]
     """An encoder's recipe."""
 
     job: Mapped[Job] = relationship()
 
 
-class Embedding(Resource):
+class Embedding(InProject, Resource):
     __tablename__ = "embeddings"
 
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
-    encoder_id: Mapped[str] = mapped_column(ForeignKey("models.id"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    job_id: Mapped[str] = mapped_column(part_of("jobs"))
+    encoder_id: Mapped[str] = mapped_column(part_of("models"))
     spec: Mapped[dict[str, Any]]
     """The `EmbeddingSpec` message."""
     title: Mapped[str]
@@ -40,13 +40,13 @@ class Embedding(Resource):
     encoder: Mapped[Model] = relationship()
 
 
-class Clustering(Resource):
+class Clustering(InProject, Resource):
     __tablename__ = "clusterings"
 
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
-    embedding_id: Mapped[str] = mapped_column(ForeignKey("embeddings.id"))
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
-    parent_id: Mapped[str | None] = mapped_column(ForeignKey("clusterings.id"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    embedding_id: Mapped[str] = mapped_column(part_of("embeddings"))
+    job_id: Mapped[str] = mapped_column(part_of("jobs"))
+    parent_id: Mapped[str | None] = mapped_column(part_of("clusterings"))
     parent_cluster: Mapped[int | None]
     title: Mapped[str]
     threshold: Mapped[float]
@@ -56,14 +56,14 @@ class Clustering(Resource):
     job: Mapped[Job] = relationship()
 
 
-class Check(Resource):
+class Check(InProject, Resource):
     __tablename__ = "checks"
 
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
-    audited_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
-    audited_embedding_id: Mapped[str] = mapped_column(ForeignKey("embeddings.id"))
-    clustering_id: Mapped[str] = mapped_column(ForeignKey("clusterings.id"))
+    job_id: Mapped[str] = mapped_column(part_of("jobs"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    audited_id: Mapped[str] = mapped_column(part_of("datasets"))
+    audited_embedding_id: Mapped[str] = mapped_column(part_of("embeddings"))
+    clustering_id: Mapped[str] = mapped_column(part_of("clusterings"))
 
     job: Mapped[Job] = relationship()
     dataset: Mapped[Dataset] = relationship(foreign_keys=dataset_id)
@@ -72,13 +72,13 @@ class Check(Resource):
     clustering: Mapped[Clustering] = relationship()
 
 
-class Filter(Resource):
+class Filter(InProject, Resource):
     """Its model has the same id."""
 
     __tablename__ = "filters"
 
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
-    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    job_id: Mapped[str] = mapped_column(part_of("jobs"))
     number: Mapped[int]
     title: Mapped[str]
 
@@ -86,7 +86,7 @@ class Filter(Resource):
     job: Mapped[Job] = relationship()
 
 
-class Experiment(Resource):
+class Experiment(InProject, Resource):
     """Its operation has the same id."""
 
     __tablename__ = "experiments"
@@ -100,12 +100,12 @@ class Experiment(Resource):
 class Cell(Base):
     __tablename__ = "cells"
 
-    experiment_id: Mapped[str] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    experiment_id: Mapped[str] = mapped_column(part_of("experiments"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
-    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"))
     recipe: Mapped[dict[str, Any]]
     method: Mapped[dict[str, Any]]
-    embed_job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"))
-    score_job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id"))
+    embed_job_id: Mapped[str | None] = mapped_column(part_of("jobs"), index=True)
+    score_job_id: Mapped[str | None] = mapped_column(part_of("jobs"), index=True)
     refusal: Mapped[str] = mapped_column(default="")
     """Why it has no jobs."""
