@@ -12,10 +12,11 @@ from pydantic import SecretStr
 
 from examiner_cli.processes import SERVICES, WORKERS, run_service
 from examiner_common.cache import MemoryCache
+from examiner_common.http_server import listen
 from examiner_common.jobs.worker import run_worker
+from examiner_common.lifecycle import Lifecycle
 from examiner_common.settings import Settings
 from examiner_gateway.app import run_gateway
-from examiner_gateway.web import listen
 from pattern_examiner.client.discovery import RUNNING_FILE, Location
 from pattern_examiner.errors import InputError
 
@@ -30,21 +31,27 @@ def run_embedded(settings: Settings, port: int | None, announce: bool) -> Iterat
     settings = settings.model_copy(
         update={
             "host": LOOPBACK,
-            "redis_url": None,
+            **dict.fromkeys(("redis_url", "tls_certificate", "tls_key", "tls_ca")),
+            "calls_per_second": 0,
             "service_secret": SecretStr(secrets.token_urlsafe(32)),
             "admin_token": SecretStr(token),
         }
     )
     with ExitStack() as running:
-        web = running.enter_context(_page_socket(port))
         addresses = {
-            name: f"{LOOPBACK}:{running.enter_context(run_service(name, settings, 0))}" for name in SERVICES
+            name: f"{LOOPBACK}:{running.enter_context(run_service(name, settings, 0, Lifecycle()))}"
+            for name in SERVICES
         }
         settings = settings.model_copy(update=addresses)
-        gateway = f"{LOOPBACK}:{running.enter_context(run_gateway(settings, 0, web, alone=True))}"
+        lifecycle = Lifecycle()
+        api, web = running.enter_context(
+            run_gateway(settings, 0, lambda: _page_socket(port), lifecycle, alone=True)
+        )
+        running.enter_context(lifecycle.serving())
+        gateway = f"{LOOPBACK}:{api}"
         settings = settings.model_copy(update={"gateway": gateway})
         running.enter_context(run_worker(settings, WORKERS, MemoryCache(), settings.workers))
-        location = Location(gateway, token, f"http://{LOOPBACK}:{web.getsockname()[1]}")
+        location = Location(gateway, token, f"http://{LOOPBACK}:{web}")
         if announce:
             _write_private(settings.home / RUNNING_FILE, json.dumps(asdict(location)))
             running.callback((settings.home / RUNNING_FILE).unlink, missing_ok=True)

@@ -43,7 +43,7 @@ _PANELS = {
         simulate.replay,
     ),
     "Research": (overview.methods, recipes.embed, recipes.rank, experiment.experiment),
-    "Separate processes": (serve.serve, serve.worker),
+    "Separate processes": (serve.serve, serve.worker, serve.migrate),
 }
 
 

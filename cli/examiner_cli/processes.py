@@ -1,13 +1,14 @@
 """The parts that can run as processes of their own, and how a process waits for its end."""
 
+import faulthandler
 import signal
 import time
 from contextlib import AbstractContextManager, suppress
 from importlib import import_module
 
-from examiner_common.endpoints import only_holders_of
-from examiner_common.server import serve_grpc
-from examiner_common.settings import Settings
+from examiner_common.lifecycle import DRAIN_SECONDS, Lifecycle
+from examiner_common.settings import PREFIX, Settings
+from pattern_examiner.errors import InputError
 
 SERVICES = {name: f"examiner_{name}.servicer" for name in ("embedder", "clusterer", "estimator")}
 """The module with each service's `servicers`."""
@@ -15,18 +16,44 @@ SERVICES = {name: f"examiner_{name}.servicer" for name in ("embedder", "clustere
 WORKERS = {name: f"examiner_{name}.tasks" for name in ("embedder", "clusterer")}
 """The module with each queue's `TASKS`."""
 
+_EXIT_SECONDS = DRAIN_SECONDS + 5
 
-def run_service(name: str, settings: Settings, port: int) -> AbstractContextManager[int]:
+_terminated = False
+
+
+def run_service(
+    name: str, settings: Settings, port: int, lifecycle: Lifecycle
+) -> AbstractContextManager[int]:
+    from examiner_common.endpoints import only_holders_of
+    from examiner_common.server import serve_grpc
+
     guard = only_holders_of(settings.require("service_secret"))
-    return serve_grpc(import_module(SERVICES[name]).servicers(settings), guard, settings.host, port)
+    if settings.tls_ca and not (settings.certificates.ca_file and settings.tls_certificate):
+        raise InputError(
+            f"With {PREFIX}TLS_CA the {name} demands certificates from that CA, so it must be a file, "
+            f"and {PREFIX}TLS_CERTIFICATE and {PREFIX}TLS_KEY must be set."
+        )
+    servicers = import_module(SERVICES[name]).servicers(settings)
+    return serve_grpc(servicers, guard, settings, port, lifecycle, internal=True)
 
 
-def stop_on_sigterm() -> None:
-    """Have SIGTERM unwind the program as Ctrl-C does, so that servers drain and jobs are handed back."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def stop_on_sigterm(drain_delay: float = 0) -> None:
+    """Have SIGTERM unwind the program as Ctrl-C does, so that servers drain and jobs are handed back.
+
+    Python waits for every thread before it exits. So if one is stuck, the process prints where, and ends anyway.
+    """
+
+    def stop(*_: object) -> None:
+        global _terminated
+        if not _terminated:  # a second signal must not cut the drain short
+            _terminated = True
+            faulthandler.dump_traceback_later(drain_delay + _EXIT_SECONDS, exit=True)
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, stop)
 
 
 def wait_until_stopped() -> None:
     with suppress(KeyboardInterrupt):
-        while True:
-            time.sleep(3600)
+        while not _terminated:  # Python drops an exception that lands in a finalizer
+            time.sleep(0.5)

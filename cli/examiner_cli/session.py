@@ -52,10 +52,12 @@ def open_session(
 
                 held.callback(lock.release)
                 chatty = "log_level" in settings.model_fields_set
-                start_logging(settings.log_level if chatty else "WARNING")
+                start_logging(settings.log_level if chatty else "WARNING", settings.log_format)
                 location, own = held.enter_context(run_embedded(settings, port, lasting)), True
         yield Session(
-            held.enter_context(Client(location.address, location.token, patience=10)), location, own
+            held.enter_context(Client(location.address, location.token, ca=location.ca, patience=10)),
+            location,
+            own,
         )
 
 

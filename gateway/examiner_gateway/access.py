@@ -10,7 +10,7 @@ from typing import cast
 from grpc import StatusCode
 from sqlalchemy import select
 
-from examiner_common.endpoints import same_secret
+from examiner_common.endpoints import Call, same_secret
 from examiner_common.server import REFLECTION
 from examiner_common.settings import Settings
 from examiner_gateway.resources import as_time, hashed_id, new_id
@@ -155,7 +155,8 @@ class Gatekeeper:
         self._service_secret = settings.require("service_secret")
 
     @contextmanager
-    def __call__(self, method: str, secret: str) -> Iterator[None]:
+    def __call__(self, call: Call) -> Iterator[None]:
+        method, secret = call.method, call.secret
         if method.startswith(_INTERNAL) and same_secret(secret, self._service_secret):
             yield
             return

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from google.protobuf import descriptor_pool
 
 from examiner_common.endpoints import Servicers, endpoints
+from examiner_common.lifecycle import Lifecycle
 from examiner_common.server import serve_grpc
 from examiner_common.settings import Settings
 from examiner_gateway.access import Gatekeeper
@@ -29,6 +30,7 @@ from examiner_gateway.api.tokens import TokenService
 from examiner_gateway.api.uploads import UploadService
 from examiner_gateway.importing.commit import clear_idle_uploads
 from examiner_gateway.parts import Parts, Servicer
+from examiner_gateway.rate_limit import rate_limited
 from examiner_gateway.scheduling.eviction import evict_matrices
 from examiner_gateway.scheduling.leases import LeaseService
 from examiner_gateway.scheduling.scheduler import expire_leases, schedule
@@ -58,9 +60,17 @@ PUBLIC = (
 
 
 @contextmanager
-def run_gateway(settings: Settings, port: int, web: socket.socket, *, alone: bool = False) -> Iterator[int]:
-    """Serve gRPC on `port` and HTTP on `web` until the block ends. Gives the gRPC port.
+def run_gateway(
+    settings: Settings,
+    port: int,
+    listen: Callable[[], socket.socket],
+    lifecycle: Lifecycle,
+    *,
+    alone: bool = False,
+) -> Iterator[tuple[int, int]]:
+    """Serve gRPC on `port`, and HTTP on the socket from `listen`, until the block ends. Gives the two ports.
 
+    Neither is open before the database is ready, so that a caller goes to another gateway and does not wait.
     `alone` says that this process runs everything, so that unfinished jobs can go on at once.
     """
     parts = Parts(settings)
@@ -68,16 +78,18 @@ def run_gateway(settings: Settings, port: int, web: socket.socket, *, alone: boo
     parts.artifacts.check_format()
     if alone:
         expire_leases(parts)
-    guard, public = Gatekeeper(settings, parts.database), _servicers(parts, *PUBLIC)
+    guard = rate_limited(Gatekeeper(settings, parts.database), settings.calls_per_second)
+    public = _servicers(parts, *PUBLIC)
     with ExitStack() as running:
         running.callback(parts.database.engine.dispose)
         every = {**public, **_servicers(parts, LeaseService)}
-        port = running.enter_context(serve_grpc(every, guard, settings.host, port))
-        running.enter_context(serve_web(endpoints(public, guard), web))
+        web = running.enter_context(listen())
+        port = running.enter_context(serve_grpc(every, guard, settings, port, lifecycle, internal=False))
+        running.enter_context(serve_web(endpoints(public, guard), web, settings, lifecycle))
         running.enter_context(_repeating(schedule, parts, 1, parts.jobs_changed))
         running.enter_context(_repeating(evict_matrices, parts, 5, threading.Event()))
         running.enter_context(_repeating(clear_idle_uploads, parts, 60, threading.Event()))
-        yield port
+        yield port, web.getsockname()[1]
 
 
 def _servicers(parts: Parts, *classes: type[Servicer]) -> Servicers:

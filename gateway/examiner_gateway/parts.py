@@ -5,9 +5,9 @@ import threading
 import grpc
 
 from examiner_common.artifacts import ArtifactStore
+from examiner_common.connections import connect_inside
 from examiner_common.settings import Settings
 from examiner_gateway.storage.database import Database
-from pattern_examiner.client.channel import connect
 from pattern_examiner.v1.clusterer_pb2_grpc import ClustererServiceStub
 from pattern_examiner.v1.embedder_pb2_grpc import EmbedderServiceStub
 from pattern_examiner.v1.estimator_pb2_grpc import EstimatorServiceStub
@@ -17,7 +17,7 @@ from pattern_examiner.v1.jobs_pb2_grpc import QueueServiceStub
 class Parts:
     def __init__(self, settings: Settings) -> None:
         def channel(address: str) -> grpc.Channel:
-            return connect(address, settings.require("service_secret"), timeout=100, patience=1)
+            return connect_inside(settings, address, timeout=100, patience=1)
 
         self.settings = settings
         self.database = Database(settings)

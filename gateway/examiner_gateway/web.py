@@ -1,13 +1,11 @@
 """The page, and the API as JSON through the Connect protocol."""
 
 import socket
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, cast
 
-import uvicorn
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
@@ -19,14 +17,15 @@ from google.protobuf.message import Message
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import FileResponse, PlainTextResponse
-from starlette.routing import Mount, Route
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from examiner_common.endpoints import Endpoint
-from examiner_common.server import DRAIN_SECONDS
-from pattern_examiner.client.channel import MAX_MESSAGE_BYTES, ServiceError
-from pattern_examiner.errors import InputError
+from examiner_common.http_server import serve_http
+from examiner_common.lifecycle import Lifecycle
+from examiner_common.settings import Settings
+from pattern_examiner.client.channel import MAX_MESSAGE_BYTES, RETRY_HEADER, ServiceError
 
 _PAGE = Path(__file__).with_name("page")
 _HEADERS = [
@@ -71,10 +70,10 @@ class _Api(ConnectASGIApplication[None]):
 def _bind(endpoint: Endpoint) -> Any:
     async def answer(request: Message, context: RequestContext[Message, Message]) -> Message:
         try:
-            return await run_in_threadpool(
-                endpoint, request, context.request_headers.get("authorization", "")
-            )
+            return await run_in_threadpool(endpoint, request, context.request_headers)
         except ServiceError as error:
+            if error.retry_after:
+                context.response_headers[RETRY_HEADER] = str(error.retry_after)
             raise ConnectError(Code[error.code.name.replace("CANCELLED", "CANCELED")], str(error)) from None
 
     info = MethodInfo(
@@ -88,41 +87,21 @@ def _bind(endpoint: Endpoint) -> Any:
     return ConnectEndpoint.unary(info, answer)
 
 
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another port."
-        ) from None
-
-
-@contextmanager
-def serve_web(endpoints: Sequence[Endpoint], listener: socket.socket) -> Iterator[None]:
-    """Serve until the block ends."""
+def serve_web(
+    endpoints: Sequence[Endpoint],
+    listener: socket.socket,
+    settings: Settings,
+    lifecycle: Lifecycle,
+    routes: Sequence[BaseRoute] = (),
+) -> AbstractContextManager[None]:
+    """Serve until the block ends. `routes` are served beside the page and the API."""
     app = Starlette(
         routes=[
             Route("/", lambda _: FileResponse(_PAGE / "index.html")),
             Route("/healthz", lambda _: PlainTextResponse("ok")),
             Mount("/static", StaticFiles(directory=_PAGE)),
+            *routes,
             Mount("/", cast(ASGIApp, _Api(endpoints))),
         ]
     )
-    config = uvicorn.Config(
-        app,
-        log_config=None,
-        access_log=False,
-        lifespan="off",
-        ws="none",
-        headers=_HEADERS,
-        server_header=False,
-        timeout_graceful_shutdown=DRAIN_SECONDS,
-    )
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=[[listener]], name="web", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join()
+    return serve_http(app, listener, settings, lifecycle, headers=_HEADERS)

@@ -12,6 +12,7 @@ from uuid import uuid4
 import grpc
 
 from pattern_examiner.client import discovery
+from pattern_examiner.client.certificates import Certificates
 from pattern_examiner.client.channel import ServiceError, connect
 from pattern_examiner.client.chunks import file_chunks, record_chunks
 from pattern_examiner.client.messages import ANSWERS, goal_to_proto
@@ -66,12 +67,23 @@ class Client:
 
     With no arguments it uses `PATTERN_EXAMINER_GATEWAY` and `PATTERN_EXAMINER_TOKEN` or, if those are not
     set, the PatternExaminer that runs on this machine. A call has `timeout` seconds, and is repeated for
-    `patience` seconds while the gateway is unavailable. Bad input raises `InputError`, and any other
-    refusal `ServiceError`.
+    `patience` seconds while the gateway is unavailable or limits the rate. Bad input raises `InputError`,
+    and any other refusal `ServiceError`.
+
+    `ca` turns TLS on: it is the PEM file of the CA that signed the gateway's certificate, or "system" for
+    the CAs that this machine trusts. `project` is the project to work in. They default to
+    `PATTERN_EXAMINER_TLS_CA` and `PATTERN_EXAMINER_PROJECT`; "" means none.
     """
 
     def __init__(
-        self, address: str | None = None, token: str = "", *, timeout: float = 120, patience: float = 30
+        self,
+        address: str | None = None,
+        token: str = "",
+        *,
+        project: str | None = None,
+        ca: str | Path | None = None,
+        timeout: float = 120,
+        patience: float = 30,
     ) -> None:
         if address is None:
             location = discovery.configured() or discovery.running(discovery.default_home())
@@ -82,7 +94,15 @@ class Client:
                     "or set PATTERN_EXAMINER_GATEWAY and PATTERN_EXAMINER_TOKEN.",
                 )
             address, token = location.address, token or location.token
-        self._channel = connect(address, token, timeout=timeout, patience=patience)
+            ca = location.ca if ca is None else ca
+        self._channel = connect(
+            address,
+            token,
+            timeout=timeout,
+            patience=patience,
+            project=discovery.variable("PROJECT") if project is None else project,
+            certificates=Certificates(discovery.variable("TLS_CA") if ca is None else ca),
+        )
         self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
         self.checks = checks_pb2_grpc.CheckServiceStub(self._channel)
         self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)

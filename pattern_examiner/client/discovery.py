@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+PREFIX = "PATTERN_EXAMINER_"
 RUNNING_FILE = "running.json"
 """In the home, while one process runs everything: a `Location` as JSON."""
 
@@ -16,20 +17,24 @@ class Location:
     token: str = field(repr=False)
     page: str = ""
     """The page's URL, if it is known."""
+    ca: str = ""
+    """Who signed its certificate, if it speaks TLS: a PEM file, or "system"."""
+
+
+def variable(name: str) -> str:
+    return os.environ.get(PREFIX + name, "")
 
 
 def default_home() -> Path:
     """The folder that holds everything when one process runs it all."""
-    return Path(os.environ.get("PATTERN_EXAMINER_HOME") or "~/.pattern-examiner").expanduser()
+    return Path(variable("HOME") or "~/.pattern-examiner").expanduser()
 
 
 def configured() -> Location | None:
     """The gateway that the environment names."""
-    if not (address := os.environ.get("PATTERN_EXAMINER_GATEWAY")):
+    if not (address := variable("GATEWAY")):
         return None
-    return Location(
-        address, os.environ.get("PATTERN_EXAMINER_TOKEN", ""), os.environ.get("PATTERN_EXAMINER_PAGE", "")
-    )
+    return Location(address, variable("TOKEN"), variable("PAGE"), variable("TLS_CA"))
 
 
 def running(home: Path) -> Location | None:

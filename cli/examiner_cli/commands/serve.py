@@ -1,14 +1,19 @@
 """Each part as a process of its own."""
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
 
-from examiner_cli.processes import WORKERS, run_service, wait_until_stopped
+from examiner_cli.output import say
+from examiner_cli.processes import WORKERS, run_service, stop_on_sigterm, wait_until_stopped
+from examiner_common.lifecycle import Lifecycle
 from examiner_common.logs import start_logging
 from examiner_common.settings import Settings
+from pattern_examiner.client.addresses import split_address
 
 log = logging.getLogger(__name__)
 
@@ -24,32 +29,55 @@ def serve(
     ] = 8610,
 ) -> None:
     """Run one service. Settings come from the environment."""
-    settings = Settings.read()
-    start_logging(settings.log_level)
-    if port is None:
-        port = int(getattr(settings, name).rpartition(":")[2])
-    if name in WORKERS:
-        settings.require("redis_url")
-    with ExitStack() as running:
+    with _process() as (settings, lifecycle), ExitStack() as running:
+        if port is None:
+            port = split_address(getattr(settings, name))[0][1]
+        if name in WORKERS:
+            settings.require("redis_url")
         if name == "gateway":
+            from examiner_common.http_server import listen
             from examiner_gateway.app import run_gateway
-            from examiner_gateway.web import listen
 
-            port = running.enter_context(run_gateway(settings, port, listen(settings.host, http_port)))
+            web = partial(listen, settings.host, http_port)
+            port, _ = running.enter_context(run_gateway(settings, port, web, lifecycle))
         else:
-            port = running.enter_context(run_service(name, settings, port))
-        log.info("The %s listens on port %d", name, port)
-        wait_until_stopped()
+            port = running.enter_context(run_service(name, settings, port, lifecycle))
+        with lifecycle.serving(settings.drain_delay_seconds):
+            log.info("The %s listens on port %d", name, port)
+            wait_until_stopped()
+            log.info("The %s drains", name)
 
 
 def worker(name: Literal["embedder", "clusterer"]) -> None:
     """Run one of a service's workers. It does one job at a time, so start more to do more."""
-    from examiner_common.cache import open_cache
-    from examiner_common.jobs.worker import run_worker
+    with _process() as (settings, lifecycle):
+        from examiner_common.cache import open_cache
+        from examiner_common.jobs.worker import run_worker
 
-    settings = Settings.read()
-    start_logging(settings.log_level)
-    settings.require("redis_url")
-    with run_worker(settings, {name: WORKERS[name]}, open_cache(settings)):
-        log.info("A worker of the %s is ready", name)
-        wait_until_stopped()
+        settings.require("redis_url")
+        with run_worker(settings, {name: WORKERS[name]}, open_cache(settings)), lifecycle.serving():
+            log.info("A worker of the %s is ready", name)
+            wait_until_stopped()
+
+
+def migrate() -> None:
+    """Bring the database's schema up to date, and exit."""
+    from examiner_gateway.storage.database import Database
+
+    settings = Settings.read(migrate=True)
+    start_logging(settings.log_level, settings.log_format)
+    Database(settings).migrate()
+    say("The database's schema is up to date.")
+
+
+@contextmanager
+def _process() -> Iterator[tuple[Settings, Lifecycle]]:
+    """What every separate process has: settings, a log, and a monitor port that opens before the slow imports."""
+    from examiner_common.monitor import serve_monitor
+
+    settings, lifecycle = Settings.read(), Lifecycle()
+    settings = settings.model_copy(update={"log_format": settings.log_format or "json"})
+    start_logging(settings.log_level, settings.log_format)
+    stop_on_sigterm(settings.drain_delay_seconds)
+    with serve_monitor(settings, lifecycle):
+        yield settings, lifecycle

@@ -10,6 +10,7 @@ import cachetools
 import redis
 from google.protobuf.message import Message
 
+from examiner_common.connections import connect_redis
 from examiner_common.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -45,8 +46,8 @@ class MemoryCache:
 class RedisCache:
     """While Redis is away, everything is a miss."""
 
-    def __init__(self, url: str) -> None:
-        self._redis = redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+    def __init__(self, settings: Settings) -> None:
+        self._redis = connect_redis(settings)
 
     def get(self, key: str) -> bytes | None:
         try:
@@ -64,7 +65,7 @@ class RedisCache:
 
 
 def open_cache(settings: Settings) -> Cache:
-    return RedisCache(settings.redis_url.get_secret_value()) if settings.redis_url else MemoryCache()
+    return RedisCache(settings) if settings.redis_url else MemoryCache()
 
 
 def remembered(cache: Cache, request: Message, response_type: type[M], compute: Callable[[], M]) -> M:

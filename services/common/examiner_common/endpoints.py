@@ -2,10 +2,11 @@
 
 import hmac
 import logging
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import Self, TypeAlias
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import Message
@@ -13,13 +14,35 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from examiner_common.logs import describe
-from pattern_examiner.client.channel import ServiceError
+from examiner_common.metrics import CALLS
+from examiner_common.request_ids import current_request_id
+from pattern_examiner.client.channel import PROJECT_HEADER, ServiceError
 from pattern_examiner.errors import InputError
 
 log = logging.getLogger(__name__)
 
-Guard: TypeAlias = Callable[[str, str], AbstractContextManager[None]]
-"""Given a method's full name and the caller's secret, surrounds the call or raises `ServiceError`."""
+_HEARTBEAT = "RenewJob"
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a guard sees of a call."""
+
+    method: str
+    """Its full name."""
+    secret: str = field(repr=False)
+    project: str
+    """The header `x-project`, or empty."""
+    request: Message | None = field(repr=False)
+    """None for reflection, which is a stream."""
+
+    @classmethod
+    def of(cls, method: str, headers: Mapping[str, str], request: Message | None) -> Self:
+        return cls(method, bearer(headers.get("authorization", "")), headers.get(PROJECT_HEADER, ""), request)
+
+
+Guard: TypeAlias = Callable[[Call], AbstractContextManager[None]]
+"""Surrounds a call, or raises `ServiceError`."""
 
 Servicers: TypeAlias = Mapping[ServiceDescriptor, object]
 """For each service, an object with a method for each RPC that takes the request and returns the response."""
@@ -43,10 +66,28 @@ class Endpoint:
     def path(self) -> str:
         return f"/{self.method.containing_service.full_name}/{self.method.name}"
 
-    def __call__(self, request: Message, authorization: str) -> Message:
-        """Answer a call. Raises nothing but `ServiceError`."""
+    def __call__(self, request: Message, headers: Mapping[str, str]) -> Message:
+        """Answer a call, and count and log it. Raises nothing but `ServiceError`."""
+        started, code = time.perf_counter(), StatusCode.OK
         try:
-            with self.guard(self.method.full_name, bearer(authorization)):
+            return self._answer(request, headers)
+        except ServiceError as error:
+            code = error.code
+            raise
+        finally:
+            self._record(code, time.perf_counter() - started)
+
+    def _record(self, code: StatusCode, seconds: float) -> None:
+        """Without the refusal's message, which may quote a note."""
+        method = f"{self.method.containing_service.name}/{self.method.name}"
+        CALLS.labels(method, code.name).observe(seconds)
+        level = logging.DEBUG if self.method.name == _HEARTBEAT else logging.INFO
+        fields = {"method": method, "code": code.name, "seconds": round(seconds, 4)}
+        log.log(level, "%s: %s in %.0f ms", method, code.name, 1000 * seconds, extra={"fields": fields})
+
+    def _answer(self, request: Message, headers: Mapping[str, str]) -> Message:
+        try:
+            with self.guard(Call.of(self.method.full_name, headers, request)):
                 return self.handler(request)
         except ServiceError:
             raise
@@ -58,7 +99,8 @@ class Endpoint:
             raise ServiceError(StatusCode.UNAVAILABLE, f"Storage failed ({describe(error)}).") from None
         except Exception as error:
             log.exception("%s failed", self.method.name)
-            raise ServiceError(StatusCode.INTERNAL, f"Internal error ({describe(error)}).") from None
+            message = f"Internal error ({describe(error)}). The log has it under {current_request_id()}."
+            raise ServiceError(StatusCode.INTERNAL, message) from None
 
 
 def endpoints(servicers: Servicers, guard: Guard) -> list[Endpoint]:
@@ -83,8 +125,8 @@ def only_holders_of(service_secret: str) -> Guard:
     """The guard of an internal service."""
 
     @contextmanager
-    def guard(method: str, secret: str) -> Iterator[None]:
-        if not same_secret(secret, service_secret):
+    def guard(call: Call) -> Iterator[None]:
+        if not same_secret(call.secret, service_secret):
             # Not UNAUTHENTICATED: the gateway passes this on, and its own caller's token is fine.
             raise ServiceError(
                 StatusCode.PERMISSION_DENIED,

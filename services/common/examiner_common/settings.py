@@ -1,15 +1,20 @@
 """Settings, read from `PATTERN_EXAMINER_*` environment variables and checked at start."""
 
+import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from examiner_common.setting_checks import NEEDS, VALUE_CHECKS, unknown_variables
+from pattern_examiner.client.certificates import Certificates
+from pattern_examiner.client.discovery import PREFIX as PREFIX
 from pattern_examiner.client.discovery import default_home
 from pattern_examiner.errors import InputError
 
-PREFIX = "PATTERN_EXAMINER_"
+CLIENT_VARIABLES = ("TOKEN", "PROJECT")
+"""Read by the client, and by no server."""
 
 
 class Settings(BaseSettings):
@@ -36,6 +41,13 @@ class Settings(BaseSettings):
     """Where the clusterer is."""
     estimator: str = "127.0.0.1:50054"
     """Where the estimator is."""
+
+    tls_certificate: Path | None = None
+    """This process's certificate, as a PEM file. With it, its servers speak only TLS."""
+    tls_key: Path | None = None
+    """That certificate's key, as a PEM file."""
+    tls_ca: str | None = None
+    """Who signed the other parts' certificates: a PEM file, or "system". With it, gRPC calls use TLS."""
 
     service_secret: SecretStr | None = Field(default=None, min_length=16)
     """What the gateway, the services and the workers show each other."""
@@ -78,20 +90,65 @@ class Settings(BaseSettings):
     """How much of the artifact store the distance matrices that no job waits for may take."""
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     """The least that is logged."""
+    log_format: Literal["json", "text"] | None = None
+    """How log lines are written. By default JSON in a separate process, and otherwise text."""
+    monitor_port: int | None = Field(default=None, ge=1, le=65535)
+    """Where a separate process answers /healthz, /readyz and /metrics."""
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    """What Prometheus shows to read /metrics."""
+    drain_delay_seconds: float = Field(default=0, ge=0, le=3600)
+    """How long after SIGTERM a server still takes calls, while it reports that it is not ready."""
+    calls_per_second: int = Field(default=200, ge=0)
+    """How many calls each gateway takes from one token in a second. With 0, any number."""
 
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
+    @field_validator(*VALUE_CHECKS)
+    @classmethod
+    def _well_formed(cls, value: str | SecretStr | None, info: ValidationInfo) -> object:
+        if value is not None:
+            text = value.get_secret_value() if isinstance(value, SecretStr) else value
+            VALUE_CHECKS[str(info.field_name)](text)
+        return value
+
     @classmethod
     def read(cls, **overrides: Any) -> Self:
-        """The environment's settings. Raises `InputError`, which names the variable but not its value."""
+        """The environment's settings. Raises `InputError`, with a line for each fault. None shows a secret."""
+        faults = unknown_variables(os.environ, [*map(str.upper, cls.model_fields), *CLIENT_VARIABLES])
         try:
-            return cls(**overrides)
+            settings = cls(**overrides)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
+            for fault in error.errors():
+                cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+                faults.append(f"{PREFIX}{str(fault['loc'][0]).upper()}: {cause}.")
+        else:
+            faults += settings._misfits()
+        if faults:
+            raise InputError("\n".join(faults))
+        return settings
+
+    def _misfits(self) -> list[str]:
+        """What is wrong with settings that are each well formed."""
+        missing = {
+            needed: name
+            for name, needs in reversed(NEEDS.items())
+            for needed in needs
+            if getattr(self, name) is not None and getattr(self, needed) is None
+        }
+        faults = [f"Set {PREFIX}{a.upper()}: {PREFIX}{b.upper()} needs it." for a, b in missing.items()]
+        if self.tls_ca or self.tls_certificate:
+            try:
+                self.certificates.context()
+            except InputError as error:
+                faults.append(f"{PREFIX}TLS_*: {error}")
+        return faults
+
+    @property
+    def certificates(self) -> Certificates:
+        return Certificates(self.tls_ca, self.tls_certificate, self.tls_key)
 
     def require(self, name: str) -> str:
         """The value of a secret setting that this process cannot do without."""

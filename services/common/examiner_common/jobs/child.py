@@ -37,7 +37,7 @@ def main(modules: list[str]) -> None:
     lines: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_listen, args=[lines], daemon=True).start()
     settings = Settings.read()
-    start_logging(settings.log_level)
+    start_logging(settings.log_level, settings.log_format)
     store = ArtifactStore(settings)
     tasks = {name: task for module in modules for name, task in import_module(module).TASKS.items()}
 

@@ -5,6 +5,7 @@ from google.protobuf.empty_pb2 import Empty
 from grpc import StatusCode
 from kombu.exceptions import OperationalError
 
+from examiner_common.connections import redis_tls
 from examiner_common.settings import Settings
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1 import jobs_pb2
@@ -18,7 +19,11 @@ def celery_app(settings: Settings) -> Celery:
     app = Celery("pattern_examiner", set_as_current=False)
     if settings.redis_url:
         transport = {"socket_timeout": 5.0, "socket_connect_timeout": 2.0, "max_retries": 0}
-        app.conf.update(broker_url=settings.redis_url.get_secret_value(), broker_transport_options=transport)
+        app.conf.update(
+            broker_url=settings.redis_url.get_secret_value(),
+            broker_transport_options=transport,
+            broker_use_ssl=redis_tls(settings) or False,
+        )
     else:
         app.conf.update(broker_url="memory://localhost/", broker_transport_options={"polling_interval": 0.02})
     app.conf.update(

@@ -17,8 +17,9 @@ from google.protobuf.json_format import MessageToJson, ParseDict
 from grpc import StatusCode
 
 from examiner_common.cache import Cache
+from examiner_common.connections import connect_inside
 from examiner_common.settings import PREFIX, Settings
-from pattern_examiner.client.channel import ServiceError, connect
+from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, FinishJobRequest, Lease, Output, RenewJobRequest
 from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub
 
@@ -35,6 +36,10 @@ class Child:
             "HOME": settings.home,
             "ARTIFACTS_URL": settings.artifacts_url or "",
             "LOG_LEVEL": settings.log_level,
+            "LOG_FORMAT": settings.log_format or "",
+            # It serves nothing, and must not fail for starting between the renewals of these two.
+            "TLS_CERTIFICATE": "",
+            "TLS_KEY": "",
         }
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "examiner_common.jobs.child", *modules],
@@ -79,8 +84,7 @@ class JobRunner:
 
     def __init__(self, settings: Settings, modules: Sequence[str], cache: Cache) -> None:
         self._settings, self._modules, self._cache = settings, modules, cache
-        secret = settings.require("service_secret")
-        self._gateway = LeaseServiceStub(connect(settings.gateway, secret, timeout=30, patience=10))
+        self._gateway = LeaseServiceStub(connect_inside(settings, settings.gateway, timeout=30, patience=10))
         self._child: Child | None = None
         self._busy = threading.Lock()
         self._stopping = threading.Event()

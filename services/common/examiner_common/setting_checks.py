@@ -1,0 +1,97 @@
+"""Checks of settings beyond their types. No message quotes a value, since it may hold a password."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
+from ipaddress import ip_address
+from urllib.parse import SplitResult, urlsplit
+
+from pattern_examiner.client.addresses import split_address
+from pattern_examiner.client.discovery import PREFIX
+
+_SERVICE_LINK = re.compile(
+    r"_SERVICE_(HOST|PORT(_\w+)?)=|_PORT_\d+_(TCP|UDP|SCTP)\w*=|_PORT=(tcp|udp|sctp)://"
+)
+"""What Kubernetes puts in a pod's environment for each Service, of which some have names like ours."""
+
+
+def unknown_variables(environment: Mapping[str, str], known: Sequence[str]) -> list[str]:
+    """A fault for each variable that has our prefix and means nothing: a misspelt one would be silently unused."""
+    faults = []
+    for variable, value in sorted(environment.items()):
+        name = variable.removeprefix(PREFIX)
+        if name != variable and name not in known and not _SERVICE_LINK.search(f"{variable}={value}"):
+            near = get_close_matches(name.upper(), known, n=1)
+            mend = f"Did you mean {PREFIX}{near[0]}?" if near else "Unset it."
+            faults.append(f"{variable} is not a setting. {mend}")
+    return faults
+
+
+def _url(text: str, schemes: str, example: str) -> SplitResult:
+    advice = f"Write it as {example}, with any @ : / ? # or % in a password percent-encoded."
+    try:
+        url = urlsplit(text)
+        _ = url.port
+    except ValueError:
+        raise ValueError(advice) from None
+    if not re.fullmatch(rf"({schemes})://.+", text) or text != text.strip():
+        raise ValueError(advice)
+    return url
+
+
+def _database_url(text: str) -> None:
+    _url(text, r"(postgresql|sqlite)(\+\w+)?", "postgresql://user:password@host:5432/database")
+
+
+def _redis_url(text: str) -> None:
+    example = "redis://:password@host:6379/0, or rediss:// for TLS"
+    url = _url(text, "rediss?", example)
+    if not url.hostname or not re.fullmatch(r"/?[0-9]*", url.path):
+        raise ValueError(f"Write it as {example}.")
+
+
+def _web_url(text: str) -> None:
+    if not re.fullmatch(r"https?://[^\s/?#@:][^\s?#@]*", text):
+        raise ValueError("Write it as https://host or https://host/path.")
+
+
+def _artifacts_url(text: str) -> None:
+    scheme, found, _ = text.partition("://")
+    if found:
+        from fsspec import available_protocols
+
+        if scheme.rpartition("::")[2] not in available_protocols():
+            raise ValueError("Give a folder, or a URL that fsspec knows, such as s3://bucket/prefix.")
+
+
+def _host(text: str) -> None:
+    try:
+        re.fullmatch(r"[A-Za-z0-9._-]+", text) or ip_address(text)
+    except ValueError:
+        raise ValueError("Give an address without a port, such as 0.0.0.0 or ::.") from None
+
+
+def _header_value(text: str) -> None:
+    if not (text.isascii() and text.isprintable()) or text != text.strip():
+        raise ValueError("Use printable ASCII, with no space or line break at either end.")
+
+
+VALUE_CHECKS: dict[str, Callable[[str], object]] = {
+    "database_url": _database_url,
+    "redis_url": _redis_url,
+    "artifacts_url": _artifacts_url,
+    "host": _host,
+    **dict.fromkeys(("gateway", "embedder", "clusterer", "estimator"), split_address),
+    **dict.fromkeys(("page", "oidc_issuer"), _web_url),
+    **dict.fromkeys(("service_secret", "admin_token", "metrics_token"), _header_value),
+}
+"""Each raises `ValueError`."""
+
+NEEDS = {
+    "tls_certificate": ("tls_key",),
+    "tls_key": ("tls_certificate",),
+    "oidc_issuer": ("oidc_client_id", "oidc_client_secret", "page"),
+    "oidc_client_id": ("oidc_issuer",),
+    "oidc_client_secret": ("oidc_issuer",),
+}
+"""For a setting, those without which it cannot work."""
