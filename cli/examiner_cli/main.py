@@ -11,6 +11,7 @@ from examiner_cli.commands import (
     audits,
     check,
     clusters,
+    doctor,
     examine,
     experiment,
     filters,
@@ -43,7 +44,7 @@ _PANELS = {
         simulate.replay,
     ),
     "Research": (overview.methods, recipes.embed, recipes.rank, experiment.experiment),
-    "Separate processes": (serve.serve, serve.worker, serve.migrate),
+    "Separate processes": (serve.serve, serve.worker, serve.migrate, doctor.doctor),
 }
 
 

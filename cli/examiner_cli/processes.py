@@ -25,6 +25,7 @@ def run_service(
     name: str, settings: Settings, port: int, lifecycle: Lifecycle
 ) -> AbstractContextManager[int]:
     from examiner_common.endpoints import only_holders_of
+    from examiner_common.probes import PROBE_SERVICE, ProbeServicer
     from examiner_common.server import serve_grpc
 
     guard = only_holders_of(settings.require("service_secret"))
@@ -33,7 +34,7 @@ def run_service(
             f"With {PREFIX}TLS_CA the {name} demands certificates from that CA, so it must be a file, "
             f"and {PREFIX}TLS_CERTIFICATE and {PREFIX}TLS_KEY must be set."
         )
-    servicers = import_module(SERVICES[name]).servicers(settings)
+    servicers = {**import_module(SERVICES[name]).servicers(settings), PROBE_SERVICE: ProbeServicer(settings)}
     return serve_grpc(servicers, guard, settings, port, lifecycle, internal=True)
 
 
@@ -55,5 +56,6 @@ def stop_on_sigterm(drain_delay: float = 0) -> None:
 
 def wait_until_stopped() -> None:
     with suppress(KeyboardInterrupt):
-        while not _terminated:  # Python drops an exception that lands in a finalizer
+        # A signal that another thread receives does not end a sleep, and a finalizer would drop the exception.
+        while not _terminated:
             time.sleep(0.5)

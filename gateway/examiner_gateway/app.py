@@ -31,6 +31,7 @@ from examiner_gateway.api.uploads import UploadService
 from examiner_gateway.importing.commit import clear_idle_uploads
 from examiner_gateway.parts import Parts, Servicer
 from examiner_gateway.rate_limit import rate_limited
+from examiner_gateway.scheduling.backlog import backlog_in_metrics
 from examiner_gateway.scheduling.eviction import evict_matrices
 from examiner_gateway.scheduling.leases import LeaseService
 from examiner_gateway.scheduling.scheduler import expire_leases, schedule
@@ -86,6 +87,7 @@ def run_gateway(
         web = running.enter_context(listen())
         port = running.enter_context(serve_grpc(every, guard, settings, port, lifecycle, internal=False))
         running.enter_context(serve_web(endpoints(public, guard), web, settings, lifecycle))
+        running.enter_context(backlog_in_metrics(parts.database))
         running.enter_context(_repeating(schedule, parts, 1, parts.jobs_changed))
         running.enter_context(_repeating(evict_matrices, parts, 5, threading.Event()))
         running.enter_context(_repeating(clear_idle_uploads, parts, 60, threading.Event()))

@@ -16,16 +16,17 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.datastructures import Headers
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from examiner_common.endpoints import Endpoint
 from examiner_common.http_server import serve_http
 from examiner_common.lifecycle import Lifecycle
 from examiner_common.settings import Settings
-from pattern_examiner.client.channel import MAX_MESSAGE_BYTES, RETRY_HEADER, ServiceError
+from pattern_examiner.client.channel import MAX_MESSAGE_BYTES, RETRY_HEADER, TOO_LARGE, ServiceError
 
 _PAGE = Path(__file__).with_name("page")
 _HEADERS = [
@@ -67,6 +68,17 @@ class _Api(ConnectASGIApplication[None]):
         )
 
 
+def _within_limit(api: ASGIApp) -> ASGIApp:
+    """Refuses a request by its stated length, where Connect would first read as much as is allowed."""
+    refusal = {"code": "resource_exhausted", "message": TOO_LARGE}
+
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        too_large = int(Headers(scope=scope).get("content-length", 0)) > MAX_MESSAGE_BYTES
+        await (JSONResponse(refusal, 429) if too_large else api)(scope, receive, send)
+
+    return limited
+
+
 def _bind(endpoint: Endpoint) -> Any:
     async def answer(request: Message, context: RequestContext[Message, Message]) -> Message:
         try:
@@ -101,7 +113,7 @@ def serve_web(
             Route("/healthz", lambda _: PlainTextResponse("ok")),
             Mount("/static", StaticFiles(directory=_PAGE)),
             *routes,
-            Mount("/", cast(ASGIApp, _Api(endpoints))),
+            Mount("/", _within_limit(cast(ASGIApp, _Api(endpoints)))),
         ]
     )
     return serve_http(app, listener, settings, lifecycle, headers=_HEADERS)

@@ -32,19 +32,32 @@ class Certificates:
         return None if self.ca in (None, SYSTEM) else Path(str(self.ca))
 
     def context(self, purpose: ssl.Purpose = ssl.Purpose.SERVER_AUTH) -> ssl.SSLContext:
-        """Raises `InputError` unless the files can be used. gRPC would only fail each handshake."""
+        """Raises `InputError` unless the files can be used. gRPC would only fail each handshake.
+
+        No message shows a path, since a key's text is easily given in place of one.
+        """
+        for what, path in (("CA", self.ca_file), ("certificate", self.certificate), ("key", self.key)):
+            try:
+                if path:
+                    path.open("rb").close()
+            except OSError as error:
+                raise InputError(
+                    f"The {what} cannot be read ({error.strerror}). Give a PEM file's path."
+                ) from None
         try:
             context = ssl.create_default_context(purpose, cafile=self.ca_file)
-        except OSError as error:
-            raise InputError(f"The CA {self.ca} {_fault(error, 'holds no certificate in PEM')}.") from None
+        except ssl.SSLError:
+            raise InputError("The CA's file holds no certificate in PEM.") from None
         if self.certificate and self.key:
             try:
                 context.load_cert_chain(self.certificate, self.key, password="")
-            except OSError as error:
-                mismatch = "MISMATCH" in str(getattr(error, "reason", ""))
-                cause = "belongs to another pair" if mismatch else "is not PEM, or has a password"
+            except ssl.SSLError as error:
+                if error.reason in ("KEY_VALUES_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
+                    raise InputError(
+                        "The key is not the certificate's: it belongs to another pair."
+                    ) from None
                 raise InputError(
-                    f"The certificate {self.certificate} or the key {self.key} {_fault(error, cause)}."
+                    "The certificate or the key is not PEM, or the key has a password."
                 ) from None
         return context
 
@@ -60,10 +73,6 @@ class Certificates:
         """What changes when a file is replaced."""
         files = [os.stat(path) for path in (self.ca_file, self.certificate, self.key) if path]
         return [(file.st_ino, file.st_mtime_ns) for file in files]
-
-
-def _fault(error: OSError, if_read: str) -> str:
-    return if_read if isinstance(error, ssl.SSLError) else f"cannot be read ({error.strerror})"
 
 
 class Renewable(Generic[T]):

@@ -123,6 +123,8 @@ class _Calls(grpc.UnaryUnaryClientInterceptor):
             code = call.code()
             if code == grpc.StatusCode.OK:
                 return call
+            if code == grpc.StatusCode.CANCELLED:  # by a server that closed between receiving and starting it
+                code = grpc.StatusCode.UNAVAILABLE
             asked = dict(call.trailing_metadata() or ()).get(RETRY_HEADER, "")
             retry_after = int(asked) if asked.isdecimal() else 0
             pause = retry_after or backoff

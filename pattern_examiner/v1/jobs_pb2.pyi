@@ -103,6 +103,7 @@ class Lease(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     OUTPUT_PATH_FIELD_NUMBER: _builtins.int
     CACHE_KEY_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """jobs/{id}"""
     attempt: _builtins.int
@@ -113,6 +114,8 @@ class Lease(_message.Message):
     """The attempt's own folder in the artifact store."""
     cache_key: _builtins.str
     """A hash of the task, its owner and its inputs' content: equal keys give interchangeable results."""
+    request_id: _builtins.str
+    """The `x-request-id` of the call that asked for the job, for the logs."""
     @_builtins.property
     def task(self) -> Global___Task:
         """What to do."""
@@ -131,10 +134,11 @@ class Lease(_message.Message):
         inputs: _abc.Mapping[_builtins.str, _common_pb2.Artifact] | None = ...,
         output_path: _builtins.str = ...,
         cache_key: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["task", b"task"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cache_key", b"cache_key", "inputs", b"inputs", "name", b"name", "output_path", b"output_path", "seconds", b"seconds", "task", b"task"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt", "cache_key", b"cache_key", "inputs", b"inputs", "name", b"name", "output_path", b"output_path", "request_id", b"request_id", "seconds", b"seconds", "task", b"task"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,9 +3,10 @@
 import time
 from typing import Any, cast
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import Exists, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
+from examiner_common.request_ids import current_request_id
 from examiner_gateway.storage.tables import Dependency, Job, OperationJob
 from pattern_examiner.v1.common_pb2 import (
     STATE_CANCELLED,
@@ -50,6 +51,14 @@ def summary_of(job: Job) -> dict[str, Any]:
     return job.output.get("summary", {})
 
 
+def is_blocked() -> Exists:
+    """In a query of jobs: whether one that it needs has yet to succeed."""
+    needed = aliased(Job)
+    return exists().where(
+        Dependency.job_id == Job.id, Dependency.needs_id == needed.id, needed.state != STATE_SUCCEEDED
+    )
+
+
 def end(job: Job, state: State.ValueType, error: str = "") -> None:
     job.state, job.error, job.stage, job.ended = state, error, "", time.time()
     if state == STATE_SUCCEEDED:
@@ -62,6 +71,7 @@ def interrupt(job: Job, reason: str) -> None:
         end(job, STATE_FAILED, f"{reason} Gave up after {ATTEMPTS} attempts.")
     else:
         job.state, job.progress, job.stage = STATE_WAITING, 0, f"Trying again. {reason}"
+        job.ready = time.time()
 
 
 def revive(session: Session, operation_id: str) -> None:
@@ -79,6 +89,8 @@ def revive(session: Session, operation_id: str) -> None:
         error="",
         evicted=False,
         ended=None,
+        ready=time.time(),
+        request_id=current_request_id(),
     )
     session.execute(fresh.where(own, Job.state.in_(ABANDONED)))
     session.execute(fresh.where(own, Job.evicted, needed))

@@ -46,6 +46,7 @@ class LeaseService(Servicer):
             seconds=seconds,
             task=ParseDict(job.task, pb.Task()),
             inputs=ready,
+            request_id=job.request_id,
             output_path=f"{job.owner}/{job.name}/{job.attempt}",
             # `last_attempt` changes when a job is revived, and then an older result may be gone.
             cache_key=hashed_id(

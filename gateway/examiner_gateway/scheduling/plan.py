@@ -10,6 +10,7 @@ from google.protobuf.json_format import MessageToDict
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from examiner_common.request_ids import current_request_id
 from examiner_gateway.resources import hashed_id
 from examiner_gateway.scheduling.jobs import ATTEMPTS, revive
 from examiner_gateway.storage.database import insert_new
@@ -55,6 +56,8 @@ class Plan:
             "inputs": given,
             "state": STATE_WAITING,
             "last_attempt": ATTEMPTS,
+            "request_id": current_request_id(),
+            "ready": time.time(),
         }
         self._jobs.setdefault(job_id, row)
         self._needs |= {(job_id, it.job) for it in inputs.values() if isinstance(it, Made)}

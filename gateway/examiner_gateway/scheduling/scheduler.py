@@ -1,17 +1,21 @@
 """Hands ready jobs to their services. Any number of gateways may run it at once."""
 
+import logging
 import time
 from collections import defaultdict
 
 from sqlalchemy import Select, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
+from examiner_common.request_ids import under_request_id
 from examiner_gateway.parts import Parts
-from examiner_gateway.scheduling.jobs import ABANDONED, SERVICES, end, interrupt, state_of
+from examiner_gateway.scheduling.jobs import ABANDONED, SERVICES, end, interrupt, is_blocked, state_of
 from examiner_gateway.storage.tables import Dependency, Job
 from pattern_examiner.client.channel import ServiceError
-from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_RUNNING, STATE_SUCCEEDED, STATE_WAITING
+from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_RUNNING, STATE_WAITING
 from pattern_examiner.v1.jobs_pb2 import EnqueueJobsRequest
+
+log = logging.getLogger(__name__)
 
 _BULK_QUEUED = 6
 """How many jobs of experiments wait in the queues, and so how many a person's job can be behind."""
@@ -19,24 +23,36 @@ _BULK_QUEUED = 6
 
 def schedule(parts: Parts) -> None:
     """One round."""
-    now, names = time.time(), defaultdict(list)
+    now, jobs = time.time(), defaultdict(list)
     with parts.database.write() as session:
         for job in _take(session, select(Job).where(Job.state == STATE_RUNNING, Job.deadline < now)):
             interrupt(job, "Its worker stopped answering.")
+            with under_request_id(job.request_id):
+                log.warning("%s: the worker of attempt %d stopped answering", job.name, job.attempt)
         _pass_on_failures(session)
         # Redis may have lost these, and a second delivery does no harm.
         overdue = _take(session, select(Job).where(Job.state == STATE_QUEUED, Job.deadline < now))
         for job in overdue + _ready(session):
             job.state, job.deadline = STATE_QUEUED, now + parts.settings.lease_seconds
-            names[SERVICES[job.kind]].append(job.name)
-    for service, own in names.items():
-        try:
-            parts.queues[service].EnqueueJobs(EnqueueJobsRequest(names=own), timeout=10)
-        except ServiceError as error:
-            ids = [name.partition("/")[2] for name in own]
-            stuck = update(Job).where(Job.id.in_(ids), Job.state == STATE_QUEUED)
+            jobs[SERVICES[job.kind]].append(job)
+    for service, own in jobs.items():
+        _hand_over(parts, service, own)
+
+
+def _hand_over(parts: Parts, service: str, jobs: list[Job]) -> None:
+    """While that fails, the jobs' stage says why."""
+    queued = update(Job).where(Job.id.in_([job.id for job in jobs]), Job.state == STATE_QUEUED)
+    waiting = f"Waiting for the {service}."
+    try:
+        parts.queues[service].EnqueueJobs(EnqueueJobsRequest(names=[job.name for job in jobs]), timeout=10)
+    except ServiceError as error:
+        log.warning("Jobs cannot be handed to the %s: %s", service, error)
+        with parts.database.write() as session:
+            session.execute(queued.values(deadline=time.time() + 1, stage=f"{waiting} {error}"))
+    else:
+        if any(job.stage.startswith(waiting) for job in jobs):
             with parts.database.write() as session:
-                session.execute(stuck.values(deadline=now + 2, stage=f"Waiting for the {service}. {error}"))
+                session.execute(queued.where(Job.stage.startswith(waiting)).values(stage=""))
 
 
 def expire_leases(parts: Parts) -> None:
@@ -68,11 +84,7 @@ def _pass_on_failures(session: Session) -> None:
 
 
 def _ready(session: Session) -> list[Job]:
-    needed = aliased(Job)
-    blocked = exists().where(
-        Dependency.job_id == Job.id, Dependency.needs_id == needed.id, needed.state != STATE_SUCCEEDED
-    )
-    ready = select(Job).where(Job.state == STATE_WAITING, ~blocked).order_by(Job.sequence)
+    ready = select(Job).where(Job.state == STATE_WAITING, ~is_blocked()).order_by(Job.sequence)
     jobs = _take(session, ready.filter_by(bulk=False))
     # In the plan's order, matrices are used soon after they are made.
     queued = session.scalar(select(func.count()).where(Job.state == STATE_QUEUED, Job.bulk)) or 0

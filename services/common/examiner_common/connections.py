@@ -39,3 +39,12 @@ def connect_redis(settings: Settings) -> redis.Redis:
     return redis.Redis.from_url(
         settings.require("redis_url"), socket_timeout=2, socket_connect_timeout=2, **redis_tls(settings)
     )
+
+
+def redis_fault(connection: redis.Redis) -> str:
+    """Why Redis does not answer. Empty if it does."""
+    try:
+        connection.ping()
+    except redis.RedisError as error:
+        return str(error).rstrip(".")
+    return ""

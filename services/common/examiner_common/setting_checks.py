@@ -40,7 +40,7 @@ def _url(text: str, schemes: str, example: str) -> SplitResult:
 
 
 def _database_url(text: str) -> None:
-    _url(text, r"(postgresql|sqlite)(\+\w+)?", "postgresql://user:password@host:5432/database")
+    _url(text, r"(postgres|postgresql|sqlite)(\+\w+)?", "postgresql://user:password@host:5432/database")
 
 
 def _redis_url(text: str) -> None:

@@ -42,3 +42,11 @@ def https_context(settings: Settings) -> ssl.SSLContext | None:
     first = contexts.current()
     first.sni_callback = use_newest  # called in every handshake, whether or not it names a server
     return first
+
+
+def web_trust(settings: Settings) -> ssl.SSLContext:
+    """For HTTPS to others, such as the sign-in provider: the system's CAs, and this deployment's."""
+    context = ssl.create_default_context()
+    if ca_file := settings.certificates.ca_file:
+        context.load_verify_locations(ca_file)
+    return context

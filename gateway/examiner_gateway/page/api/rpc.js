@@ -1,8 +1,10 @@
 // Calls to the gateway: the Connect protocol, with JSON.
 
+import { pause } from "./repeat.js";
 import { token } from "./session.js";
 
 const PASSING = ["unavailable", "deadline_exceeded", "aborted", "resource_exhausted", "internal", "unknown"];
+const WAITS = 3;
 const UNREACHABLE = "The server cannot be reached.";
 
 /** Tells when the gateway has "refused" the token. */
@@ -20,8 +22,11 @@ export class RpcError extends Error {
   }
 }
 
-/** Calls `method`, such as "RuleService/GetDataset". Throws an `RpcError`, or the reason of an aborted signal. */
-export async function call(method, request = {}, { signal, seconds = 120 } = {}) {
+/**
+ * Calls `method`, such as "RuleService/GetDataset". Throws an `RpcError`, or the reason of an aborted signal.
+ * When the gateway limits the rate, it `waits` that many times.
+ */
+export async function call(method, request = {}, { signal, seconds = 120, waits = WAITS } = {}) {
   const deadline = AbortSignal.timeout(seconds * 1000);
   let response, body;
   try {
@@ -38,6 +43,11 @@ export async function call(method, request = {}, { signal, seconds = 120 } = {})
   }
   signal?.throwIfAborted();
   if (response.ok) return body;
+  const wait = Number(response.headers.get("retry-after"));
+  if (body.code === "resource_exhausted" && wait && waits) {
+    await pause(wait);
+    return call(method, request, { signal, seconds, waits: waits - 1 });
+  }
   if (body.code === "unauthenticated") connection.dispatchEvent(new Event("refused"));
   throw new RpcError(body.code ?? "unknown", body.message || `The server answered ${response.status}.`);
 }

@@ -20,6 +20,7 @@ from google.protobuf.json_format import MessageToDict, Parse
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.jobs.work import Work
 from examiner_common.logs import describe, start_logging
+from examiner_common.request_ids import under_request_id
 from examiner_common.settings import Settings
 from pattern_examiner.client.messages import to_struct
 from pattern_examiner.errors import InputError
@@ -46,7 +47,9 @@ def main(modules: list[str]) -> None:
 
     while True:
         work = Work(Parse(lines.get(), Lease()), settings, store, _throttled(say))
-        say(finish=MessageToDict(_attempt(tasks, work)))
+        with under_request_id(work.lease.request_id):
+            log.debug("%s begins in process %d", work.lease.name, os.getpid())
+            say(finish=MessageToDict(_attempt(tasks, work)))
 
 
 def _listen(lines: SimpleQueue[str]) -> None:

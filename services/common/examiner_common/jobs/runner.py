@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -18,6 +18,8 @@ from grpc import StatusCode
 
 from examiner_common.cache import Cache
 from examiner_common.connections import connect_inside
+from examiner_common.metrics import JOBS
+from examiner_common.request_ids import under_request_id
 from examiner_common.settings import PREFIX, Settings
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, FinishJobRequest, Lease, Output, RenewJobRequest
@@ -26,6 +28,12 @@ from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub
 log = logging.getLogger(__name__)
 
 _RENEW_SECONDS = 0.5
+_ENDINGS = {
+    "output": "succeeded",
+    "error": "failed",
+    "interruption": "interrupted",
+    "handed_back": "handed_back",
+}
 
 
 class Child:
@@ -79,6 +87,15 @@ class Child:
         self._process.wait()
 
 
+@contextmanager
+def _logged(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ServiceError as error:
+        # ABORTED is routine: a second delivery, or a job that was cancelled.
+        log.log(logging.DEBUG if error.code == StatusCode.ABORTED else logging.WARNING, "%s: %s", name, error)
+
+
 class JobRunner:
     """Runs one job at a time, with the task functions in `modules`."""
 
@@ -94,20 +111,24 @@ class JobRunner:
         with self._busy:
             if self._stopping.is_set():
                 return
-            try:
+            with _logged(name):
                 lease = self._gateway.ClaimJob(ClaimJobRequest(name=name))
-                log.info("%s: attempt %d at %s", name, lease.attempt, lease.task.WhichOneof("kind"))
-                outcome = self._recall(lease) or self._supervise(lease)
-                outcome.name, outcome.attempt = name, lease.attempt
-                self._gateway.FinishJob(outcome)
-            except ServiceError as error:
-                # ABORTED is routine: a second delivery, or a job that was cancelled.
-                log.log(
-                    logging.DEBUG if error.code == StatusCode.ABORTED else logging.WARNING,
-                    "%s: %s",
-                    name,
-                    error,
-                )
+                with under_request_id(lease.request_id), _logged(name):
+                    self._attempt(lease)
+
+    def _attempt(self, lease: Lease) -> None:
+        kind, started, ending = str(lease.task.WhichOneof("kind")), time.monotonic(), "lost"
+        log.info("%s: attempt %d at %s", lease.name, lease.attempt, kind)
+        try:
+            outcome = self._recall(lease) or self._supervise(lease)
+            outcome.name, outcome.attempt = lease.name, lease.attempt
+            self._gateway.FinishJob(outcome)
+            ending = _ENDINGS[str(outcome.WhichOneof("outcome"))]
+        finally:
+            seconds = time.monotonic() - started
+            JOBS.labels(kind, ending).observe(seconds)
+            fields = {"job": lease.name, "kind": kind, "outcome": ending, "seconds": round(seconds, 3)}
+            log.info("%s: %s after %.1f s", lease.name, ending, seconds, extra={"fields": fields})
 
     def stop(self) -> None:
         """Hand back the job in hand, and take no other."""
