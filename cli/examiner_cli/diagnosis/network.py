@@ -66,10 +66,11 @@ def _handshake(connection: socket.socket, name: str, place: str, certificates: C
 
 
 def _plain(connection: socket.socket, place: str) -> Finding:
-    context = ssl.create_default_context()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # it trusts nobody
+    context.check_hostname = False
     context.set_alpn_protocols(["h2"])
     try:
-        context.wrap_socket(connection, server_hostname="unknown.invalid").close()
+        context.wrap_socket(connection).close()
     except ssl.SSLCertVerificationError:  # so it has shown a certificate
         return Finding(
             "fault", f"{place} speaks TLS.", f'Set {PREFIX}TLS_CA to its CA\'s file, or to "system".'
