@@ -1,6 +1,6 @@
 """Each match with the tokens around it, as the default recipe's views see it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +29,18 @@ class Surroundings:
     def take(self, rows: Indices) -> "Surroundings":
         used, span = np.unique(self.span[rows], return_inverse=True)
         return Surroundings(self.windows.take(rows), [self.spans[entry] for entry in used], span)
+
+    def texts(self) -> Iterator[tuple[str, str, str]]:
+        """What stands before, in and after each match. It is built from the tokens, so copies read alike."""
+        tokens, left, right = self.windows.tokens, self.windows.left[:, ::-1], self.windows.right
+        for entry, *sides in zip(self.span, left.tolist(), right.tolist(), strict=True):
+            before, matched, after = self.spans[entry]
+            start, end = (" ".join(tokens[token] for token in side if token) for side in sides)
+            yield (
+                start + " " * (before == " " and start != ""),
+                matched,
+                " " * (after == " " and end != "") + end,
+            )
 
 
 def read_surroundings(matches: Sequence[Span]) -> tuple[Surroundings, Indices]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pattern_examiner.embedding.recipes.autoencoder import Autoencoder
 from pattern_examiner.embedding.recipes.bow import BagOfWords
+from pattern_examiner.embedding.recipes.contextual import Contextual
 from pattern_examiner.embedding.recipes.default import Default
 from pattern_examiner.embedding.recipes.lsi import LatentSemantics
 from pattern_examiner.embedding.recipes.mean import Mean
@@ -16,7 +17,7 @@ from pattern_examiner.registry import Registry
 __all__ = ["RECIPES", "Encoder", "Recipe", "load_encoder"]
 
 RECIPES: Registry[Recipe] = Registry(
-    "recipe", [Default, Thesis, Mean, BagOfWords, TfIdf, LatentSemantics, Autoencoder]
+    "recipe", [Default, Contextual, Thesis, Mean, BagOfWords, TfIdf, LatentSemantics, Autoencoder]
 )
 
 

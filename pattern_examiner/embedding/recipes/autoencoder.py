@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from pattern_examiner.embedding.axes import row_blocks
-from pattern_examiner.embedding.neural import require_torch
+from pattern_examiner.embedding.neural import require_neural
 from pattern_examiner.embedding.recipes.context_recipe import ContextEncoder, ContextVectors, Vectoriser
 from pattern_examiner.embedding.recipes.vector_recipe import VectorRecipe
 from pattern_examiner.embedding.seeds import sample_rows
@@ -106,7 +106,7 @@ class Autoencoder(VectorRecipe):
     """The most distinct contexts to train and validate on. All are embedded."""
 
     def check(self, match_count: int) -> None:
-        require_torch("The recipe 'autoencoder'")
+        require_neural("The recipe 'autoencoder'", "torch")
         super().check(match_count)
 
     def _width(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from pattern_examiner.embedding.neural import require_torch, seeded_device
+from pattern_examiner.embedding.neural import require_neural, seeded_device
 from pattern_examiner.embedding.sentences import Sentences
 from pattern_examiner.embedding.trainers.trainer import STAGE, WordTrainer
 from pattern_examiner.features import Dense, Indices
@@ -27,7 +27,7 @@ class Nnlm(WordTrainer):
     """The size of the hidden layer."""
 
     def check(self) -> None:
-        require_torch("The word trainer 'nnlm'")
+        require_neural("The word trainer 'nnlm'", "torch")
 
     def train(
         self, sentences: Sentences, counts: dict[str, int], tokens: int, seed: int, progress: Progress
