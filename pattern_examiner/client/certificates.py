@@ -66,7 +66,9 @@ class Certificates:
         context = self.context()
         # Left to itself, gRPC trusts a list of its own, which lacks a CA that the hospital has installed.
         roots = "".join(map(ssl.DER_cert_to_PEM_cert, context.get_ca_certs(binary_form=True))).encode()
-        ca, key, chain = (path and path.read_bytes() for path in (self.ca_file, self.key, self.certificate))
+        ca, key, chain = (
+            path.read_bytes() if path else None for path in (self.ca_file, self.key, self.certificate)
+        )
         return ca or roots or None, key, chain
 
     def stamp(self) -> list[tuple[int, int]]:

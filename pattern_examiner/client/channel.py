@@ -1,6 +1,7 @@
 """gRPC channels on which every call has a token, a deadline, retries and a plain exception."""
 
 import json
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -117,7 +118,7 @@ class _Calls(grpc.UnaryUnaryClientInterceptor):
             given.metadata or ()
         )
         details = _Details(given.method, given.timeout or self.timeout, tuple(headers.items()))
-        give_up, backoff = time.monotonic() + self.patience, 0.05
+        give_up, backoff = math.inf, 0.05
         while True:
             call = continuation(details, request)
             code = call.code()
@@ -128,6 +129,8 @@ class _Calls(grpc.UnaryUnaryClientInterceptor):
             asked = dict(call.trailing_metadata() or ()).get(RETRY_HEADER, "")
             retry_after = int(asked) if asked.isdecimal() else 0
             pause = retry_after or backoff
+            # From the first failure, since it takes a while to learn that a replica has gone silent.
+            give_up = min(give_up, time.monotonic() + self.patience)
             if not (retry_after or code == grpc.StatusCode.UNAVAILABLE) or time.monotonic() + pause > give_up:
                 raise self._error(code, call.details(), retry_after)
             time.sleep(pause)

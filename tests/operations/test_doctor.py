@@ -47,11 +47,13 @@ def test_each_part_that_is_away_is_named_without_its_password(doctor, tmp_path):
     assert "hunter2" not in str(found)
 
 
-def test_a_database_is_unwell_until_it_is_migrated(doctor, tmp_path):
-    url = f"sqlite:///{tmp_path}/notes.sqlite"
+def test_a_database_is_unwell_until_it_is_migrated(doctor, postgres, tmp_path):
+    url = postgres.new_database()
     assert "pattern-examiner migrate" in doctor(database_url=url)["database"]
     run_cli("migrate", env=environment(home=tmp_path, database_url=url, migrate="false"))
-    assert doctor(database_url=url)["database"].startswith("ok")
+    found = doctor(database_url=url, gateway=f"127.0.0.1:{free_port()}")
+    assert found["database"].startswith("ok")
+    assert "ok: The clusterer's jobs: 0 running, 0 queued" in found["workers"]
 
 
 def test_redis_must_evict_only_the_cache(doctor, tmp_path):

@@ -1,5 +1,6 @@
 """The servers that every part is made of, in this process, around a service that only counts its calls."""
 
+import signal
 import socket
 import struct
 import sys
@@ -249,6 +250,32 @@ def test_a_rolling_restart_under_load_drops_no_call():
     for replica in replicas:
         replica.running.close()
     assert [one.exception() for one in callers] == [None] * 8
+
+
+SERVING = """
+import concurrent.futures, grpc
+server = grpc.server(concurrent.futures.ThreadPoolExecutor())
+probe = grpc.unary_unary_rpc_method_handler(lambda *_: print("called", flush=True) or b"")
+service = grpc.method_handlers_generic_handler("pattern_examiner.v1.ProbeService", {{"Probe": probe}})
+server.add_generic_rpc_handlers([service])
+server.add_insecure_port("127.0.0.1:{port}")
+server.start()
+server.wait_for_termination()
+"""
+
+
+def test_a_call_to_a_replica_that_has_gone_silent_is_repeated_on_another(monkeypatch, tmp_path):
+    monkeypatch.setattr(channel, "PING_SECONDS", 2)
+    port = free_port()
+    command = [sys.executable, "-c", SERVING.format(port=port)]
+    with Replica() as living, Process(command, environment(), tmp_path / "log") as frozen:
+        call = caller(f"ipv4:{living.address},127.0.0.1:{port}", patience=1)
+        eventually(lambda: frozen.check_alive() or (call() and "called" in frozen.log.read_text()))
+        frozen.process.send_signal(signal.SIGSTOP)
+        try:
+            assert [call().code() for _ in range(4)] == [grpc.StatusCode.OK] * 4
+        finally:
+            frozen.kill()
 
 
 def is_open(address):
