@@ -12,6 +12,7 @@ from pydantic import SecretStr
 
 from examiner_cli.processes import SERVICES, WORKERS, run_service
 from examiner_common.cache import MemoryCache
+from examiner_common.forgetting import forgetting_deleted
 from examiner_common.http_server import listen
 from examiner_common.jobs.worker import run_worker
 from examiner_common.lifecycle import Lifecycle
@@ -38,6 +39,7 @@ def run_embedded(settings: Settings, port: int | None, announce: bool) -> Iterat
         }
     )
     with ExitStack() as running:
+        running.enter_context(forgetting_deleted(settings))
         addresses = {
             name: f"{LOOPBACK}:{running.enter_context(run_service(name, settings, 0, Lifecycle()))}"
             for name in SERVICES

@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from examiner_cli.commands import (
+    access,
     audits,
     check,
     clusters,
+    deletion,
     doctor,
     examine,
     experiment,
@@ -34,7 +36,7 @@ _PANELS = {
     "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
     "Verdicts": (audits.audit, audits.report, audits.verify, check.check),
     "Mending a rule": (mending.fixes, mending.misses, mending.edit, mending.compare, mending.export),
-    "What is stored": (overview.rules, overview.runs),
+    "What is stored": (overview.rules, overview.runs, deletion.delete, deletion.deletions, access.log),
     "Exploring": (
         clusters.clusters,
         clusters.cluster,
@@ -93,6 +95,11 @@ def build_app() -> typer.Typer:
         "list": tokens.list_tokens,
         "revoke": tokens.revoke,
     }
+    project_commands: dict[str, Callable[..., None]] = {
+        "create": access.create_project,
+        "list": access.list_projects,
+        "grant": access.grant,
+    }
     filter_commands: dict[str, Callable[..., None]] = {
         "create": filters.create,
         "list": filters.list_filters,
@@ -112,6 +119,11 @@ def build_app() -> typer.Typer:
     app.add_typer(
         _group("Tokens for other people and programs.", token_commands),
         name="tokens",
+        rich_help_panel="What is stored",
+    )
+    app.add_typer(
+        _group("Projects, which keep teams' data apart.", project_commands),
+        name="projects",
         rich_help_panel="What is stored",
     )
     return app

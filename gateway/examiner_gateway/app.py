@@ -2,32 +2,42 @@
 
 import logging
 import socket
-import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from types import SimpleNamespace
 
 from google.protobuf import descriptor_pool
 
+from examiner_common.chores import repeating
 from examiner_common.endpoints import Servicers, endpoints
 from examiner_common.lifecycle import Lifecycle
 from examiner_common.server import serve_grpc
 from examiner_common.settings import Settings
-from examiner_gateway.access import Gatekeeper
+from examiner_gateway.access.gatekeeper import Gatekeeper
+from examiner_gateway.access.log import logged
+from examiner_gateway.access.tokens import clear_ended_sign_ins
+from examiner_gateway.api.access_log import AccessLogService
 from examiner_gateway.api.audits import AuditService
 from examiner_gateway.api.checks import CheckService
 from examiner_gateway.api.clusterings import ClusteringService
 from examiner_gateway.api.comparisons import ComparisonService
 from examiner_gateway.api.compute import ComputeService
+from examiner_gateway.api.deletions import DeletionService
 from examiner_gateway.api.embeddings import EmbeddingService
 from examiner_gateway.api.experiments import ExperimentService
 from examiner_gateway.api.filters import FilterService
 from examiner_gateway.api.fixes import FixService
 from examiner_gateway.api.models import ModelService
 from examiner_gateway.api.operations import OperationService
+from examiner_gateway.api.projects import ProjectService
 from examiner_gateway.api.rules import RuleService
 from examiner_gateway.api.sheets import SheetService
 from examiner_gateway.api.tokens import TokenService
 from examiner_gateway.api.uploads import UploadService
+from examiner_gateway.deleting.retention import delete_expired
+from examiner_gateway.deleting.sweeping import sweep_deletions
 from examiner_gateway.importing.commit import clear_idle_uploads
 from examiner_gateway.parts import Parts, Servicer
 from examiner_gateway.rate_limit import rate_limited
@@ -35,23 +45,27 @@ from examiner_gateway.scheduling.backlog import backlog_in_metrics
 from examiner_gateway.scheduling.eviction import evict_matrices
 from examiner_gateway.scheduling.leases import LeaseService
 from examiner_gateway.scheduling.scheduler import expire_leases, schedule
+from examiner_gateway.storage.database import Database
 from examiner_gateway.web import serve_web
 from pattern_examiner.client.channel import ServiceError
 
 log = logging.getLogger(__name__)
 
 PUBLIC = (
+    AccessLogService,
     AuditService,
     CheckService,
     ClusteringService,
     ComparisonService,
     ComputeService,
+    DeletionService,
     EmbeddingService,
     ExperimentService,
     FilterService,
     FixService,
     ModelService,
     OperationService,
+    ProjectService,
     RuleService,
     SheetService,
     TokenService,
@@ -75,7 +89,7 @@ def run_gateway(
     `alone` says that this process runs everything, so that unfinished jobs can go on at once.
     """
     parts = Parts(settings)
-    parts.database.migrate()
+    _prepare(parts.database, settings.migrate)
     parts.artifacts.check_format()
     if alone:
         expire_leases(parts)
@@ -88,40 +102,39 @@ def run_gateway(
         port = running.enter_context(serve_grpc(every, guard, settings, port, lifecycle, internal=False))
         running.enter_context(serve_web(endpoints(public, guard), web, settings, lifecycle))
         running.enter_context(backlog_in_metrics(parts.database))
-        running.enter_context(_repeating(schedule, parts, 1, parts.jobs_changed))
-        running.enter_context(_repeating(evict_matrices, parts, 5, threading.Event()))
-        running.enter_context(_repeating(clear_idle_uploads, parts, 60, threading.Event()))
+        for chore, seconds, wake in (
+            (schedule, 1, parts.jobs_changed),
+            (sweep_deletions, 1, parts.deletions_changed),
+            (evict_matrices, 5, None),
+            (clear_idle_uploads, 60, None),
+            (delete_expired, 60, None),
+            (clear_ended_sign_ins, 3600, None),
+        ):
+            running.enter_context(repeating(chore.__name__, partial(chore, parts), seconds, wake))
         yield port, web.getsockname()[1]
 
 
+def _prepare(database: Database, migrate: bool) -> None:
+    """Wait for the database, which may start after the gateway does."""
+    while True:
+        try:
+            if migrate:
+                database.migrate()
+            if database.is_current():
+                return
+            log.warning("Waiting for `pattern-examiner migrate` to bring the schema up to date")
+        except ServiceError as error:
+            log.warning("Waiting for the database. %s", error)
+        time.sleep(2)
+
+
 def _servicers(parts: Parts, *classes: type[Servicer]) -> Servicers:
-    pool = descriptor_pool.Default()
-    return {pool.FindServiceByName(f"pattern_examiner.v1.{one.__name__}"): one(parts) for one in classes}
-
-
-@contextmanager
-def _repeating(
-    chore: Callable[[Parts], None], parts: Parts, seconds: float, wake: threading.Event
-) -> Iterator[None]:
-    """Do a chore every few seconds, and whenever `wake` is set, whatever went wrong the time before."""
-    stop = threading.Event()
-
-    def repeat() -> None:
-        while not stop.is_set():
-            try:
-                chore(parts)
-            except ServiceError as error:
-                log.warning("%s: %s", chore.__name__, error)
-            except Exception:
-                log.exception("%s failed", chore.__name__)
-            wake.wait(seconds)
-            wake.clear()
-
-    thread = threading.Thread(target=repeat, name=chore.__name__, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        wake.set()
-        thread.join()
+    servicers = {}
+    for one in classes:
+        service, own = (
+            descriptor_pool.Default().FindServiceByName(f"pattern_examiner.v1.{one.__name__}"),
+            one(parts),
+        )
+        handlers = {rpc.name: logged(parts.database, rpc, getattr(own, rpc.name)) for rpc in service.methods}
+        servicers[service] = SimpleNamespace(**handlers)
+    return servicers

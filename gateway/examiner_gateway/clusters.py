@@ -1,7 +1,6 @@
 """A finished clustering's members, and what the random samples of its clusters say."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import TypeAlias
@@ -12,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.assignments import Description, load_assignment
+from examiner_common.forgetting import kept_in_memory
 from examiner_gateway.labels import Counted
 from examiner_gateway.resources import find, newest_first, not_found, not_ready, split_number
 from examiner_gateway.scheduling.jobs import artifact_of
@@ -110,6 +110,6 @@ def finished_clusterings() -> Select[Clustering]:
     return newest_first(Clustering).join(Clustering.job).where(Job.state == STATE_SUCCEEDED)
 
 
-@lru_cache(maxsize=16)
+@kept_in_memory(16)
 def _load(folder: Path) -> tuple[Indices, Description]:
     return load_assignment(folder), Description.load(folder)

@@ -1,12 +1,11 @@
 """A dataset's matches with their cluster, label and score, as one file."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from sqlalchemy.orm import Session
 
 from examiner_common.records import read_documents, read_match_records
+from examiner_common.scratch import scratch_folder
 from examiner_gateway.clusters import Finished
 from examiner_gateway.datasets import adopted_features, current_ledger, newest_clustering
 from examiner_gateway.labels import counted_labels
@@ -18,6 +17,11 @@ from pattern_examiner.export import ExportRow, check_export, write_export
 from pattern_examiner.v1.estimator_pb2 import PredictMatchesRequest
 
 
+def exports_of(dataset: Dataset) -> str:
+    """Where its exports wait to be fetched."""
+    return f"{dataset.name}/exports/{dataset.fingerprint[:20]}"
+
+
 def export(parts: Parts, session: Session, dataset: Dataset, file_format: str) -> bytes:
     check_export(dataset.match_count, file_format)
     extracted = sorted(
@@ -27,8 +31,8 @@ def export(parts: Parts, session: Session, dataset: Dataset, file_format: str) -
             for name in match.extracted
         }
     )
-    with tempfile.TemporaryDirectory(dir=parts.settings.folder("scratch")) as scratch:
-        path, rows = Path(scratch, "export"), _rows(parts, session, dataset)
+    with scratch_folder(parts.settings) as scratch:
+        path, rows = scratch / "export", _rows(parts, session, dataset)
         write_export(
             rows, path, file_format, extracted_fields=extracted, metadata_fields=dataset.metadata_fields
         )

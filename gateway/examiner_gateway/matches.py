@@ -1,5 +1,6 @@
 """Matches in their contexts, read from the database."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
@@ -18,7 +19,15 @@ from pattern_examiner.v1.common_pb2 import Context
 CONTEXT_CHARACTERS = 300
 WHOLE_DOCUMENT = MAX_NOTE
 
+ERASED_PREFIX = "deleted-"
+_ERASED = Context(match="[deleted]")
+
 T = TypeVar("T")
+
+
+def is_erased(document_id: str) -> bool:
+    """Whether it is the blank that stands where a deleted document was."""
+    return bool(re.fullmatch(ERASED_PREFIX + "[0-9a-f]{20}", document_id))
 
 
 def slices(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
@@ -34,6 +43,14 @@ def find_match(session: Session, name: str) -> tuple[Dataset, int]:
     if index >= dataset.match_count:
         raise not_found(name)
     return dataset, index
+
+
+def still_readable(session: Session, dataset: Dataset, indices: Sequence[int]) -> list[int]:
+    """Those of the matches whose documents have not been deleted."""
+    own = select(Match.position, Match.document_id).filter_by(dataset_id=dataset.id)
+    rows = (row for some in slices(indices) for row in session.execute(own.where(Match.position.in_(some))))
+    erased = {index for index, document_id in rows if is_erased(document_id)}
+    return [index for index in indices if index not in erased]
 
 
 def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[str, str]:
@@ -69,14 +86,19 @@ def load_matches(
     matches = []
     for index in indices:
         row, label = rows[index], labels.get(index)
-        match = in_context(texts[row.document_id], row.start, row.end, reach)
+        erased = is_erased(row.document_id)
+        match = (
+            pb.Match(context=_ERASED)
+            if erased
+            else in_context(texts[row.document_id], row.start, row.end, reach)
+        )
         match.name, match.index, match.id, match.document_id = (
             f"{dataset.name}/matches/{index}",
             index,
             row.id,
             row.document_id,
         )
-        match.extracted.update(row.extracted)
+        match.extracted.update({} if erased else row.extracted)
         match.metadata.update(row.fields)
         if label:
             match.answer, match.reason = ANSWERS[label.ok], label.reason

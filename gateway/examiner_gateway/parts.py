@@ -29,6 +29,7 @@ class Parts:
         self.queues = {"embedder": QueueServiceStub(embedder), "clusterer": QueueServiceStub(clusterer)}
         self.jobs_changed = threading.Event()
         """Set it to have the scheduler look now, and not at its next round."""
+        self.deletions_changed = threading.Event()
 
 
 class Servicer:

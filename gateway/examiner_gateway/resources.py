@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
 from uuid import uuid4
@@ -39,7 +40,7 @@ def not_ready(message: str) -> ServiceError:
 def find(session: Session, table: type[R], name: str, *, lock: bool = False) -> R:
     """The row that a name stands for. With `lock`, other writers that lock it wait for this transaction."""
     collection, _, row_id = name.partition("/")
-    if collection != table.__tablename__ or not (row_id.isascii() and row_id.isalnum()):
+    if collection != table.__tablename__ or not re.fullmatch("[0-9A-Za-z-]{1,100}", row_id):
         raise InputError(f"Expected a name like {table.__tablename__}/<id>, got {name[:100]!r}.")
     if (row := session.get(table, row_id, with_for_update={"key_share": True} if lock else None)) is None:
         raise not_found(name)
@@ -71,10 +72,10 @@ class Paged(Protocol):
     page_token: str
 
 
-def page_bounds(request: Paged) -> tuple[int, int]:
+def page_bounds(request: Paged, digits: int = 9) -> tuple[int, int]:
     """Where a page starts, and the most that it may hold."""
     token = request.page_token or "0"
-    if request.page_size < 0 or not (token.isascii() and token.isdigit() and len(token) < 10):
+    if request.page_size < 0 or not (token.isascii() and token.isdigit() and len(token) <= digits):
         raise InputError("page_size may not be negative, and page_token must come from the page before.")
     return int(token), min(request.page_size or 100, 1000)
 

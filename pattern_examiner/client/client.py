@@ -1,7 +1,7 @@
 """The gateway's API for Python: a few methods for the usual jobs, and a typed stub for every service."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -20,6 +20,7 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.matches import Document, Match, Span
 from pattern_examiner.progress import Progress, silent
 from pattern_examiner.v1 import (
+    access_log_pb2_grpc,
     audits_pb2,
     audits_pb2_grpc,
     checks_pb2,
@@ -28,6 +29,8 @@ from pattern_examiner.v1 import (
     clusterings_pb2_grpc,
     comparisons_pb2_grpc,
     compute_pb2_grpc,
+    deletions_pb2,
+    deletions_pb2_grpc,
     embeddings_pb2_grpc,
     experiments_pb2_grpc,
     filters_pb2,
@@ -37,6 +40,7 @@ from pattern_examiner.v1 import (
     models_pb2_grpc,
     operations_pb2,
     operations_pb2_grpc,
+    projects_pb2_grpc,
     rules_pb2,
     rules_pb2_grpc,
     sheets_pb2_grpc,
@@ -95,6 +99,7 @@ class Client:
                 )
             address, token = location.address, token or location.token
             ca = location.ca if ca is None else ca
+        self._patience = patience
         self._channel = connect(
             address,
             token,
@@ -103,17 +108,20 @@ class Client:
             project=discovery.variable("PROJECT") if project is None else project,
             certificates=Certificates(discovery.variable("TLS_CA") if ca is None else ca),
         )
+        self.access_log = access_log_pb2_grpc.AccessLogServiceStub(self._channel)
         self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
         self.checks = checks_pb2_grpc.CheckServiceStub(self._channel)
         self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)
         self.comparisons = comparisons_pb2_grpc.ComparisonServiceStub(self._channel)
         self.compute = compute_pb2_grpc.ComputeServiceStub(self._channel)
+        self.deletions = deletions_pb2_grpc.DeletionServiceStub(self._channel)
         self.embeddings = embeddings_pb2_grpc.EmbeddingServiceStub(self._channel)
         self.experiments = experiments_pb2_grpc.ExperimentServiceStub(self._channel)
         self.filters = filters_pb2_grpc.FilterServiceStub(self._channel)
         self.fixes = fixes_pb2_grpc.FixServiceStub(self._channel)
         self.models = models_pb2_grpc.ModelServiceStub(self._channel)
         self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
+        self.projects = projects_pb2_grpc.ProjectServiceStub(self._channel)
         self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
         self.sheets = sheets_pb2_grpc.SheetServiceStub(self._channel)
         self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
@@ -281,6 +289,44 @@ class Client:
         return self.checks.GetCheck(
             checks_pb2.GetCheckRequest(name=self.wait(operation.name, progress).result)
         )
+
+    def delete(
+        self,
+        target: str = "",
+        *,
+        documents: Collection[str] | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> deletions_pb2.Deletion:
+        """Delete a dataset, a rule or a corpus for good, or only some `documents` of it, and wait for the sweep.
+
+        Without a target, the documents go from the whole project. A `dry_run` only says what would go.
+        """
+        if documents is not None and (isinstance(documents, str) or not documents):
+            raise InputError(
+                "documents must be a list of one or more ids. Leave it out to delete the whole target."
+            )
+        deletion = self.deletions.CreateDeletion(
+            deletions_pb2.CreateDeletionRequest(
+                target=target,
+                document_ids=documents,
+                force=force,
+                validate_only=dry_run,
+                request_id=uuid4().hex,
+            )
+        )
+        give_up = time.monotonic() + self._patience
+        while not (dry_run or deletion.done):
+            if not deletion.error:
+                give_up = time.monotonic() + self._patience
+            elif time.monotonic() > give_up:
+                raise ServiceError(
+                    grpc.StatusCode.UNAVAILABLE,
+                    f"{deletion.name} is not swept up yet, and the gateway keeps trying: {deletion.error}",
+                )
+            time.sleep(0.3)
+            deletion = self.deletions.GetDeletion(deletions_pb2.GetDeletionRequest(name=deletion.name))
+        return deletion
 
     def wait(self, operation: str, progress: Progress = silent) -> Operation:
         """Wait until an operation has succeeded. Raises `OperationError` if it does not."""

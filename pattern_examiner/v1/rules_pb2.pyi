@@ -112,6 +112,7 @@ class Dataset(_message.Message):
     LABEL_COUNT_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     METADATA_FIELDS_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     EMBEDDING_FIELD_NUMBER: _builtins.int
     CLUSTERING_FIELD_NUMBER: _builtins.int
     OPERATION_FIELD_NUMBER: _builtins.int
@@ -153,6 +154,10 @@ class Dataset(_message.Message):
         """The metadata fields that its matches have."""
 
     @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the retention period deletes it, if there is one."""
+
+    @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was imported."""
 
@@ -169,6 +174,7 @@ class Dataset(_message.Message):
         label_count: _builtins.int = ...,
         fingerprint: _builtins.str = ...,
         metadata_fields: _abc.Iterable[_builtins.str] | None = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
         embedding: _builtins.str = ...,
         clustering: _builtins.str = ...,
         operation: _builtins.str = ...,
@@ -176,9 +182,9 @@ class Dataset(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         check: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "expire_time", b"expire_time", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -29,13 +29,13 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_UNSPECIFIED: _Role.ValueType  # 0
     """Not valid."""
     ROLE_ADMIN: _Role.ValueType  # 1
-    """Everything, tokens included."""
+    """Everything in the project, its tokens and its access log included."""
     ROLE_ENGINEER: _Role.ValueType  # 2
-    """Upload, cluster, audit, label and experiment."""
+    """Upload, cluster, audit, label, experiment and delete."""
     ROLE_REVIEWER: _Role.ValueType  # 3
     """Read and label."""
     ROLE_SERVICE: _Role.ValueType  # 4
-    """A pipeline or another service: upload, compute and read, but not label."""
+    """A pipeline or another service: upload, compute and read, but not label or delete."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a token's holder may do."""
@@ -43,13 +43,13 @@ class Role(_Role, metaclass=_RoleEnumTypeWrapper):
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 """Not valid."""
 ROLE_ADMIN: Role.ValueType  # 1
-"""Everything, tokens included."""
+"""Everything in the project, its tokens and its access log included."""
 ROLE_ENGINEER: Role.ValueType  # 2
-"""Upload, cluster, audit, label and experiment."""
+"""Upload, cluster, audit, label, experiment and delete."""
 ROLE_REVIEWER: Role.ValueType  # 3
 """Read and label."""
 ROLE_SERVICE: Role.ValueType  # 4
-"""A pipeline or another service: upload, compute and read, but not label."""
+"""A pipeline or another service: upload, compute and read, but not label or delete."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -63,6 +63,8 @@ class Token(_message.Message):
     ROLE_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    PROJECT_FIELD_NUMBER: _builtins.int
+    SIGN_IN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """tokens/{id}. Output only."""
     holder: _builtins.str
@@ -71,6 +73,10 @@ class Token(_message.Message):
     """What it allows."""
     secret: _builtins.str
     """The secret. Only CreateToken returns it, and only its hash is stored."""
+    project: _builtins.str
+    """projects/{id}: where it has that role. Output only."""
+    sign_in: _builtins.bool
+    """True if it stands for a sign-in through OpenID Connect. Output only."""
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When it stops working; by default 90 days after it is made."""
@@ -83,10 +89,12 @@ class Token(_message.Message):
         role: Global___Role.ValueType = ...,
         secret: _builtins.str = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        project: _builtins.str = ...,
+        sign_in: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "holder", b"holder", "name", b"name", "role", b"role", "secret", b"secret"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "holder", b"holder", "name", b"name", "project", b"project", "role", b"role", "secret", b"secret", "sign_in", b"sign_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -108,6 +116,23 @@ class GetCallerRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetCallerRequest: _TypeAlias = GetCallerRequest  # noqa: Y015
+
+@_typing.final
+class SignOutRequest(_message.Message):
+    """The request of SignOut."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SignOutRequest: _TypeAlias = SignOutRequest  # noqa: Y015
 
 @_typing.final
 class CreateTokenRequest(_message.Message):

@@ -41,6 +41,11 @@ class TokenServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_tokens__pb2.GetCallerRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_tokens__pb2.Token.FromString,
                 _registered_method=True)
+        self.SignOut = channel.unary_unary(
+                '/pattern_examiner.v1.TokenService/SignOut',
+                request_serializer=pattern__examiner_dot_v1_dot_tokens__pb2.SignOutRequest.SerializeToString,
+                response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+                _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/pattern_examiner.v1.TokenService/CreateToken',
                 request_serializer=pattern__examiner_dot_v1_dot_tokens__pb2.CreateTokenRequest.SerializeToString,
@@ -69,15 +74,22 @@ class TokenServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SignOut(self, request, context):
+        """Revokes the caller's own token if it stands for a sign-in. Any other goes on working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateToken(self, request, context):
-        """Makes a token. Its secret is shown this once.
+        """Makes a token for the project. Its secret is shown this once.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListTokens(self, request, context):
-        """Lists tokens, newest first.
+        """Lists the project's tokens, and the sign-ins of people who may enter it, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -97,6 +109,11 @@ def add_TokenServiceServicer_to_server(servicer, server):
                     servicer.GetCaller,
                     request_deserializer=pattern__examiner_dot_v1_dot_tokens__pb2.GetCallerRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_tokens__pb2.Token.SerializeToString,
+            ),
+            'SignOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOut,
+                    request_deserializer=pattern__examiner_dot_v1_dot_tokens__pb2.SignOutRequest.FromString,
+                    response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
             ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
@@ -142,6 +159,33 @@ class TokenService:
             '/pattern_examiner.v1.TokenService/GetCaller',
             pattern__examiner_dot_v1_dot_tokens__pb2.GetCallerRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_tokens__pb2.Token.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.TokenService/SignOut',
+            pattern__examiner_dot_v1_dot_tokens__pb2.SignOutRequest.SerializeToString,
+            google_dot_protobuf_dot_empty__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

@@ -19,10 +19,12 @@ class TokenServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     GetCaller: _grpc.UnaryUnaryMultiCallable[_tokens_pb2.GetCallerRequest, _tokens_pb2.Token]
     """Gets the caller's own token."""
+    SignOut: _grpc.UnaryUnaryMultiCallable[_tokens_pb2.SignOutRequest, _empty_pb2.Empty]
+    """Revokes the caller's own token if it stands for a sign-in. Any other goes on working."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_tokens_pb2.CreateTokenRequest, _tokens_pb2.Token]
-    """Makes a token. Its secret is shown this once."""
+    """Makes a token for the project. Its secret is shown this once."""
     ListTokens: _grpc.UnaryUnaryMultiCallable[_tokens_pb2.ListTokensRequest, _tokens_pb2.ListTokensResponse]
-    """Lists tokens, newest first."""
+    """Lists the project's tokens, and the sign-ins of people who may enter it, newest first."""
     DeleteToken: _grpc.UnaryUnaryMultiCallable[_tokens_pb2.DeleteTokenRequest, _empty_pb2.Empty]
     """Revokes a token. Its holder's labels stay."""
 
@@ -38,12 +40,20 @@ class TokenServiceServicer(metaclass=_abc_1.ABCMeta):
         """Gets the caller's own token."""
 
     @_abc_1.abstractmethod
+    def SignOut(
+        self,
+        request: _tokens_pb2.SignOutRequest,
+        context: _grpc.ServicerContext,
+    ) -> _empty_pb2.Empty:
+        """Revokes the caller's own token if it stands for a sign-in. Any other goes on working."""
+
+    @_abc_1.abstractmethod
     def CreateToken(
         self,
         request: _tokens_pb2.CreateTokenRequest,
         context: _grpc.ServicerContext,
     ) -> _tokens_pb2.Token:
-        """Makes a token. Its secret is shown this once."""
+        """Makes a token for the project. Its secret is shown this once."""
 
     @_abc_1.abstractmethod
     def ListTokens(
@@ -51,7 +61,7 @@ class TokenServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tokens_pb2.ListTokensRequest,
         context: _grpc.ServicerContext,
     ) -> _tokens_pb2.ListTokensResponse:
-        """Lists tokens, newest first."""
+        """Lists the project's tokens, and the sign-ins of people who may enter it, newest first."""
 
     @_abc_1.abstractmethod
     def DeleteToken(

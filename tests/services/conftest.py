@@ -1,8 +1,36 @@
+"""A module with the mark `on_every_store` runs twice: on SQLite and a folder, and on PostgreSQL and S3."""
+
 from contextlib import contextmanager
 
 import pytest
 
 from pattern_examiner.client import ServiceError
+from tests.processes import Server
+
+
+def pytest_generate_tests(metafunc):
+    if "server" in metafunc.fixturenames and metafunc.definition.get_closest_marker("on_every_store"):
+        metafunc.parametrize("stores", ["sqlite", "postgresql"], indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
+def stores(request):
+    import os
+
+    return getattr(request, "param", os.environ.get("STORES", "sqlite"))
+
+
+@pytest.fixture(scope="session")
+def server_on_postgresql(tmp_path_factory, postgres, s3):
+    bucket, keys = s3.new_bucket()
+    folder = tmp_path_factory.mktemp("server")
+    with Server(folder, keys, database_url=postgres.new_database(), artifacts_url=bucket) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server(request, stores):
+    return request.getfixturevalue("server" if stores == "sqlite" else "server_on_postgresql")
 
 
 @pytest.fixture

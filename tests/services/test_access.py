@@ -1,61 +1,92 @@
+import re
+import time
+from pathlib import Path
+
 import grpc
 import httpx
 import pytest
-from google.protobuf import descriptor_pool
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
-from examiner_gateway.access import ROLES
-from examiner_gateway.app import PUBLIC
-from pattern_examiner.client import Client, ServiceError
-from pattern_examiner.client.channel import connect
+from examiner_common.server import REFLECTION
+from examiner_gateway.access.rules import RULES
+from pattern_examiner.client import Client
 from pattern_examiner.v1 import tokens_pb2 as pb
+from pattern_examiner.v1.access_log_pb2 import ACTION_DELETE, ACTION_LABEL
+from tests.calls import METHODS, by_grpc, call, methods_of
 from tests.examples import numbered, upload
+from tests.processes import eventually
+
+INTERNAL = {"ClustererService", "EmbedderService", "EstimatorService", "LeaseService", "QueueService"}
+REVIEWERS_MAY = (
+    "Get",
+    "List",
+    "Estimate",
+    "AssignMatches",
+    "CreateAudit",
+    "CreateLabel",
+    "LabelMiss",
+    "SampleCluster",
+    "FindNearestWords",
+    "ClusterWords",
+    "PlotExperiment",
+    "SignOut",
+)
+ADMINS_ONLY = {
+    "CreateToken",
+    "ListTokens",
+    "DeleteToken",
+    "ListAccessEvents",
+    "UpdateProject",
+    "CreateProject",
+}
 
 
-def methods_of(*services):
-    pool = descriptor_pool.Default()
-    return [one for name in services for one in pool.FindServiceByName(f"pattern_examiner.v1.{name}").methods]
+def test_every_rpc_in_the_proto_has_an_access_rule():
+    sources = (Path(__file__).parents[2] / "proto").rglob("*.proto")
+    services = {name for path in sources for name in re.findall(r"^service (\w+)", path.read_text(), re.M)}
+    public = {method.full_name for method in methods_of(*services - INTERNAL)}
+
+    assert public == {method.full_name for method in METHODS} == set(RULES) - {REFLECTION}
 
 
-METHODS = methods_of(*(service.__name__ for service in PUBLIC))
+def holds_notes(message, seen=()):
+    inner = [
+        field.message_type
+        for field in message.fields
+        if field.message_type and field.message_type not in seen
+    ]
+    return message.name in ("Context", "File", "FilePart", "Term") or any(
+        holds_notes(one, (*seen, message)) for one in inner
+    )
 
 
-def status_of(server, method, secret):
-    """The status of an empty request, by gRPC."""
-    with connect(server.address, secret, timeout=30, patience=0) as channel:
-        try:
-            channel.unary_unary(f"/{method.containing_service.full_name}/{method.name}")(b"")
-        except ServiceError as error:
-            return error.code.name
-        except ValueError:
-            return "INVALID_ARGUMENT"
-    return "OK"
-
-
-def test_every_rpc_has_an_access_rule():
-    assert {method.full_name for method in METHODS} == {
-        name for name in ROLES if name.startswith("pattern_examiner")
-    }
+def test_every_rpc_that_can_answer_with_notes_is_logged():
+    telling = [method for method in METHODS if holds_notes(method.output_type)]
+    assert len(telling) > 10
+    assert [method.name for method in telling if not RULES[method.full_name].action] == []
 
 
 @pytest.mark.parametrize("secret", ["", "wrong"])
 def test_no_rpc_answers_without_a_token(server, secret):
     for method in METHODS:
-        assert status_of(server, method, secret) == "UNAUTHENTICATED"
-        assert server.post(f"{method.containing_service.name}/{method.name}", {}, secret).status_code == 401
+        assert {answer.code for answer in call(server, method, {}, secret)} == {"UNAUTHENTICATED"}
 
 
 @pytest.mark.parametrize("role", ["admin", "engineer", "reviewer", "service"])
 def test_each_role_gets_what_the_table_says_and_an_empty_request_breaks_nothing(server, role):
     secret = server.secret_for(f"The {role}", role)
     for method in METHODS:
-        allowed = pb.Role.Value(f"ROLE_{role.upper()}") in ROLES[method.full_name]
-        by_json = server.post(f"{method.containing_service.name}/{method.name}", {}, secret)
-        assert status_of(server, method, secret) in (
-            ("OK", "INVALID_ARGUMENT") if allowed else ("PERMISSION_DENIED",)
-        )
-        assert by_json.status_code in ((200, 400) if allowed else (403,))
+        rule = RULES[method.full_name]
+        allowed = pb.Role.Value(f"ROLE_{role.upper()}") in rule.roles and not rule.installation
+        for answer in call(server, method, {}, secret):
+            assert answer.code in (("OK", "INVALID_ARGUMENT") if allowed else ("PERMISSION_DENIED",)), (
+                method.name
+            )
+        if allowed:  # so that a slip in the table shows too
+            assert role == "admin" or method.name not in ADMINS_ONLY
+            assert role != "reviewer" or method.name.startswith(REVIEWERS_MAY)
+            assert role != "service" or rule.action not in (ACTION_LABEL, ACTION_DELETE)
 
 
 def test_a_reviewer_labels_under_their_own_name_and_a_pipeline_cannot_label(server, client, refused):
@@ -70,7 +101,7 @@ def test_a_reviewer_labels_under_their_own_name_and_a_pipeline_cannot_label(serv
 
 def test_only_workers_take_leases(server):
     for method in methods_of("LeaseService"):
-        assert status_of(server, method, server.token) == "PERMISSION_DENIED"
+        assert by_grpc(server, method, {}, server.token).code == "PERMISSION_DENIED"
         assert server.post(f"LeaseService/{method.name}", {}).status_code == 404
 
 
@@ -86,6 +117,13 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(server, client, refused):
         client.tokens.DeleteToken(pb.DeleteTokenRequest(name=token.name))
         with refused("UNAUTHENTICATED"):
             leaver.tokens.GetCaller(pb.GetCallerRequest())
+
+
+def test_a_token_expires(server, client):
+    wanted = pb.Token(holder="Visitor", role=pb.ROLE_REVIEWER, expire_time={"seconds": int(time.time()) + 5})
+    secret = client.tokens.CreateToken(pb.CreateTokenRequest(token=wanted)).secret
+    eventually(lambda: server.post("TokenService/GetCaller", {}, secret).status_code == 401, 30)
+    assert time.time() >= wanted.expire_time.seconds
 
 
 def test_health_and_the_page_are_open_but_reflection_is_not(server):

@@ -80,4 +80,7 @@ def _process() -> Iterator[tuple[Settings, Lifecycle]]:
     start_logging(settings.log_level, settings.log_format)
     stop_on_sigterm(settings.drain_delay_seconds)
     with serve_monitor(settings, lifecycle):
-        yield settings, lifecycle
+        from examiner_common.forgetting import forgetting_deleted
+
+        with forgetting_deleted(settings):
+            yield settings, lifecycle

@@ -14,7 +14,7 @@ from examiner_gateway.resources import as_time, find, newest_first, page_of, pag
 from examiner_gateway.scheduling.clustering import plan_clustering
 from examiner_gateway.scheduling.jobs import artifact_of, state_of, summary_of
 from examiner_gateway.scheduling.status import start_operation
-from examiner_gateway.storage.tables import Clustering, Operation, Sample
+from examiner_gateway.storage.tables import Clustering, Operation, OperationJob, Sample
 from pattern_examiner.errors import InputError
 from pattern_examiner.estimation import decide
 from pattern_examiner.v1 import clusterings_pb2 as pb
@@ -144,7 +144,8 @@ class ClusteringService(Servicer):
 
 def _to_proto(session: Session, row: Clustering) -> pb.Clustering:
     task, summary = ParseDict(row.job.task, Task()).cluster, summary_of(row.job)
-    operation = session.scalars(newest_first(Operation).filter_by(result=row.name).limit(1)).one()
+    making = newest_first(Operation).join(OperationJob).where(OperationJob.job_id == row.job_id)
+    operation = session.scalar(making.limit(1))
     return pb.Clustering(
         name=row.name,
         dataset=f"datasets/{row.dataset_id}",
@@ -153,7 +154,7 @@ def _to_proto(session: Session, row: Clustering) -> pb.Clustering:
         method=task.method if task.HasField("method") else None,
         title=row.title,
         state=state_of(row.job),
-        operation=operation.name,
+        operation=operation.name if operation else "",
         cluster_count=int(summary.get("clusters", 0)),
         note=summary.get("note", ""),
         threshold=row.threshold,

@@ -92,7 +92,7 @@ class FilterService(Servicer):
         tag = f"{source.version.tag} filter {row.number} at {request.threshold:g}".strip()
         name = save_kept(self.parts, source, kept.tolist(), tag)
         with self.read() as session:
-            return dataset_to_proto(session, find(session, Dataset, name))
+            return dataset_to_proto(session, self.parts.settings, find(session, Dataset, name))
 
     def _decisions(self, session: Session, name: str) -> tuple[Embedding, FreezeTask, str]:
         clustering = Finished.open(self.parts.artifacts, find(session, Clustering, name))

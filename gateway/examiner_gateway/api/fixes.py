@@ -138,7 +138,7 @@ class FixService(Servicer):
             raise InputError("The pattern finds the same matches as before, so there is nothing to save.")
         name = save_pattern(self.parts, source, tried.pattern)
         with self.read() as session:
-            return dataset_to_proto(session, find(session, Dataset, name))
+            return dataset_to_proto(session, self.parts.settings, find(session, Dataset, name))
 
     def _findings(self, session: Session, collection: str, name: str) -> tuple[Dataset, Mapping[str, Any]]:
         if not name.startswith(f"{collection}/"):

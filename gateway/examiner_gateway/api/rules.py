@@ -3,11 +3,12 @@
 from sqlalchemy import exists, or_, select
 from sqlalchemy.orm import Session
 
+from examiner_common.settings import Settings
 from examiner_gateway.access import caller, request_key
 from examiner_gateway.api.uploads import MAX_GUIDELINE
 from examiner_gateway.clusters import find_scope
 from examiner_gateway.datasets import adopted_embedding, newest_audit, newest_clustering
-from examiner_gateway.exporting import export
+from examiner_gateway.exporting import export, exports_of
 from examiner_gateway.filters import filter_matches
 from examiner_gateway.labels import counted_labels
 from examiner_gateway.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT, find_match, load_matches
@@ -40,7 +41,9 @@ class RuleService(Servicer):
                 versions = response.rules.add(name=rule.name, title=rule.title).versions
                 for version in rule.versions:
                     versions.append(_version_to_proto(version))
-                    versions[-1].datasets.extend(dataset_to_proto(session, row) for row in version.datasets)
+                    versions[-1].datasets.extend(
+                        dataset_to_proto(session, self.parts.settings, row) for row in version.datasets
+                    )
         return response
 
     def SetGuideline(self, request: pb.SetGuidelineRequest) -> pb.RuleVersion:
@@ -58,7 +61,7 @@ class RuleService(Servicer):
 
     def GetDataset(self, request: pb.GetDatasetRequest) -> pb.Dataset:
         with self.read() as session:
-            return dataset_to_proto(session, find(session, Dataset, request.name))
+            return dataset_to_proto(session, self.parts.settings, find(session, Dataset, request.name))
 
     def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
         start, size = page_bounds(request)
@@ -85,7 +88,7 @@ class RuleService(Servicer):
         with self.read() as session:
             dataset = find(session, Dataset, request.name)
             # In the shared store, since the next part may be asked of another gateway. Each caller has one at a time.
-            folder = f"{dataset.name}/exports/{hashed_id(caller().holder)}"
+            folder = f"{exports_of(dataset)}/{hashed_id(caller().holder)}"
             path = f"{folder}/{request_key(file_format, request.request_id)}"
             if not artifacts.exists(path):
                 if request.offset:
@@ -106,7 +109,7 @@ def _version_to_proto(version: Version) -> pb.RuleVersion:
     )
 
 
-def dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
+def dataset_to_proto(session: Session, settings: Settings, dataset: Dataset) -> pb.Dataset:
     clustering = newest_clustering(session, dataset)
     check = session.scalar(newest_first(Check).filter_by(dataset_id=dataset.id).limit(1))
     preparing = or_(
@@ -135,4 +138,5 @@ def dataset_to_proto(session: Session, dataset: Dataset) -> pb.Dataset:
         audit=audit.name if audit else "",
         check=check.name if check else "",
         create_time=as_time(dataset.created),
+        expire_time=as_time(settings.retention_seconds and dataset.created + settings.retention_seconds),
     )

@@ -1,15 +1,14 @@
 """SheetService."""
 
 import os
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, cast
 
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from examiner_common.scratch import scratch_folder
 from examiner_gateway.access import caller
 from examiner_gateway.assigning.audits import from_audit
 from examiner_gateway.assigning.dealing import deal
@@ -111,15 +110,15 @@ class SheetService(Servicer):
             raise InputError(
                 f"{request.file.name} is over {MAX_FILE_BYTES // 10**6} MB. Leave out the columns of text."
             )
-        with tempfile.TemporaryDirectory(dir=self.parts.settings.folder("scratch")) as scratch:
-            path = Path(scratch, request.file.name)
+        with scratch_folder(self.parts.settings) as scratch:
+            path = scratch / request.file.name
             path.write_bytes(request.file.data)
             try:
                 return read_answers(
                     path, encoding=request.encoding or "utf-8-sig", column=request.column or None
                 )
             except InputError as error:
-                raise InputError(str(error).replace(scratch + os.sep, "")) from None
+                raise InputError(str(error).replace(f"{scratch}{os.sep}", "")) from None
 
 
 def _reviewer(name: str) -> str:

@@ -8,6 +8,7 @@ from examiner_gateway.assigning.dealing import Deal, NextRound, waiting_in
 from examiner_gateway.assigning.holds import Hand, Key
 from examiner_gateway.datasets import adopted_features, drawn_in, earlier_labels, load_ledger
 from examiner_gateway.labels import label_history
+from examiner_gateway.matches import still_readable
 from examiner_gateway.parts import Parts
 from examiner_gateway.resources import find
 from examiner_gateway.storage.tables import Audit, Dataset, Round
@@ -23,7 +24,8 @@ def from_audit(parts: Parts, name: str) -> Deal:
         ledger = load_ledger(session, dataset, audit, {index: one.counted for index, one in reviews.items()})
         waiting = waiting_in(ledger)
         # Second looks come after the draws that the count waits for, and before any new round.
-        wanted = [*waiting, *_second_looks(audit, ledger, reviews, hand.reviewer)]
+        again = list(_second_looks(audit, ledger, reviews, hand.reviewer))
+        wanted = [*waiting, *still_readable(session, dataset, again)]
 
         def plan() -> NextRound | None:
             if len(ledger.labels) + len(waiting) == ledger.size:

@@ -78,15 +78,15 @@ def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, record
         session.connection().execute(
             insert(Match), [row | {"dataset_id": upload.id, "position": at} for at, row in placed]
         )
-    upload.documents_hash = _chain(upload.documents_hash, texts.items())
-    upload.matches_hash = _chain(upload.matches_hash, matches)
+    upload.documents_hash = chain_hash(upload.documents_hash, texts.items())
+    upload.matches_hash = chain_hash(upload.matches_hash, matches)
     upload.batch_count += 1
     upload.document_count += len(texts)
     upload.match_count += len(matches)
     upload.metadata_fields = sorted(fields)
 
 
-def _chain(digest: str, records: Iterable[object]) -> str:
+def chain_hash(digest: str, records: Iterable[object]) -> str:
     """A hash that goes on record by record, so that it does not depend on how they were cut into chunks."""
     encode = json.JSONEncoder(sort_keys=True).encode
     for record in records:

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_common.artifacts import ArtifactStore
+from examiner_common.forgetting import kept_in_memory
 from examiner_common.records import read_documents, read_match_records
 from examiner_gateway.labels import counted_labels
 from examiner_gateway.resources import newest_first
@@ -44,7 +44,7 @@ def comparisons_of(session: Session, dataset: Dataset) -> Sequence[Comparison]:
 def load_parts(session: Session, artifacts: ArtifactStore, comparison: Comparison) -> dict[str, ComparedPart]:
     old, new = comparison.old, comparison.new
     shared = _alignment(
-        artifacts, *((documents_of(one.corpus).path, matches_of(one).path) for one in (old, new))
+        artifacts, documents_of(old.corpus), matches_of(old), documents_of(new.corpus), matches_of(new)
     )
     parts = {
         # The old dataset has been embedded for its audit. The new one may never be.
@@ -67,14 +67,16 @@ def load_parts(session: Session, artifacts: ArtifactStore, comparison: Compariso
     return parts
 
 
-@lru_cache(maxsize=8)
-def _alignment(artifacts: ArtifactStore, old: tuple[str, str], new: tuple[str, str]) -> Alignment:
-    def keys(documents: str, matches: str) -> list[Hashable]:
-        texts = {one.id: one.text for one in read_documents(artifacts, Artifact(path=documents))}
-        records = read_match_records(artifacts, Artifact(path=matches))
+@kept_in_memory(8)
+def _alignment(
+    artifacts: ArtifactStore, old_documents: Artifact, old: Artifact, new_documents: Artifact, new: Artifact
+) -> Alignment:
+    def keys(documents: Artifact, matches: Artifact) -> list[Hashable]:
+        texts = {one.id: one.text for one in read_documents(artifacts, documents)}
+        records = read_match_records(artifacts, matches)
         return [
             match_key(Match("", m.document_id, texts[m.document_id], m.start, m.end, m.extracted))
             for m in records
         ]
 
-    return align(keys(*old), keys(*new))
+    return align(keys(old_documents, old), keys(new_documents, new))

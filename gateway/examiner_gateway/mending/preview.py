@@ -4,12 +4,12 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import islice
 
 from grpc import StatusCode
 
 from examiner_common.artifacts import ArtifactStore
+from examiner_common.forgetting import kept_in_memory
 from examiner_common.records import read_documents, read_match_records
 from examiner_gateway.importing.carrying import known_answers
 from examiner_gateway.labels import answer_to_proto, counted_labels
@@ -39,10 +39,10 @@ def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dat
         dataset = find(session, Dataset, name)
         pattern = _edited(edit.pattern or dataset.version.pattern, edit)
         labels, known = counted_labels(session, dataset.id), known_answers(session, dataset)
-        documents = _documents(parts.artifacts, documents_of(dataset.corpus).path)
+        documents = _documents(parts.artifacts, documents_of(dataset.corpus))
         with _a_turn():
             found = compare_pattern(
-                pattern, documents, _places(parts.artifacts, matches_of(dataset).path), seconds, known
+                pattern, documents, _places(parts.artifacts, matches_of(dataset)), seconds, known
             )
         gone = [labels[index].said for index in found.removed if index in labels]
         come = [known[where].said for where in found.examples if where in known]
@@ -99,27 +99,27 @@ def _a_turn() -> Iterator[None]:
         _scans.release()
 
 
-@lru_cache(maxsize=2)
-def _places(artifacts: ArtifactStore, path: str) -> Mapping[str, Mapping[Place, int]]:
+@kept_in_memory(2)
+def _places(artifacts: ArtifactStore, matches: Artifact) -> Mapping[str, Mapping[Place, int]]:
     places: dict[str, dict[Place, int]] = defaultdict(dict)
-    for index, match in enumerate(read_match_records(artifacts, Artifact(path=path))):
+    for index, match in enumerate(read_match_records(artifacts, matches)):
         places[match.document_id][match.start, match.end, frozenset(match.extracted.items())] = index
     return dict(places)
 
 
-def _documents(artifacts: ArtifactStore, path: str) -> Iterator[tuple[str, str]]:
-    first, is_all = _first_documents(artifacts, path)
+def _documents(artifacts: ArtifactStore, documents: Artifact) -> Iterator[tuple[str, str]]:
+    first, is_all = _first_documents(artifacts, documents)
     yield from first
     if not is_all:
-        for one in islice(read_documents(artifacts, Artifact(path=path)), len(first), None):
+        for one in islice(read_documents(artifacts, documents), len(first), None):
             yield one.id, one.text
 
 
-@lru_cache(maxsize=1)
-def _first_documents(artifacts: ArtifactStore, path: str) -> tuple[Sequence[tuple[str, str]], bool]:
+@kept_in_memory(1)
+def _first_documents(artifacts: ArtifactStore, documents: Artifact) -> tuple[Sequence[tuple[str, str]], bool]:
     """Kept between keystrokes, since reading them can take longer than searching them."""
     first, size = [], 0
-    for one in read_documents(artifacts, Artifact(path=path)):
+    for one in read_documents(artifacts, documents):
         first.append((one.id, one.text))
         if (size := size + len(first[-1][1])) > _KEPT_CHARACTERS:
             return first, False

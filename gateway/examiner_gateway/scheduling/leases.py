@@ -28,7 +28,7 @@ class LeaseService(Servicer):
     def ClaimJob(self, request: pb.ClaimJobRequest) -> pb.Lease:
         seconds = self.parts.settings.lease_seconds
         with self.write() as session:
-            job = find(session, Job, request.name, lock=True)
+            job = _job(session, request.name)
             if job.state != STATE_QUEUED:
                 raise ServiceError(StatusCode.ABORTED, "The job is not waiting for a worker.")
             job.state, job.attempt, job.started = STATE_RUNNING, job.attempt + 1, time.time()
@@ -79,8 +79,15 @@ class LeaseService(Servicer):
         return Empty()
 
 
+def _job(session: Session, name: str) -> Job:
+    try:
+        return find(session, Job, name, lock=True)
+    except ServiceError:
+        raise ServiceError(StatusCode.ABORTED, "The job was deleted.") from None
+
+
 def _held(session: Session, name: str, attempt: int) -> Job:
-    job = find(session, Job, name, lock=True)
+    job = _job(session, name)
     if job.state != STATE_RUNNING or job.attempt != attempt:
         raise ServiceError(StatusCode.ABORTED, "This attempt no longer has the job.")
     return job

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from google.protobuf.json_format import MessageToDict
+from grpc import StatusCode
 from sqlalchemy.orm import Session
 
 from examiner_common.translate import method_from_proto, method_to_proto
@@ -11,6 +12,7 @@ from examiner_gateway.resources import find, not_ready
 from examiner_gateway.scheduling.jobs import artifact_of
 from examiner_gateway.scheduling.plan import Input, Made, Plan
 from examiner_gateway.storage.tables import Corpus, Dataset, Embedding, Model
+from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.client.messages import to_struct
 from pattern_examiner.clustering import Clusterer
 from pattern_examiner.embedding import RECIPES, Recipe, WordTraining
@@ -36,6 +38,10 @@ class Embedded:
 
 
 def documents_of(corpus: Corpus) -> Artifact:
+    if corpus.erasing:
+        raise ServiceError(
+            StatusCode.UNAVAILABLE, f"Documents are being deleted from {corpus.title}. Try again in a moment."
+        )
     return Artifact(path=f"{corpus.name}/documents", digest=corpus.fingerprint)
 
 

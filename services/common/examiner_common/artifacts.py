@@ -12,6 +12,7 @@ from pathlib import Path
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
+from examiner_common.scratch import scratch_folder
 from examiner_common.settings import Settings
 from pattern_examiner.errors import InputError
 from pattern_examiner.v1.common_pb2 import Artifact, FilePart
@@ -46,11 +47,11 @@ class ArtifactStore:
             folder.mkdir(parents=True)
             fill(folder)
             return Artifact(path=path, digest=_seal(folder))
-        with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
-            fill(Path(scratch))
-            for file in Path(scratch).iterdir():
+        with scratch_folder(self._settings) as scratch:
+            fill(scratch)
+            for file in scratch.iterdir():
                 self._files.put_file(str(file), self._url(f"{path}/{file.name}"))
-            return Artifact(path=path, digest=_seal(Path(scratch)))
+            return Artifact(path=path, digest=_seal(scratch))
 
     def open(self, artifact: Artifact) -> Path:
         """A folder on this machine with the artifact's files. Do not write to it."""
@@ -59,8 +60,9 @@ class ArtifactStore:
         copy = self._settings.folder("copies") / self._checked(artifact.path)
         if not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
-                whole = Path(scratch, "whole")
+            self.note_copy(artifact, copy)
+            with scratch_folder(self._settings) as scratch:
+                whole = scratch / "whole"
                 whole.mkdir()
                 for url in self._files.ls(self._url(artifact.path), detail=False):
                     self._files.get_file(url, str(whole / url.rpartition("/")[2]))
@@ -68,18 +70,29 @@ class ArtifactStore:
                     whole.rename(copy)
         return copy
 
+    def note_copy(self, artifact: Artifact, folder: Path) -> None:
+        """Say, before it is made, that a folder in the home is a copy that must go when the artifact does."""
+        place = str(folder.relative_to(self._settings.home))
+        note = (
+            self._settings.folder("origins") / hashlib.sha256(f"{place} {artifact.path}".encode()).hexdigest()
+        )
+        if not note.exists():
+            _write_whole(note, json.dumps([place, artifact.path]).encode())
+
+    def drop_orphaned_copies(self) -> None:
+        for note in self._settings.folder("origins").glob("[!.]*"):
+            with suppress(FileNotFoundError):  # processes may share a home
+                place, path = json.loads(note.read_bytes())
+                if (self._settings.home / place).exists() and not self.exists(path):
+                    shutil.rmtree(self._settings.home / place)
+                    note.unlink()
+
     def write(self, path: str, data: bytes) -> None:
         """Store one file for good. Nobody sees a part of it."""
-        if not self._is_local:
+        if self._is_local:
+            _write_whole(Path(self._url(path)), data)
+        else:
             self._files.pipe_file(self._url(path), data)
-            return
-        target = Path(self._url(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".", delete=False) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(file.name, target)
 
     def read(self, path: str) -> bytes:
         return self._files.cat_file(self._url(path))
@@ -94,6 +107,15 @@ class ArtifactStore:
             if not url.rpartition("/")[2].startswith("."):
                 yield self._files.cat_file(url)
 
+    def rewrite_each(self, path: str, change: Callable[[bytes], bytes | None]) -> None:
+        """Replace those of a folder's files for which `change` gives new content. Only a deletion may."""
+        for url in sorted(self._files.ls(self._url(path), detail=False)):
+            name = url.rpartition("/")[2]
+            if name.startswith("."):  # what a killed `write` left
+                self._files.rm_file(url)
+            elif (data := change(self._files.cat_file(url))) is not None:
+                self.write(f"{path}/{name}", data)
+
     def exists(self, path: str) -> bool:
         return self._files.exists(self._url(path))
 
@@ -101,7 +123,6 @@ class ArtifactStore:
         """Remove everything under a prefix, if there is anything."""
         with suppress(FileNotFoundError):
             self._files.rm(self._url(path), recursive=True)
-        shutil.rmtree(self._settings.home / "copies" / path, ignore_errors=True)
 
     def _url(self, path: str) -> str:
         return f"{self._root}/{self._checked(path)}"
@@ -111,6 +132,15 @@ class ArtifactStore:
         if any(step in ("", ".", "..") for step in path.split("/")):
             raise InputError(f"{path!r} is not a path in the artifact store.")
         return path
+
+
+def _write_whole(target: Path, data: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".", delete=False) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(file.name, target)
 
 
 def _seal(folder: Path) -> str:

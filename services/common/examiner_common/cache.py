@@ -9,9 +9,12 @@ from typing import Protocol, TypeVar
 import cachetools
 import redis
 from google.protobuf.message import Message
+from grpc import StatusCode
 
 from examiner_common.connections import connect_redis
+from examiner_common.forgetting import on_deletion
 from examiner_common.settings import Settings
+from pattern_examiner.client.channel import ServiceError
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +28,7 @@ M = TypeVar("M", bound=Message)
 class Cache(Protocol):
     def get(self, key: str) -> bytes | None: ...
     def put(self, key: str, value: bytes) -> None: ...
+    def clear(self) -> None: ...
 
 
 class MemoryCache:
@@ -33,6 +37,7 @@ class MemoryCache:
             4 * MAX_VALUE_BYTES, TTL_SECONDS, getsizeof=len
         )
         self._lock = threading.Lock()
+        on_deletion(self.clear)
 
     def get(self, key: str) -> bytes | None:
         with self._lock:
@@ -41,6 +46,10 @@ class MemoryCache:
     def put(self, key: str, value: bytes) -> None:
         with self._lock:
             self._values[key] = value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._values.clear()
 
 
 class RedisCache:
@@ -62,6 +71,13 @@ class RedisCache:
             self._redis.set(f"cache:{key}", value, ex=TTL_SECONDS)
         except redis.RedisError:
             log.warning("The cache cannot be written")
+
+    def clear(self) -> None:
+        try:
+            for key in self._redis.scan_iter("cache:*", count=1000):
+                self._redis.unlink(key)
+        except redis.RedisError:
+            raise ServiceError(StatusCode.UNAVAILABLE, "Redis cannot be reached.") from None
 
 
 def open_cache(settings: Settings) -> Cache:

@@ -76,7 +76,7 @@ class Settings(BaseSettings):
     migrate: bool = True
     """Whether a gateway brings the database's schema up to date. If not, it waits until that is done."""
     retention_days: float | None = Field(default=None, gt=0)
-    """Notes are deleted this long after their upload, with all that was made of them."""
+    """A dataset is deleted this long after it was made, and notes go with their last dataset."""
 
     workers: int = Field(default=1, ge=1, le=64)
     """How many jobs run at once when one process runs everything."""
@@ -145,6 +145,10 @@ class Settings(BaseSettings):
             except InputError as error:
                 faults.append(f"{PREFIX}TLS_*: {error}")
         return faults
+
+    @property
+    def retention_seconds(self) -> float | None:
+        return self.retention_days and self.retention_days * 24 * 3600
 
     @property
     def certificates(self) -> Certificates:

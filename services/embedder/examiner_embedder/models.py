@@ -53,4 +53,5 @@ class ModelStore:
 
         with FileLock(self._folder.with_suffix(".lock")):
             store = ModelStore(self._folder)
+            self._artifacts.note_copy(model, self._folder.joinpath(*model_tag(model.digest).split(":")))
             return keep_model(model.digest, lambda: self._artifacts.open(model), _model_store=store)

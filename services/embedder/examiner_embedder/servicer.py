@@ -1,14 +1,14 @@
 """The embedder's RPCs."""
 
 import shutil
-import tempfile
-from functools import lru_cache
 from pathlib import Path
 from typing import cast
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.endpoints import Servicers
+from examiner_common.forgetting import kept_in_memory
 from examiner_common.jobs.queue import QUEUE_SERVICE, QueueServicer
+from examiner_common.scratch import scratch_folder
 from examiner_common.settings import Settings
 from examiner_common.translate import matrix_to_proto, similar_words_to_proto
 from examiner_embedder.models import ModelStore
@@ -25,7 +25,7 @@ class Embedder:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._artifacts = settings, ArtifactStore(settings)
         self._models = ModelStore(settings, self._artifacts)
-        self._load = lru_cache(maxsize=4)(ServedModel)
+        self._load = kept_in_memory(4)(ServedModel)
 
     def Encode(self, request: pb.EncodeRequest) -> Matrix:
         return matrix_to_proto(self._served(request.model).embed(_contexts(request)))
@@ -56,8 +56,8 @@ class Embedder:
         return self._load(self._models.open(model))
 
     def _export(self, model: Artifact, file_format: str) -> bytes:
-        with tempfile.TemporaryDirectory(dir=self._settings.folder("scratch")) as scratch:
-            file = Path(scratch, "model")
+        with scratch_folder(self._settings) as scratch:
+            file = scratch / "model"
             if file_format in VECTOR_FORMATS:
                 write_word_vectors(self._served(model).words, file, file_format)
             else:

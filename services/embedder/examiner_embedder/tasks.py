@@ -1,8 +1,6 @@
 """The embedder's jobs."""
 
-import tempfile
 from dataclasses import asdict
-from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from examiner_common.findings import save_findings
 from examiner_common.jobs.work import Work
 from examiner_common.records import DistinctTexts, read_documents, read_match_records, write_files
+from examiner_common.scratch import scratch_folder
 from examiner_common.translate import ledger_from_proto, method_from_proto
 from examiner_embedder.models import ModelStore
 from pattern_examiner.client.messages import from_struct
@@ -31,8 +30,8 @@ def train_words(task: TrainWordsTask, work: Work) -> None:
 
 
 def import_words(task: ImportWordsTask, work: Work) -> None:
-    with tempfile.TemporaryDirectory(dir=work.settings.folder("scratch")) as scratch:
-        [file] = write_files(work.store, work.lease.inputs["file"].path, Path(scratch))
+    with scratch_folder(work.settings) as scratch:
+        [file] = write_files(work.store, work.lease.inputs["file"].path, scratch)
         try:
             words = read_word_vectors(file)
         except InputError as error:

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from examiner_gateway.storage.scope import InProject
@@ -84,8 +84,8 @@ class Dataset(InProject, Resource):
     __tablename__ = "datasets"
     __table_args__ = (UniqueConstraint("version_id", "fingerprint"),)
 
-    version_id: Mapped[str] = mapped_column(part_of("versions"))
-    corpus_id: Mapped[str] = mapped_column(part_of("corpora"), index=True)
+    version_id: Mapped[str] = mapped_column(ForeignKey("versions.id"))
+    corpus_id: Mapped[str] = mapped_column(ForeignKey("corpora.id"), index=True)
     title: Mapped[str]
     match_count: Mapped[int]
     fingerprint: Mapped[str]

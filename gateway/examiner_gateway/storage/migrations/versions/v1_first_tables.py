@@ -263,13 +263,9 @@ def upgrade() -> None:
         sa.Column("skipped_rows", sa.Integer(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["corpus_id"], ["corpora.id"], name=op.f("fk_datasets_corpus_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_datasets_corpus_id")),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_datasets_project_id")),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["versions.id"], name=op.f("fk_datasets_version_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_datasets_version_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_datasets")),
         sa.UniqueConstraint("version_id", "fingerprint", name=op.f("uq_datasets_version_id_fingerprint")),
     )

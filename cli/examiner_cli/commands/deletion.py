@@ -1,0 +1,91 @@
+"""Deleting notes."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from examiner_cli.options import Json
+from examiner_cli.output import err, say, show_json, show_table
+from examiner_cli.session import open_client
+from pattern_examiner.client import Client
+from pattern_examiner.errors import InputError
+from pattern_examiner.v1 import deletions_pb2 as pb
+from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+
+
+def delete(
+    target: Annotated[
+        str,
+        typer.Argument(
+            help="The name of a dataset, a corpus or imported vectors; or a rule's title, for all its datasets."
+        ),
+    ] = "",
+    document: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Delete only the document with this id; without a target, from the whole project. Repeat for more."
+        ),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also delete what rests on it, such as filters.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Delete notes for good, with all that was made of them."""
+    with open_client() as client:
+        name, documents = _name(client, target), document or None
+        deletion = client.delete(name, documents=documents, dry_run=True)
+        if not as_json:
+            _show(deletion, whole=not documents)
+        if not dry_run:
+            if not yes and (force or not deletion.dependents):
+                if not sys.stdin.isatty():
+                    raise InputError("Nothing was deleted. Pass --yes to delete without being asked.")
+                typer.confirm("This cannot be undone. Delete?", abort=True, err=True)
+            deletion = client.delete(name, documents=documents, force=force)
+            say("Deleted.", err)
+    if as_json:
+        show_json(deletion)
+
+
+def deletions(as_json: Json = False) -> None:
+    """List deletions, and whether each is swept up."""
+    with open_client() as client:
+        found = list(client.every(client.deletions.ListDeletions, pb.ListDeletionsRequest()))
+    rows = [
+        (
+            one.name,
+            one.create_time.ToJsonString(),
+            one.requester,
+            one.target,
+            f"{one.document_count:,}",
+            "done" if one.done else f"under way. {one.error}",
+        )
+        for one in found
+    ]
+    show_json(found) if as_json else show_table(("name", "when", "by", "target", "documents", "state"), rows)
+
+
+def _name(client: Client, target: str) -> str:
+    if not target or re.match("(corpora|datasets|models|rules)/", target):
+        return target
+    if not (target.strip() and (rules := client.rules.ListRules(ListRulesRequest(title=target)).rules)):
+        raise InputError(f"There is no rule {target!r}. `pattern-examiner rules` lists rules and datasets.")
+    return rules[0].name
+
+
+def _show(deletion: pb.Deletion, whole: bool) -> None:
+    groups = (
+        ("goes" if whole else "loses the documents, and its features and clusters", deletion.affected),
+        ("goes too, with --force", deletion.dependents),
+        ("stays, and keeps the notes", deletion.keepers),
+    )
+    show_table(("name", "what", "fate"), [(one.name, one.title, fate) for fate, own in groups for one in own])
+    labels = "Labels" if whole else "Labels whose comments go"
+    say(
+        f"Documents: {deletion.document_count:,}. {labels}: {deletion.label_count:,}. Models: {deletion.model_count:,}."
+    )

@@ -1,0 +1,159 @@
+"""The one table of who may call what, and of what is logged."""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from examiner_common.server import REFLECTION
+from pattern_examiner.v1.access_log_pb2 import (
+    ACTION_CHANGE,
+    ACTION_DELETE,
+    ACTION_EXPORT,
+    ACTION_GRANT,
+    ACTION_LABEL,
+    ACTION_READ,
+    ACTION_UNSPECIFIED,
+    Action,
+)
+from pattern_examiner.v1.tokens_pb2 import ROLE_ADMIN, ROLE_ENGINEER, ROLE_REVIEWER, ROLE_SERVICE, Role
+
+
+class Rule(NamedTuple):
+    roles: Set[Role.ValueType]
+    action: Action.ValueType = ACTION_UNSPECIFIED
+    """What the access log calls it, if it is logged."""
+    installation: bool = False
+    """Whether it takes the installation's own admin token, and not just a project's."""
+
+
+CLOSED = Rule(frozenset())
+
+_ADMIN = {ROLE_ADMIN}
+_BUILD = {ROLE_ADMIN, ROLE_ENGINEER, ROLE_SERVICE}
+_LABEL = {ROLE_ADMIN, ROLE_ENGINEER, ROLE_REVIEWER}
+_ALL = _BUILD | _LABEL
+
+_RULES = {
+    "AccessLogService": {"ListAccessEvents": Rule(_ADMIN)},
+    "AuditService": {
+        "CreateAudit": Rule(_ALL),
+        "GetAudit": Rule(_ALL),
+        "ListAudits": Rule(_ALL),
+        "AssignMatches": Rule(_LABEL, ACTION_READ),
+        "CreateLabel": Rule(_LABEL, ACTION_LABEL),
+        "ListLabels": Rule(_ALL, ACTION_READ),
+        "ListDisagreements": Rule(_ALL, ACTION_READ),
+        "ListSubgroups": Rule(_ALL, ACTION_READ),
+        "GetReport": Rule(_ALL, ACTION_EXPORT),
+    },
+    "CheckService": {"CreateCheck": Rule(_BUILD), "GetCheck": Rule(_ALL, ACTION_READ)},
+    "ClusteringService": {
+        "CreateClustering": Rule(_BUILD),
+        "GetClustering": Rule(_ALL),
+        "ListClusterings": Rule(_ALL),
+        "SetThreshold": Rule(_BUILD),
+        "ListClusters": Rule(_ALL, ACTION_READ),
+        "GetMap": Rule(_ALL),
+        "SampleCluster": Rule(_LABEL, ACTION_READ),
+    },
+    "ComparisonService": {
+        "CreateComparison": Rule(_BUILD),
+        "GetComparison": Rule(_ALL),
+        "ListComparisons": Rule(_ALL),
+    },
+    "ComputeService": {
+        "ListMethods": Rule(_ALL),
+        "ComputeDistances": Rule(_BUILD),
+        "ClusterVectors": Rule(_BUILD),
+        "EstimateBernoulli": Rule(_ALL),
+        "EstimateStratified": Rule(_ALL),
+    },
+    "DeletionService": {
+        "CreateDeletion": Rule(_BUILD & _LABEL, ACTION_DELETE),
+        "GetDeletion": Rule(_BUILD),
+        "ListDeletions": Rule(_BUILD),
+    },
+    "EmbeddingService": {
+        "CreateEmbedding": Rule(_BUILD),
+        "ListEmbeddings": Rule(_ALL),
+        "AdoptEmbedding": Rule(_BUILD),
+    },
+    "ExperimentService": {
+        "CreateExperiment": Rule(_BUILD),
+        "GetExperiment": Rule(_ALL),
+        "ListExperiments": Rule(_ALL),
+        "ListCells": Rule(_ALL),
+        "PlotExperiment": Rule(_ALL),
+    },
+    "FilterService": {
+        "CreateFilter": Rule(_BUILD),
+        "GetFilter": Rule(_ALL),
+        "ListFilters": Rule(_ALL),
+        "ScoreMatches": Rule(_BUILD),
+        "ApplyFilter": Rule(_BUILD, ACTION_CHANGE),
+    },
+    "FixService": {
+        "SuggestFixes": Rule(_BUILD),
+        "GetSuggestions": Rule(_ALL, ACTION_READ),
+        "SearchMisses": Rule(_BUILD),
+        "GetSearch": Rule(_ALL, ACTION_READ),
+        "LabelMiss": Rule(_LABEL, ACTION_LABEL),
+        "PreviewEdit": Rule(_BUILD, ACTION_READ),
+        "SaveVersion": Rule(_BUILD, ACTION_CHANGE),
+    },
+    "ModelService": {
+        "ListCorpora": Rule(_ALL),
+        "TrainWordVectors": Rule(_BUILD),
+        "GetModel": Rule(_ALL),
+        "ListModels": Rule(_ALL),
+        "EmbedTexts": Rule(_BUILD),
+        "FindNearestWords": Rule(_ALL, ACTION_READ),
+        "ClusterWords": Rule(_ALL, ACTION_READ),
+        "DownloadModel": Rule(_BUILD, ACTION_EXPORT),
+    },
+    "OperationService": {
+        "GetOperation": Rule(_ALL),
+        "ListOperations": Rule(_ALL),
+        "CancelOperation": Rule(_BUILD),
+        "RetryOperation": Rule(_BUILD),
+        "ListJobs": Rule(_ALL),
+    },
+    "ProjectService": {
+        "CreateProject": Rule(_ADMIN, ACTION_GRANT, installation=True),
+        "ListProjects": Rule(_ALL),
+        "UpdateProject": Rule(_ADMIN, ACTION_GRANT),
+    },
+    "RuleService": {
+        "ListRules": Rule(_ALL),
+        "SetGuideline": Rule(_BUILD, ACTION_CHANGE),
+        "GetDataset": Rule(_ALL),
+        "ListMatches": Rule(_ALL, ACTION_READ),
+        "GetMatch": Rule(_ALL, ACTION_READ),
+        "ExportMatches": Rule(_BUILD, ACTION_EXPORT),
+    },
+    # An import signs labels with any name, so a reviewer cannot make one.
+    "SheetService": {
+        "ExportSheet": Rule(_BUILD, ACTION_EXPORT),
+        "RecallSheet": Rule(_BUILD),
+        "ImportLabels": Rule(_BUILD & _LABEL, ACTION_LABEL),
+    },
+    "TokenService": {
+        "GetCaller": Rule(_ALL),
+        "SignOut": Rule(_ALL),
+        "CreateToken": Rule(_ADMIN, ACTION_GRANT),
+        "ListTokens": Rule(_ADMIN),
+        "DeleteToken": Rule(_ADMIN, ACTION_GRANT),
+    },
+    "UploadService": {
+        "CreateUpload": Rule(_BUILD),
+        "AppendChunk": Rule(_BUILD),
+        "CommitUpload": Rule(_BUILD, ACTION_CHANGE),
+        "DeleteUpload": Rule(_BUILD),
+    },
+}
+
+RULES = {REFLECTION: Rule(_ALL)} | {
+    f"pattern_examiner.v1.{service}.{method}": rule
+    for service, methods in _RULES.items()
+    for method, rule in methods.items()
+}
+"""By a method's full name. A method that is not here is closed to every token."""

@@ -1,0 +1,51 @@
+"""DeletionService."""
+
+from google.protobuf.json_format import ParseDict
+
+from examiner_gateway.access import caller, request_key
+from examiner_gateway.deleting.marking import mark
+from examiner_gateway.deleting.preview import describe
+from examiner_gateway.deleting.reach import find_reach, jobs_resting_on
+from examiner_gateway.parts import Servicer
+from examiner_gateway.resources import as_time, find, newest_first, not_ready, page_of_rows
+from examiner_gateway.storage.tables import Deletion
+from pattern_examiner.v1 import deletions_pb2 as pb
+
+
+class DeletionService(Servicer):
+    def CreateDeletion(self, request: pb.CreateDeletionRequest) -> pb.Deletion:
+        deletion_id = request_key("deletion", request.request_id)
+        with self.write() as session:
+            if row := session.get(Deletion, deletion_id):
+                return _to_proto(row)
+            reach = find_reach(session, request.target, request.document_ids)
+            jobs = jobs_resting_on(session, reach.owners)
+            message = describe(session, reach, jobs)
+            message.target, message.requester = request.target, caller().holder
+            if request.validate_only:
+                return message
+            if message.dependents and not request.force:
+                first = "; ".join(f"{one.name} ({one.title[:60]})" for one in message.dependents[:4])
+                raise not_ready(
+                    f"Nothing was deleted, because {len(message.dependents):,} other things rest on it and would go too: "
+                    f"{first}. A dry run lists them all. Use force to delete them."
+                )
+            row = mark(session, deletion_id, message, reach, jobs)
+        self.parts.deletions_changed.set()
+        return _to_proto(row)
+
+    def GetDeletion(self, request: pb.GetDeletionRequest) -> pb.Deletion:
+        with self.read() as session:
+            return _to_proto(find(session, Deletion, request.name))
+
+    def ListDeletions(self, request: pb.ListDeletionsRequest) -> pb.ListDeletionsResponse:
+        with self.read() as session:
+            rows, token = page_of_rows(session, newest_first(Deletion), request)
+        return pb.ListDeletionsResponse(deletions=map(_to_proto, rows), next_page_token=token)
+
+
+def _to_proto(row: Deletion) -> pb.Deletion:
+    state = pb.Deletion(
+        name=row.name, create_time=as_time(row.created), done=bool(row.ended), error=row.error
+    )
+    return ParseDict(row.message, state)

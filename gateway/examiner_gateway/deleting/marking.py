@@ -1,0 +1,81 @@
+"""The transaction after which no call finds what is deleted, and no worker keeps its job."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from google.protobuf.json_format import MessageToDict
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from examiner_gateway.deleting.erasure import Erasure
+from examiner_gateway.deleting.preview import doomed_experiments
+from examiner_gateway.deleting.reach import Reach
+from examiner_gateway.exporting import exports_of
+from examiner_gateway.matches import slices
+from examiner_gateway.scheduling.jobs import UNFINISHED, end
+from examiner_gateway.storage.tables import (
+    Corpus,
+    Dataset,
+    Deletion,
+    Job,
+    Operation,
+    OperationJob,
+    Rule,
+    Upload,
+    Version,
+)
+from pattern_examiner.v1 import deletions_pb2 as pb
+from pattern_examiner.v1.common_pb2 import STATE_CANCELLED
+
+
+def mark(
+    session: Session, deletion_id: str, message: pb.Deletion, reach: Reach, jobs: Mapping[str, str]
+) -> Deletion:
+    """Rows that are a part of a job or a dataset go with it. The row that this returns says what is left to sweep."""
+    gone = set() if reach.texts else reach.owners
+    row = Deletion(
+        id=deletion_id,
+        message=MessageToDict(message),
+        corpus_ids=[one.id for one in reach.corpora if one.name in gone],
+        dataset_ids=[one.id for one in reach.datasets if one.name in gone],
+        paths=sorted(gone) + [exports_of(one) for one in reach.datasets if one.name not in gone],
+        erasure={},
+        due=time.time(),
+    )
+    row.paths += remove_jobs(session, reach, jobs, swept=gone)
+    if reach.texts:
+        erasure = Erasure.of(reach.texts, reach.datasets)
+        erasure.erase_rows(session)
+        row.erasure = asdict(erasure)
+    else:
+        _remove_whole(session, reach)
+    session.add(row)
+    session.flush()
+    return row
+
+
+def remove_jobs(session: Session, reach: Reach, jobs: Mapping[str, str], swept: set[str]) -> list[str]:
+    """Returns the paths of their artifacts, apart from those under an owner that is `swept` whole."""
+    for experiment in doomed_experiments(session, reach, jobs):
+        session.delete(experiment)
+        session.execute(delete(Operation).filter_by(id=experiment.id))
+    for some in slices(list(jobs)):
+        theirs = select(OperationJob.operation_id).where(OperationJob.job_id.in_(some))
+        session.execute(delete(Operation).where(Operation.id.in_(theirs)))
+        session.execute(delete(Job).where(Job.id.in_(some)))
+    unwanted = select(Job).where(Job.state.in_(UNFINISHED), ~exists().where(OperationJob.job_id == Job.id))
+    for job in session.scalars(unwanted.with_for_update(key_share=True, of=Job)).all():
+        end(job, STATE_CANCELLED)
+    return [f"{owner}/jobs/{job_id}" for job_id, owner in jobs.items() if owner not in swept]
+
+
+def _remove_whole(session: Session, reach: Reach) -> None:
+    """A version goes with its last dataset, since a fix may have put words of the notes in its pattern."""
+    rules = select(Rule.id).where(Rule.id.in_({one.version.rule_id for one in reach.datasets}))
+    rule_ids = session.scalars(rules.order_by(Rule.id).with_for_update()).all()
+    session.execute(update(Upload).where(Upload.result.in_(reach.owners)).values(touched=0))
+    session.execute(delete(Dataset).where(Dataset.id.in_([one.id for one in reach.datasets])))
+    session.execute(delete(Corpus).where(Corpus.id.in_([one.id for one in reach.corpora])))
+    session.execute(delete(Version).where(Version.rule_id.in_(rule_ids), ~Version.datasets.any()))
+    session.execute(delete(Rule).where(Rule.id.in_(rule_ids), ~Rule.versions.any()))

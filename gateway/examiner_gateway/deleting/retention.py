@@ -1,0 +1,44 @@
+"""Deletes what is older than the retention period."""
+
+import time
+
+from sqlalchemy import exists, select
+
+from examiner_gateway.access.log import record
+from examiner_gateway.deleting.marking import mark
+from examiner_gateway.deleting.preview import describe
+from examiner_gateway.deleting.reach import find_reach, jobs_resting_on
+from examiner_gateway.parts import Parts
+from examiner_gateway.resources import new_id
+from examiner_gateway.storage.scope import within
+from examiner_gateway.storage.tables import Corpus, Dataset
+from pattern_examiner.v1.access_log_pb2 import ACTION_DELETE
+from pattern_examiner.v1.tokens_pb2 import Token
+
+RETENTION = "retention period"
+"""Who deletes, in the access log."""
+
+
+def delete_expired(parts: Parts) -> None:
+    """A dataset goes by its own age, and its notes with the last dataset that uses them."""
+    if (seconds := parts.settings.retention_seconds) is None:
+        return
+    unused = ~exists().where(Dataset.corpus_id == Corpus.id)
+    for expired in (
+        select(Dataset).where(Dataset.created < time.time() - seconds),
+        select(Corpus).where(Corpus.created < time.time() - seconds, unused),
+    ):
+        with parts.database.read() as session:
+            rows = session.scalars(expired).all()
+        for row in rows:
+            with within(row.project_id), parts.database.write() as session:
+                reach = find_reach(session, row.name, ())
+                # Another gateway was quicker, or the corpus has just got a dataset.
+                if [one.name for one in reach.datasets or reach.corpora] != [row.name]:
+                    continue
+                jobs = jobs_resting_on(session, reach.owners)
+                message = describe(session, reach, jobs)
+                message.target, message.requester = row.name, RETENTION
+                mark(session, new_id(), message, reach, jobs)
+                record(session, Token(holder=RETENTION), ACTION_DELETE, "CreateDeletion", row.name)
+            parts.deletions_changed.set()

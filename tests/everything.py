@@ -1,0 +1,125 @@
+"""One of every kind of resource, made of notes of which one holds a marker word; and the search for that word."""
+
+import gzip
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+from uuid import uuid4
+
+from sqlalchemy import MetaData, create_engine, select
+
+from pattern_examiner import Document
+from pattern_examiner.client import Client, method
+from pattern_examiner.demo import PATTERN, demo_notes
+from pattern_examiner.formats import find_matches
+from pattern_examiner.v1 import experiments_pb2, filters_pb2, fixes_pb2, models_pb2, projects_pb2, uploads_pb2
+from pattern_examiner.v1.clusterings_pb2 import SampleClusterRequest
+from pattern_examiner.v1.common_pb2 import Context
+from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
+from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from tests.examples import new_rule
+
+MARKED = "marked-note"
+GRID = 'truth = "ok"\n[[block]]\nrecipe = { name = "tfidf", language = "none" }\nclustering = { name = "kmeans", k = 2 }'
+
+
+def new_project(gateway):
+    """The installation's admin, in a project that is empty."""
+    request = projects_pb2.CreateProjectRequest(project_id=f"team-{uuid4().hex[:8]}")
+    return Client(gateway.address, gateway.token, project=gateway.client.projects.CreateProject(request).name)
+
+
+def new_marker():
+    return "quixot" + uuid4().hex[:12].translate(str.maketrans("0123456789", "ghijklmnop"))
+
+
+def marked_records(marker, seed=0):
+    """The marker is frequent enough to be learnt, and is in its matches' fields too."""
+    notes = [Document(MARKED, f"BP {marker} 120/80 {marker} today. " * 12), *demo_notes(20, seed)]
+    matches = [
+        replace(match, metadata={"ok": str(index % 3 > 0)})
+        for index, match in enumerate(find_matches(notes, PATTERN))
+    ]
+    assert matches[0].document_id == MARKED
+    matches[0] = replace(
+        matches[0], id=marker, extracted={"word": marker}, metadata={"ok": "false", "who": marker}
+    )
+    return [*notes, *matches]
+
+
+def make_everything(client, marker):
+    """By collection, the name of a resource in it."""
+    rule = new_rule()
+    dataset = client.upload(marked_records(marker), rule, pattern=PATTERN)
+    client.cluster(dataset.name, method("kmeans", k=4))
+    audit = client.open_audit(dataset.name, seed=0)
+    client.label(f"{dataset.name}/matches/0", False, reason=marker, comment=f"It says {marker}.")
+    while client.audit(audit.name).result.estimate.draws < 35:
+        for match in client.draw(audit.name, 10):
+            client.label(match.name, match.index % 3 > 0)
+    dataset = client.dataset(dataset.name)
+    client.clusterings.SampleCluster(
+        SampleClusterRequest(name=f"{dataset.clustering}/clusters/0", diverse=True)
+    )
+    client.export(dataset.name, BytesIO())
+
+    [words] = client.models.ListModels(models_pb2.ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS")).models
+    assert client.models.FindNearestWords(
+        models_pb2.FindNearestWordsRequest(model=words.name, word=marker)
+    ).words
+    client.download_model(words.name, BytesIO(), "glove")
+    client.download_model(words.name, BytesIO())
+
+    edit = fixes_pb2.Edit(pattern=r"\b1\d\d/\d\d\b")
+    edited = client.fixes.SaveVersion(fixes_pb2.SaveVersionRequest(parent=dataset.name, edit=edit))
+    comparison = client.comparisons.CreateComparison(
+        CreateComparisonRequest(old_dataset=dataset.name, new_dataset=edited.name)
+    )
+    grid = experiments_pb2.Experiment(grid=GRID, inputs=[{"dataset": dataset.name}])
+    operations = [
+        client.filters.CreateFilter(filters_pb2.CreateFilterRequest(parent=dataset.name)),
+        client.fixes.SuggestFixes(fixes_pb2.SuggestFixesRequest(parent=dataset.name)),
+        client.fixes.SearchMisses(fixes_pb2.SearchMissesRequest(parent=dataset.name)),
+        client.experiments.CreateExperiment(experiments_pb2.CreateExperimentRequest(experiment=grid)),
+    ]
+    results = [client.wait(operation.name).result for operation in operations]
+    client.filters.ScoreMatches(
+        filters_pb2.ScoreMatchesRequest(name=results[0], contexts=[Context(match="1/2")])
+    )
+    later = demo_notes(10, seed=1)
+    check = client.check([*later, *find_matches(later, PATTERN)], rule, version=1)
+    upload = uploads_pb2.Upload(kind=uploads_pb2.UPLOAD_KIND_CORPUS)
+    names = [
+        client.rules.ListRules(ListRulesRequest(title=rule)).rules[0].name,
+        client.uploads.CreateUpload(uploads_pb2.CreateUploadRequest(upload=upload)).name,
+        *(dataset.corpus, dataset.clustering, dataset.embedding, *results),
+        *(one.name for one in (dataset, dataset.version, audit, words, comparison, check, operations[0])),
+    ]
+    return {name.partition("/")[0]: name for name in names}
+
+
+def tables_with(marker, database_url):
+    engine, tables = create_engine(database_url), MetaData()
+    with engine.connect() as connection:
+        tables.reflect(connection)
+        rows = {table.name: repr(connection.execute(select(table)).all()) for table in tables.tables.values()}
+    engine.dispose()
+    return {name for name, text in rows.items() if marker in text.lower()}
+
+
+def files_with(marker, files, folder):
+    """Under a folder of an fsspec file system. Archives are looked into."""
+    found = set()
+    for path in files.find(str(folder)):
+        try:
+            data = files.cat_file(path)
+        except FileNotFoundError:
+            continue
+        if data.startswith(b"PK\3\4"):
+            archive = zipfile.ZipFile(BytesIO(data))
+            data = b"".join(map(archive.read, archive.namelist()))
+        elif data.startswith(b"\x1f\x8b"):
+            data = gzip.decompress(data)
+        if any(marker.encode(encoding) in data for encoding in ("utf-8", "utf-32-le")):
+            found.add(path)
+    return found

@@ -1,0 +1,238 @@
+import time
+from io import BytesIO
+
+import fsspec
+import pytest
+from sqlalchemy import create_engine, text
+
+from examiner_common.settings import Settings
+from examiner_gateway.deleting.retention import delete_expired
+from examiner_gateway.parts import Parts
+from pattern_examiner import Document, InputError
+from pattern_examiner.client import method
+from pattern_examiner.demo import PATTERN, demo_notes
+from pattern_examiner.report import verify_report
+from pattern_examiner.v1 import deletions_pb2 as pb
+from pattern_examiner.v1.audits_pb2 import GetReportRequest
+from pattern_examiner.v1.clusterings_pb2 import CreateClusteringRequest
+from pattern_examiner.v1.common_pb2 import ANSWER_UNSURE
+from pattern_examiner.v1.comparisons_pb2 import GetComparisonRequest
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.fixes_pb2 import Edit, PreviewEditRequest, SaveVersionRequest
+from pattern_examiner.v1.models_pb2 import ListCorporaRequest, ListModelsRequest
+from pattern_examiner.v1.operations_pb2 import GetOperationRequest, ListJobsRequest, ListOperationsRequest
+from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest, ListRulesRequest
+from tests.everything import (
+    MARKED,
+    files_with,
+    make_everything,
+    marked_records,
+    new_marker,
+    new_project,
+    tables_with,
+)
+from tests.examples import QUICK, numbered, upload
+from tests.processes import eventually
+
+pytestmark = pytest.mark.on_every_store
+
+
+def database_of(server):
+    return server.env.get("PATTERN_EXAMINER_DATABASE_URL", f"sqlite:///{server.home}/examiner.sqlite")
+
+
+@pytest.fixture
+def client(server):
+    with new_project(server) as client:
+        yield client
+
+
+@pytest.fixture
+def traces(request, server, stores):
+    """Where a word is: in tables, in the artifact store, and in any file of the server's, its log too."""
+
+    def traces(marker):
+        found = tables_with(marker, database_of(server))
+        if stores == "postgresql":
+            found |= files_with(
+                marker, request.getfixturevalue("s3").files, server.env["PATTERN_EXAMINER_ARTIFACTS_URL"]
+            )
+        return found | files_with(marker, fsspec.filesystem("file"), server.home.parent)
+
+    return traces
+
+
+def assert_gone(traces, marker):
+    """Processes drop their own copies within seconds of a deletion being done."""
+    give_up = time.monotonic() + 30
+    while traces(marker) and time.monotonic() < give_up:
+        time.sleep(0.5)
+    assert traces(marker) == set()
+
+
+def matches_of(client, dataset):
+    return list(client.every(client.rules.ListMatches, ListMatchesRequest(parent=dataset)))
+
+
+def test_a_deleted_dataset_leaves_no_trace_and_takes_its_dependents_only_when_forced(client, traces, refused):
+    marker = new_marker()
+    names = make_everything(client, marker)
+    before = traces(marker)
+    [rule] = client.rules.ListRules(ListRulesRequest()).rules
+    [edited], (nightly, audited) = (version.datasets for version in rule.versions)
+    assert {"documents", "matches", "labels"} <= before
+    for place in ("/documents/", "/exports/", "/words/", "/encoder/", "/filter/", "/models/", "words.zip"):
+        assert any(place in path for path in before), place
+
+    plan = client.delete(audited.name, dry_run=True)
+    assert {one.name.partition("/")[0] for one in plan.dependents} == {
+        "filters",
+        "embeddings",
+        "checks",
+        "comparisons",
+    }
+    assert ([one.name for one in plan.keepers], plan.document_count) == ([edited.name], 0)
+    with refused("FAILED_PRECONDITION", names["filters"]):
+        client.delete(audited.name)
+    assert client.dataset(audited.name) == audited
+
+    assert client.delete(audited.name, force=True).label_count == audited.label_count
+    assert marker in client.rules.GetMatch(GetMatchRequest(name=f"{edited.name}/matches/0")).context.left
+    assert client.delete(edited.name).document_count == audited.document_count
+
+    assert_gone(traces, marker)
+    with refused("NOT_FOUND"):
+        client.audit(names["audits"])
+    [[version]] = (one.versions for one in client.rules.ListRules(ListRulesRequest()).rules)
+    assert [(one.name, one.embedding, one.check) for one in version.datasets] == [(nightly.name, "", "")]
+    assert client.models.ListModels(ListModelsRequest()).models == []
+    assert client.operations.ListOperations(ListOperationsRequest()).operations == []
+    assert sum(one.audit.size for one in client.cluster(nightly.name, embedding=QUICK)) == nightly.match_count
+
+
+def test_a_deleted_document_leaves_no_trace_and_costs_no_answer(client, traces, tmp_path):
+    marker = new_marker()
+    names = make_everything(client, marker)
+    dataset, audit, comparison = (
+        names["datasets"],
+        names["audits"],
+        GetComparisonRequest(name=names["comparisons"]),
+    )
+    client.upload_corpus(
+        [*marked_records(marker)[:1], Document("another", "Another note.")], "The same note again"
+    )
+    namesake = client.upload_corpus([Document(MARKED, "Another patient's note.")], "Only the same id")
+    client.draw(comparison.name)
+    parts, before = client.comparisons.GetComparison(comparison), matches_of(client, dataset)
+    draws = client.audit(audit).result.estimate.draws
+
+    deletion = client.delete(dataset, documents=[MARKED], force=True)
+
+    assert_gone(traces, marker)
+    assert (deletion.document_count, namesake in str(deletion.affected)) == (1, False)
+    for old, new in zip(before, matches_of(client, dataset), strict=True):
+        if old.document_id == MARKED:
+            assert (new.context.match, new.answer) == ("[deleted]", old.answer or ANSWER_UNSURE)
+        else:
+            assert new == old
+    assert client.audit(audit).result.estimate.draws >= draws
+    after = client.comparisons.GetComparison(comparison)
+    assert [one.size for one in (after.kept, after.added, after.removed)] == [
+        one.size for one in (parts.kept, parts.added, parts.removed)
+    ]
+    assert all(match.context.match != "[deleted]" for match in client.draw(audit, 100))
+    assert sum(one.audit.size for one in client.cluster(dataset)) == len(before)
+    report = client.audits.GetReport(GetReportRequest(name=audit, format="json", with_text=True)).data
+    (tmp_path / "report.json").write_bytes(report)
+    assert verify_report(tmp_path / "report.json") == []
+    client.export(dataset, BytesIO())
+    edit = Edit(pattern=r"\d+/8\d")
+    assert marker not in str(client.fixes.PreviewEdit(PreviewEditRequest(parent=dataset, edit=edit)))
+    assert client.fixes.SaveVersion(SaveVersionRequest(parent=dataset, edit=edit)).corpus == names["corpora"]
+    assert traces(marker) == set()
+
+
+def test_notes_that_come_again_after_one_was_deleted_are_stored_anew(client):
+    first = client.upload(numbered(3), "Readings")
+    client.delete(documents=["d1"])
+    again = client.upload(numbered(3), "Readings")
+
+    assert again.corpus != first.corpus
+    assert [[match.context.match for match in matches_of(client, one.name)] for one in (first, again)] == [
+        ["0", "[deleted]", "2"],
+        ["0", "1", "2"],
+    ]
+
+
+def test_a_deletion_stops_a_running_job(client, traces, refused):
+    marker = new_marker()
+    dataset = upload(client, marked_records(marker), pattern=PATTERN).name
+    endless = method("mean", language="none", words={"name": "skipgram", "epochs": 1000, "dimensions": 1000})
+    request = CreateClusteringRequest(parent=dataset, embedding=EmbeddingSpec(recipe=endless))
+    operation = client.clusterings.CreateClustering(request).name
+    eventually(lambda: client.operations.ListJobs(ListJobsRequest(parent=operation)).jobs[0].stage)
+
+    client.delete(dataset)
+
+    with refused("NOT_FOUND"):
+        client.operations.GetOperation(GetOperationRequest(name=operation))
+    assert client.cluster(upload(client, numbered(5)).name, embedding=QUICK)  # so the one worker is free
+    assert_gone(traces, marker)
+
+
+def test_a_corpus_and_imported_vectors_go_with_what_was_embedded_by_them(client, traces, tmp_path):
+    marker, dataset = new_marker(), upload(client, numbered(5)).name
+    corpus = client.upload_corpus([*marked_records(marker)[:1], *demo_notes(3)], "For training")
+    (tmp_path / "vectors.txt").write_text(f"{marker} 1 0\nreading 0 1\n")
+    vectors = client.upload_word_vectors(tmp_path / "vectors.txt").name
+    for spec in ({"corpus": corpus}, {"word_vectors": vectors}):
+        client.cluster(dataset, embedding=EmbeddingSpec(recipe=method("mean", language="none"), **spec))
+
+    for target in (corpus, vectors):
+        gone = client.delete(target, force=True)
+        assert [one.name.partition("/")[0] for one in gone.dependents] == ["embeddings", "clusterings"]
+
+    assert_gone(traces, marker)
+    assert [one.name for one in client.models.ListCorpora(ListCorporaRequest()).corpora] == [
+        client.dataset(dataset).corpus
+    ]
+
+
+def test_a_slip_deletes_nothing_and_a_retry_nothing_more(client, refused):
+    dataset = upload(client, numbered(3)).name
+    with refused("NOT_FOUND", "'d7'"):
+        client.delete(dataset, documents=["d1", "d7"])
+    for slip in ({}, {"target": "audits/1"}, {"target": dataset, "documents": []}, {"documents": "d1"}):
+        with pytest.raises(InputError):
+            client.delete(**slip)
+    assert [match.document_id for match in matches_of(client, dataset)] == ["d0", "d1", "d2"]
+
+    request = pb.CreateDeletionRequest(target=dataset, request_id="once")
+    assert client.deletions.CreateDeletion(request).name == client.deletions.CreateDeletion(request).name
+
+
+def test_the_retention_period_deletes_what_is_older_and_nothing_else(client, server, tmp_path):
+    url = database_of(server)
+    old, alone, new = (
+        client.upload(numbered(count), "Readings", tag=tag) for count, tag in ((3, "a"), (4, "b"), (3, "c"))
+    )
+    unused = client.upload_corpus(demo_notes(2), "For training")
+    engine = create_engine(url)
+    with engine.begin() as connection:
+        for name in (old.name, old.corpus, alone.name, alone.corpus, unused):
+            table, row = name.split("/")
+            connection.execute(
+                text(f"update {table} set created = created - 31 * 86400 where id = :id"), {"id": row}
+            )
+    engine.dispose()
+
+    parts = Parts(Settings(home=tmp_path, database_url=url, retention_days=30, service_secret="s" * 16))
+    delete_expired(parts)
+    parts.database.engine.dispose()
+
+    deletions = client.deletions.ListDeletions(pb.ListDeletionsRequest()).deletions
+    assert {(one.target, one.requester) for one in deletions} == {
+        (name, "retention period") for name in (old.name, alone.name, unused)
+    }
+    assert [one.name for one in client.models.ListCorpora(ListCorporaRequest()).corpora] == [new.corpus]
+    assert len(matches_of(client, new.name)) == 3

@@ -1,0 +1,185 @@
+"""Every RPC against another project. The requests are made from the proto, whose comments say which fields hold names."""
+
+import re
+import subprocess
+import sys
+from base64 import b64encode
+from pathlib import Path
+
+import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.json_format import MessageToJson
+
+from pattern_examiner import InputError
+from pattern_examiner.client import Client
+from pattern_examiner.v1 import projects_pb2 as pb
+from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from pattern_examiner.v1.tokens_pb2 import CreateTokenRequest, GetCallerRequest, Token
+from tests.calls import METHODS, call
+from tests.everything import GRID, make_everything, new_marker, new_project
+from tests.examples import numbered, upload
+
+pytestmark = pytest.mark.on_every_store
+
+NAME = re.compile(r"\b([a-z]+)/\{id\}((?:/[a-z]+/\{[a-z]+\})?)")
+NOT_READ = {"Experiment.operation", "CreateProjectRequest.project"}
+NEEDED = {
+    "CreateLabel": {"label": {"answer": "ANSWER_OK"}},
+    "CreateExperiment": {"experiment": {"grid": GRID}},
+    "SetThreshold": {"threshold": 0.8},
+    "ExportSheet": {"reviewer": "Reviewer A"},
+    "ImportLabels": {"file": {"name": "labels.csv", "data": b64encode(b"id,answer\nm0,ok\n").decode()}},
+}
+"""What a request must have besides names, to get as far as looking those up."""
+
+
+@pytest.fixture(scope="module")
+def comments():
+    """By a field's full name."""
+    proto = Path(__file__).parents[2] / "proto"
+    image = subprocess.check_output([Path(sys.executable).with_name("buf"), "build", proto, "-o", "-"])
+    found = {}
+    for file in FileDescriptorSet.FromString(image).file:
+        for place in file.source_code_info.location:
+            if place.path[::2] == [4, 2] and len(place.path) == 4:
+                message = file.message_type[place.path[1]]
+                found[f"{file.package}.{message.name}.{message.field[place.path[3]].name}"] = (
+                    place.leading_comments
+                )
+    return found
+
+
+def name_fields(message, comments):
+    """The path of each field that holds a name, with the collection and the ending of each form of name."""
+    for field in message.fields:
+        comment = comments.get(field.full_name, "")
+        if "Output only" in comment or f"{message.name}.{field.name}" in NOT_READ:
+            continue
+        if field.message_type and field.message_type.full_name.startswith("pattern_examiner"):
+            for path, forms in name_fields(field.message_type, comments):
+                yield (field, *path), forms
+        elif forms := NAME.findall(comment):
+            yield (field,), forms
+
+
+def filled(body, path, name):
+    field, *rest = path
+    inner = body.get(field.name, [{}] if field.is_repeated else {})
+    value = filled(inner[0] if field.is_repeated else inner, rest, name) if rest else name
+    return body | {field.name: [value] if field.is_repeated else value}
+
+
+def admin_of(project):
+    return project.tokens.CreateToken(
+        CreateTokenRequest(token=Token(holder="Their admin", role="ROLE_ADMIN"))
+    )
+
+
+@pytest.fixture(scope="module")
+def theirs(server):
+    with new_project(server) as project:
+        names = make_everything(project, new_marker())
+        token = admin_of(project)
+        deletion = project.delete(upload(project, numbered(2)).name)
+    return names | {"tokens": token.name, "projects": token.project, "deletions": deletion.name}
+
+
+@pytest.fixture(scope="module")
+def stranger(server):
+    """An admin of another project, and a dataset there."""
+    with new_project(server) as project:
+        return admin_of(project).secret, upload(project, numbered(3)).name
+
+
+def test_no_rpc_finds_anything_of_another_project(server, comments, theirs, stranger):
+    secret, own = stranger
+    tried = 0
+    for method in METHODS:
+        fields, body = list(name_fields(method.input_type, comments)), NEEDED.get(method.name, {})
+        for name in {"name", "parent"} & set(method.input_type.fields_by_name):
+            assert any(path[0].name == name for path, _ in fields), f"{method.name}: say what {name} holds"
+        for path, forms in fields:
+            body = filled(body, path, own) if ("datasets", "") in forms else body
+        for path, forms in fields:
+            for collection, ending in forms:
+                name = theirs[collection] + re.sub(r"\{.*\}", "0", ending)
+                for answer in call(server, method, filled(body, path, name), secret):
+                    assert (answer.code, theirs[collection].partition("/")[2] in answer.text) == (
+                        "NOT_FOUND",
+                        True,
+                    ), (
+                        method.name,
+                        answer.text,
+                    )
+                tried += 1
+    assert tried > len(METHODS) / 2
+
+
+def test_no_list_shows_anything_of_another_project(server, theirs):
+    with new_project(server) as project:
+        secret = admin_of(project).secret
+    shown = {"owner": "", "stranger": ""}
+    for method in (one for one in METHODS if one.name.startswith("List")):
+        shown["stranger"] += "".join(answer.text for answer in call(server, method, {}, secret))
+        shown["owner"] += "".join(
+            answer.text for answer in call(server, method, {}, server.token, theirs["projects"])
+        )
+
+    assert [name for name in theirs.values() if name in shown["stranger"]] == []
+    for collection in (
+        "rules",
+        "corpora",
+        "models",
+        "experiments",
+        "operations",
+        "tokens",
+        "deletions",
+        "audits",
+    ):
+        assert theirs[collection] in shown["owner"]
+
+
+def test_a_token_cannot_name_its_way_into_another_project(server, theirs, stranger):
+    for method in METHODS:
+        assert {answer.code for answer in call(server, method, {}, stranger[0], theirs["projects"])} == {
+            "PERMISSION_DENIED"
+        }
+
+
+def test_the_same_rule_notes_and_request_ids_are_apart_in_two_projects(server):
+    with new_project(server) as one, new_project(server) as two:
+        first, second = (project.upload(numbered(3), "Shared title") for project in (one, two))
+        one.label(f"{first.name}/matches/0", True)
+        one.delete(first.name)
+
+        assert (first.corpus != second.corpus, two.dataset(second.name).label_count) == (True, 0)
+        assert len(two.rules.ListRules(ListRulesRequest()).rules) == 1
+        assert len(two.draw(two.open_audit(second.name).name, 1)) == 1
+
+
+def test_only_the_installation_makes_projects_and_an_admin_sets_groups(server, client, stranger, refused):
+    with Client(server.address, stranger[0]) as admin:
+        with refused("PERMISSION_DENIED", "ADMIN_TOKEN"):
+            admin.projects.CreateProject(pb.CreateProjectRequest(project_id="mine"))
+        name = admin.tokens.GetCaller(GetCallerRequest()).project
+        admin.projects.UpdateProject(
+            pb.UpdateProjectRequest(project={"name": name, "groups": {"ward": "ROLE_REVIEWER"}})
+        )
+        admin.projects.UpdateProject(pb.UpdateProjectRequest(project={"name": name, "title": "Ward 3"}))
+        [project] = admin.projects.ListProjects(pb.ListProjectsRequest()).projects
+        reviewer = admin.tokens.CreateToken(
+            CreateTokenRequest(token=Token(holder="Reviewer A", role="ROLE_REVIEWER"))
+        )
+
+    assert (project.title, list(project.groups)) == ("Ward 3", ["ward"])
+    with Client(server.address, reviewer.secret) as lesser:
+        assert "groups" not in MessageToJson(lesser.projects.ListProjects(pb.ListProjectsRequest()))
+    with refused("ALREADY_EXISTS"):
+        client.projects.CreateProject(pb.CreateProjectRequest(project_id="default"))
+    with pytest.raises(InputError, match="lower-case"):
+        client.projects.CreateProject(pb.CreateProjectRequest(project_id="Ward 3"))
+    with (
+        Client(server.address, server.token, project="misspelt") as lost,
+        refused("PERMISSION_DENIED", "misspelt"),
+    ):
+        upload(lost, numbered(1))
