@@ -15,9 +15,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="module")
 def stores(request):
-    import os
-
-    return getattr(request, "param", os.environ.get("STORES", "sqlite"))
+    return getattr(request, "param", "sqlite")
 
 
 @pytest.fixture(scope="session")

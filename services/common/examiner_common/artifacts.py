@@ -98,8 +98,10 @@ class ArtifactStore:
         return self._files.cat_file(self._url(path))
 
     def read_part(self, path: str, offset: int) -> FilePart:
-        data = self._files.cat_file(self._url(path), offset, offset + _PART_BYTES)
-        return FilePart(data=data, total_size=self._files.size(self._url(path)))
+        size = self._files.size(self._url(path))
+        end = min(offset + _PART_BYTES, size)  # S3 refuses a range that lies past the end
+        data = self._files.cat_file(self._url(path), start=offset, end=end) if offset < end else b""
+        return FilePart(data=data, total_size=size)
 
     def read_each(self, path: str) -> Iterator[bytes]:
         """The files that `write` put in a folder, in the order of their names."""
