@@ -8,34 +8,42 @@ from pattern_examiner.matches import Document, Match
 
 if TYPE_CHECKING:
     from pattern_examiner.clustering import cluster
+    from pattern_examiner.display import show
     from pattern_examiner.embedding import embed
     from pattern_examiner.estimation import Audit, bernoulli
     from pattern_examiner.features import Features
     from pattern_examiner.fixes import suggest_fixes
-    from pattern_examiner.formats import read_matches
+    from pattern_examiner.formats import InputWarning, read_matches
+    from pattern_examiner.frames import to_frame
 
 __all__ = [
     "Audit",
     "Document",
     "Features",
     "InputError",
+    "InputWarning",
     "Match",
     "bernoulli",
     "cluster",
     "embed",
     "read_matches",
+    "show",
     "suggest_fixes",
+    "to_frame",
 ]
 
 # Loaded on first use, so that a pipeline which only imports the client does not wait for scikit-learn.
 _HOMES = {
     "Audit": "estimation",
     "Features": "features",
+    "InputWarning": "formats",
     "bernoulli": "estimation",
     "cluster": "clustering",
     "embed": "embedding",
     "read_matches": "formats",
+    "show": "display",
     "suggest_fixes": "fixes",
+    "to_frame": "frames",
 }
 
 

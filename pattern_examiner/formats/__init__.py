@@ -1,18 +1,29 @@
-"""Reading matches as users hold them: span tables, or notes and a regex."""
+"""Reading matches as users hold them: tables, the files of annotation tools, objects, or notes and a regex."""
 
 from pattern_examiner.formats.answers import parse_answer
+from pattern_examiner.formats.catalogue import FORMATS
 from pattern_examiner.formats.corpus import read_corpus
-from pattern_examiner.formats.options import ReadOptions
+from pattern_examiner.formats.findings import Findings
+from pattern_examiner.formats.options import MatchOptions, NoteOptions, ReadOptions
 from pattern_examiner.formats.patterns import find_matches
-from pattern_examiner.formats.reading import FORMATS, read_matches, read_records
+from pattern_examiner.formats.preview import Preview, preview
+from pattern_examiner.formats.reading import InputWarning, Matches, Records, read_matches, read_records
 from pattern_examiner.formats.rows import field_name
 
 __all__ = [
     "FORMATS",
+    "Findings",
+    "InputWarning",
+    "MatchOptions",
+    "Matches",
+    "NoteOptions",
+    "Preview",
     "ReadOptions",
+    "Records",
     "field_name",
     "find_matches",
     "parse_answer",
+    "preview",
     "read_corpus",
     "read_matches",
     "read_records",

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pattern_examiner.errors import InputError
 
 _ANSWERS: dict[str, bool | None] = {
-    **dict.fromkeys(("ok", "yes", "y", "true", "t", "1", "1.0", "1,0"), True),
-    **dict.fromkeys(("nok", "not ok", "no", "n", "false", "f", "0", "0.0", "0,0"), False),
+    **dict.fromkeys(("ok", "yes", "y", "true", "t", "1", "1.0", "1,0", "accept"), True),
+    **dict.fromkeys(("nok", "not ok", "no", "n", "false", "f", "0", "0.0", "0,0", "reject"), False),
     **dict.fromkeys(("unsure", "?"), None),
 }
 
@@ -23,6 +23,11 @@ def parse_answer(text: str) -> bool | None:
         raise InputError(
             "An answer must be OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?)."
         ) from None
+
+
+def is_answered(text: str) -> bool:
+    """False for a blank, and for what Prodigy says of a task that was passed over."""
+    return text.strip().lower() not in ("", "ignore")
 
 
 def answer_in(match_id: str, metadata: Mapping[str, str], field: str) -> bool | None:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats.options import ReadOptions
+from pattern_examiner.formats.catalogue import choose_format
+from pattern_examiner.formats.findings import Findings
+from pattern_examiner.formats.options import NoteOptions, ReadOptions
 from pattern_examiner.formats.patterns import compile_pattern
-from pattern_examiner.formats.reading import choose_format
 from pattern_examiner.formats.rows import Row
 from pattern_examiner.formats.source import Source
 from pattern_examiner.formats.text import Text
@@ -22,20 +23,22 @@ def read_corpus(
 ) -> Iterator[Document]:
     """The notes of a folder or a table, or each line of one text file, which may so be of any size.
 
-    `options` are the fields of `ReadOptions`. Raises `InputError` for bad input, and when there is no text.
+    `options` are the fields of `NoteOptions`. Raises `InputError` for bad input, and when there is no text.
     """
-    source = Source(Path(path), ReadOptions.parse(options), progress)
+    chosen = ReadOptions.parse(NoteOptions.parse(options).model_dump())
+    source = Source(Path(path), chosen, progress, Findings(chosen, Path(path), forgiving=False))
     empty = True
     for document in _documents(source):
         if document.text.strip():
             empty = False
             yield document
+    source.findings.settle()
     if empty:
         raise InputError(f"{source.path}: the corpus holds no text. Check the path.")
 
 
 def _documents(source: Source) -> Iterator[Document]:
-    chosen = choose_format(source)
+    chosen = choose_format(source, searching=True)
     if isinstance(chosen, Text) and not source.path.is_dir():
         for number, line in enumerate(source.lines(), 1):
             row = Row(source.path, f"line {number}", {"text": line.rstrip("\r\n")})

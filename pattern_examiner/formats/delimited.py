@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
-from pattern_examiner.formats.format import Table
-from pattern_examiner.formats.header import Header, column_names, find_header
-from pattern_examiner.formats.rows import Row, quote
+from pattern_examiner.formats.header import Columns, Header, column_names, find_header
+from pattern_examiner.formats.rows import Row, RowError, quote
 from pattern_examiner.formats.source import Source
+from pattern_examiner.formats.tables import Table
 
 _QUOTING = (
     "A cell that holds the separator, a line break or a double quote must be wrapped in double quotes, "
@@ -28,11 +28,11 @@ class Csv(Table):
     short_rows: ClassVar[bool] = False
     """Whether a row may leave out its last cells."""
 
-    def rows(self, source: Source, columns: tuple[str, ...]) -> Iterator[Row]:
+    def rows(self, source: Source, *layouts: Columns) -> Iterator[Row]:
         # The limit is shared by the whole process, so it is only ever raised.
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_NOTE))
         lines = source.lines()
-        header = find_header(source.path, lines, source.options.separator or self.separators, columns)
+        header = find_header(source.path, lines, source.options.separator or self.separators, layouts)
         number = header.number
         try:
             table = _split(source, header, lines)
@@ -42,11 +42,12 @@ class Csv(Table):
             for cells in table:
                 # Files that were joined end to end have a header, and maybe a byte-order mark, at each joint.
                 if any(map(str.strip, cells)) and [cells[0].lstrip("\ufeff"), *cells[1:]] != titles:
-                    row = Row(source.path, f"row {number}", dict(zip(names, cells, strict=False)))
-                    _check_width(row, cells, len(names), self.short_rows)
-                    if header.separator == "\t":
-                        _check_not_merged(row, cells)
-                    yield row
+                    with source.findings.bad_rows:
+                        row = Row(source.path, f"row {number}", dict(zip(names, cells, strict=False)))
+                        _check_width(row, cells, len(names), self.short_rows)
+                        if header.separator == "\t":
+                            _check_not_merged(row, cells)
+                        yield row
                 number += 1
         except csv.Error as error:
             raise InputError(f"{source.path}, row {number}: {_explain(error)}") from None
@@ -95,17 +96,18 @@ def _singly_spaced(lines: Iterator[str], source: Source, header: Header) -> Iter
 
 def _check_width(row: Row, cells: list[str], width: int, may_be_short: bool) -> None:
     if (len(cells) < width and not may_be_short) or any(map(str.strip, cells[width:])):
-        raise row.error(
+        fault = (
             f"the header names {width} columns, but the row that starts with {quote(cells[0], 30)} has "
             f"{len(cells)}. Remove it if it is a total or a remark. {_QUOTING}"
         )
+        raise RowError(row.path, row.place, fault, cells)
 
 
 def _check_not_merged(row: Row, cells: list[str]) -> None:
     """Many programs write TSV without quoting. A quotation that spans two notes would swallow a row."""
     lines = "\t".join(cells).split("\n")
     if len(lines) > 1 and len(cells) > 2 and all(line.count("\t") == len(cells) - 1 for line in lines):
-        raise row.error(
+        raise row.refusal(
             f"a double quote joins {len(lines)} lines that each look like a whole row. If this file's quotes "
             "are plain text, pass --quoting none. If it is one row, save the table with commas."
         )

@@ -1,17 +1,28 @@
-"""Finding the header of a CSV or TSV file, which also shows how its cells are separated."""
+"""Finding a table's header, which in a CSV or TSV file also shows how the cells are separated."""
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TypeAlias
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
 from pattern_examiner.formats.rows import field_name, listing, quote
 
+Columns: TypeAlias = tuple[str, ...]
+
+NO_OFFSETS = (
+    "A span table needs start and end: if it calls them otherwise, pass --columns start=NAME,end=NAME. "
+    "If these are notes to search, pass --pattern."
+)
 _LONGEST = 100_000
+
+
+class NoHeaderError(InputError):
+    """No row names the columns that are needed."""
 
 
 @dataclass(frozen=True)
@@ -23,26 +34,48 @@ class Header:
     separator: str
 
 
-def find_header(path: Path, lines: Iterator[str], separators: str, columns: tuple[str, ...]) -> Header:
-    """Read up to the first line that names all `columns`. Titles may stand above it."""
-    nearest: list[str] = []
-    nearest_number = 0
-    widest = dict.fromkeys(separators, 0)
+class HeaderSearch:
+    """Looks at a table's first rows for one that names all the columns of some layout."""
+
+    def __init__(self, layouts: Sequence[Columns]) -> None:
+        self._layouts = layouts
+        self._nearest: list[str] = []
+        self._nearest_place = ""
+        self._widest: Counter[str] = Counter()
+
+    def fits(self, cells: Iterable[str], place: str, way: str = "") -> bool:
+        """`way` tells apart rows that do not stand above each other, such as those of two sheets."""
+        names = [name for cell in cells if (name := field_name(cell))]
+        for columns in self._layouts:
+            # Below lines as wide as itself, one word proves nothing: a data cell may say "text".
+            if set(columns) <= set(names) and (len(columns) > 1 or self._widest[way] < max(len(names), 2)):
+                return True
+        wanted = self._layouts[0]
+        if not set(wanted) <= set(names) and _likeness(names, wanted) > _likeness(self._nearest, wanted):
+            self._nearest, self._nearest_place = names, place
+        self._widest[way] = max(self._widest[way], len(names))
+        return False
+
+    def failure(self, path: Path) -> NoHeaderError:
+        if not self._nearest:
+            return NoHeaderError(
+                f"{path}: there is no header. Start the file with: {','.join(self._layouts[0])}"
+            )
+        return NoHeaderError(
+            f"{path}, {self._nearest_place}: {explain_missing(self._nearest, self._layouts[0])}"
+        )
+
+
+def find_header(path: Path, lines: Iterator[str], separators: str, layouts: Sequence[Columns]) -> Header:
+    """Read up to the header. Titles may stand above it."""
+    search = HeaderSearch(layouts)
     for number, line in enumerate(islice(lines, limits.MAX_TITLE_LINES + 1), 1):
         line = line.lstrip("\ufeff")
         for separator in separators:
             cells = next(csv.reader([line[:_LONGEST]], delimiter=separator, skipinitialspace=True), [])
-            names = [name for cell in cells if (name := field_name(cell))]
-            if set(columns) <= set(names):
-                # Below lines as wide as itself, one word proves nothing: a data cell may say "text".
-                if len(columns) > 1 or widest[separator] < max(len(names), 2):
-                    return Header(line, number, separator)
-            elif _likeness(names, columns) > _likeness(nearest, columns):
-                nearest, nearest_number = names, number
-            widest[separator] = max(widest[separator], len(names))
-    if not nearest:
-        raise InputError(f"{path}: there is no header. Start the file with: {','.join(columns)}")
-    raise InputError(f"{path}, row {nearest_number}: {_explain_missing(nearest, columns)}")
+            if search.fits(cells, f"row {number}", separator):
+                return Header(line, number, separator)
+    raise search.failure(path)
 
 
 def column_names(header: list[str], place: str) -> list[str]:
@@ -57,21 +90,22 @@ def column_names(header: list[str], place: str) -> list[str]:
     return names
 
 
-def _likeness(names: list[str], columns: tuple[str, ...]) -> tuple[int, int]:
+def _likeness(names: list[str], columns: Columns) -> tuple[int, int]:
     """How much a line looks like the header, to show the right line when a column is missing."""
     return len(set(columns) & set(names)), min(len(names), 2)
 
 
-def _explain_missing(names: list[str], columns: tuple[str, ...]) -> str:
+def explain_missing(names: list[str], columns: Columns, in_text: bool = True) -> str:
     missing = [column for column in columns if column not in names]
     sentences = [
         f"there is no column {' or '.join(map(repr, missing))}, only {listing(names)}.",
-        "The first row must name the columns.",
     ]
+    if in_text:
+        sentences.append("The first row must name the columns.")
     if columns[0] in missing:
         sentences.append("If the notes are in another column, name it with --text-column.")
-    if len(names) == 1:
+    if in_text and len(names) == 1:
         sentences.append("If another character separates the cells, pass it as --separator.")
     if {"start", "end"} & set(missing):
-        sentences.append("A span table needs start and end. If these are notes to search, pass --pattern.")
+        sentences.append(NO_OFFSETS)
     return " ".join(sentences)

@@ -1,8 +1,8 @@
 """Ids for documents and matches that come without one. The same input always gets the same ids."""
 
 import hashlib
-from collections import Counter
 
+from pattern_examiner.diskmap import DiskMap
 from pattern_examiner.formats import limits
 
 _ROOM_FOR_SPAN = 40
@@ -19,7 +19,9 @@ def span_id(document_id: str, start: int, end: int) -> str:
     return f"{document_id if fits else text_id(document_id)}:{start}-{end}"
 
 
-def numbered(made: str, seen: Counter[str]) -> str:
+def numbered(made: str, seen: DiskMap[int]) -> str:
     """`made` the first time, then "made#2" and so on: copies count as often as they occur."""
-    seen[made] += 1
-    return made if seen[made] == 1 else f"{made}#{seen[made]}"
+    if (count := seen.claim(made, 1)) is None:
+        return made
+    seen.put(made, count + 1)
+    return f"{made}#{count + 1}"

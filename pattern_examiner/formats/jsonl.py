@@ -1,91 +1,91 @@
-"""JSON Lines."""
+"""JSON and JSON Lines: a table's rows as objects, or the notes of a tool that the fields give away."""
 
-import json
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import ClassVar
 
-from pattern_examiner.errors import InputError
-from pattern_examiner.formats.format import Table
-from pattern_examiner.formats.rows import Row, field_name, quote
+from pattern_examiner.formats.estnltk_json import Estnltk
+from pattern_examiner.formats.header import Columns
+from pattern_examiner.formats.json_items import EXAMPLE, EXTENSIONS, Item, json_items
+from pattern_examiner.formats.json_tool import JsonTool
+from pattern_examiner.formats.label_studio import LabelStudio
+from pattern_examiner.formats.patterns import Pattern
+from pattern_examiner.formats.prodigy import Prodigy
+from pattern_examiner.formats.rows import Row, field_name
 from pattern_examiner.formats.source import Source
+from pattern_examiner.formats.spacy_json import Spacy
+from pattern_examiner.formats.tables import Table, layouts_of, table_records
+from pattern_examiner.matches import Document, Match
+
+TOOLS: tuple[type[JsonTool], ...] = (Estnltk, LabelStudio, Prodigy, Spacy)
+_LOOK_AHEAD = 50
+"""A tool's first notes may have no spans, and so nothing that gives it away."""
 
 
 class JsonLines(Table):
     """One JSON object a line."""
 
     name = "jsonl"
-    extensions = (".jsonl", ".ndjson", ".json")
-    example: ClassVar[str] = '{"text": "BP 120/80", "start": 3, "end": 9}'
+    extensions: ClassVar[tuple[str, ...]] = EXTENSIONS
+    example: ClassVar[str] = EXAMPLE
 
-    def rows(self, source: Source, columns: tuple[str, ...]) -> Iterator[Row]:
-        for number, line in enumerate(source.lines(), 1):
-            # Files that were joined end to end have a byte-order mark at each joint.
-            if content := line.lstrip("\ufeff").strip():
-                try:
-                    cells = _cells(content, columns[0], self.example)
-                except InputError as error:
-                    raise InputError(f"{source.path}, line {number}: {error}") from None
-                yield Row(source.path, f"line {number}", cells)
+    def rows(self, source: Source, *layouts: Columns) -> Iterator[Row]:
+        return _rows(json_items(source, self.example), source, layouts[0][0])
+
+    def records(self, source: Source, pattern: Pattern | None) -> Iterator[Document | Match]:
+        return item_records(json_items(source), source, pattern)
 
 
-def _cells(line: str, text_column: str, example: str) -> dict[str, str]:
-    layout = f"Each line must hold one whole object, such as {example}."
-    if line.startswith("["):
-        raise InputError(f"this is a JSON array. {layout} To convert a file of objects: jq -c '.[]' FILE")
-    try:
-        values = _DECODER.decode(line)
-        if not isinstance(values, dict):
-            raise InputError(f"this is not a JSON object. {layout}")
-        cells = {}
-        for key, value in values.items():
-            name = field_name(key)
-            if name in cells:
-                raise _repeated(name)
-            if name == text_column and isinstance(value, list | dict):
-                raise InputError(f"{name!r} is a list or an object. Give the note as one string.")
-            cells[name] = value if isinstance(value, str) else _as_text(value)
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not valid JSON ({error.msg}: character {error.colno}). {layout}") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply. Leave out the nested fields.") from None
-    except ArithmeticError:
-        raise InputError("a number's exponent is too large. Write the number as a string.") from None
-    return cells
+class Json(JsonLines):
+    """An array of JSON objects."""
+
+    name = "json"
+    extensions = (".json",)
 
 
-def _as_text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, Decimal):
-        return str(value)
-    return json.dumps(value, ensure_ascii=False, default=_as_number)
+def item_records(
+    items: Iterator[Item], source: Source, pattern: Pattern | None
+) -> Iterator[Document | Match]:
+    layouts = layouts_of(source, pattern)
+    first: list[Item] = []
+    for item in islice(items, _LOOK_AHEAD):
+        first.append(item)
+        if any({field_name(str(name)) for name in item.values}.issuperset(columns) for columns in layouts):
+            break
+        if tool := next((tool for kind in TOOLS if (tool := kind()).wrote(item.values)), None):
+            yield from tool.records_of(chain(first, items), source, pattern)
+            return
+    else:
+        if len(first) == 1:
+            first = _unwrapped(first[0], layouts[0][0])
+    yield from table_records(
+        _rows(chain(first, items), source, layouts[0][0], pattern is not None), source, pattern
+    )
 
 
-def _as_number(value: Decimal) -> int | float:
-    return int(value) if value.as_tuple().exponent == 0 and value.adjusted() < 100 else float(value)
+def _unwrapped(item: Item, text_column: str) -> list[Item]:
+    """The rows of a file such as {"matches": [...]}, or else the one object that it is."""
+    lists = [
+        key
+        for key, value in item.values.items()
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]
+    if len(lists) != 1 or text_column in item.values:
+        return [item]
+    return [
+        Item(item.path, f"item {n}", values)
+        for n, values in enumerate(item.objects(item.values, lists[0]), 1)
+    ]
 
 
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Left to itself, `json` drops all but the last value of a repeated key."""
-    values: dict[str, object] = {}
-    for key, value in pairs:
-        if key in values:
-            raise _repeated(key)
-        values[key] = value
-    return values
+def _rows(items: Iterable[Item], source: Source, text_column: str, searching: bool = False) -> Iterator[Row]:
+    for item in items:
+        with source.findings.bad_rows:
+            values = item.values
+            if searching:  # a tool's own spans and tokens would be copied to every match
+                values = {key: value for key, value in values.items() if key not in _OF_TOOLS}
+            if values:
+                yield Row.of(item.path, item.place, values, text_column)
 
 
-def _repeated(name: str) -> InputError:
-    return InputError(f"two fields are called {quote(name)}. Rename one of them.")
-
-
-# Decimal keeps a value such as 5.10 as it was written. Python writes NaN where a value is missing.
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_object,
-    parse_float=Decimal,
-    parse_int=Decimal,
-    parse_constant=lambda name: None if name == "NaN" else name,
-)
+_OF_TOOLS = ("spans", "ents", "tokens", "sents", "layers")

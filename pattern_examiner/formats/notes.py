@@ -1,33 +1,43 @@
 """Rows that each hold one note, searched with a regex."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from pattern_examiner.diskmap import DiskMap
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.ids import numbered, text_id
-from pattern_examiner.formats.patterns import Pattern, search
+from pattern_examiner.formats.metadata import answer_of, take_metadata
+from pattern_examiner.formats.patterns import Pattern, in_ascii, search
 from pattern_examiner.formats.rows import Row, quote
+from pattern_examiner.formats.source import Source
 from pattern_examiner.matches import Document, Match
 
 
-def note_records(rows: Iterable[Row], text_column: str, pattern: Pattern) -> Iterator[Document | Match]:
+def note_records(rows: Iterable[Row], source: Source, pattern: Pattern) -> Iterator[Document | Match]:
     """Each note and then its matches, with the row's other cells as their metadata."""
-    first_seen: dict[str, str] = {}
-    copies: Counter[str] = Counter()
+    first_seen: DiskMap[str] = DiskMap()
+    copies: DiskMap[int] = DiskMap()
+    findings, narrow = source.findings, in_ascii(pattern)
+    findings.searched = narrow is not None
     for row in rows:
-        text = row.take_text(text_column)
-        document_id = row.take_id("document_id") or row.take_id("id") or numbered(text_id(text), copies)
-        if document_id in first_seen:
-            raise row.error(
-                f"the id {quote(document_id)} is already that of the note in {first_seen[document_id]}. "
-                "Give each note an id of its own, or rename the column to keep it as metadata."
-            )
-        first_seen[document_id] = row.place or str(row.path)
-        document = Document(document_id, text)
-        metadata = row.take_rest()
-        try:
-            matches = search(document, pattern, metadata)
-        except InputError as error:
-            raise row.error(str(error)) from None
-        yield document
-        yield from matches
+        with findings.bad_rows:
+            text = row.take_text("text")
+            document_id = row.take_id("document_id") or row.take_id("id") or numbered(text_id(text), copies)
+            document, metadata = Document(document_id, text), take_metadata(row, source)
+            try:
+                matches = search(document, pattern, metadata)
+                in_narrow = search(document, narrow, {}) if narrow and not text.isascii() else matches
+            except InputError as error:
+                raise row.refusal(str(error)) from None
+            if len(matches) > 1 and answer_of(metadata, source.options.answers):
+                raise row.error(
+                    f"the note has {len(matches):,} matches and one answer. Leave out --answers, or blank the answer."
+                )
+            if (earlier := first_seen.claim(document_id, row.place or row.where)) is not None:
+                raise row.error(
+                    f"the id {quote(document_id)} is already that of the note in {earlier}. "
+                    "Give each note an id of its own, or rename the column to keep it as metadata."
+                )
+            if narrow:
+                findings.ascii_matches = (findings.ascii_matches or 0) + len(in_narrow)
+            yield document
+            yield from matches

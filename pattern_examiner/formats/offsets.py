@@ -2,48 +2,86 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from pattern_examiner.formats.findings import Findings
+from pattern_examiner.formats.header import NO_OFFSETS
 from pattern_examiner.formats.rows import Row, listing, quote
+from pattern_examiner.formats.units import UNIT_NAMES, Ruler
 
 # Spreadsheets and pandas write 12 as 12.0 or 12,00. With three zeros it could as well be twelve thousand.
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,15})(?:[.,](?:0{1,2}|0{4,}))?")
+_MOST_EXPLAINED = 200
+"""Finding a cause reads the whole note many times over."""
 
 
-def take_span(row: Row, text: str) -> tuple[int, int]:
-    """The row's start and end, which lie in `text` and hold the row's match string if it has one."""
+def take_span(
+    row: Row,
+    ruler: Ruler,
+    findings: Findings,
+    *,
+    collapsed: bool = False,
+    gaps: Sequence[tuple[int, int]] = (),
+) -> tuple[int, int]:
+    """The row's start and end in characters. They lie in the note, and hold the row's match string if it has one.
+
+    That string may have its whitespace `collapsed`, and one space in the place of each of the `gaps`.
+    """
     if missing := [name for name in ("start", "end") if name not in row.cells]:
         raise row.error(
-            f"there is no field {missing[0]!r}. Beside the text it has {listing(row.cells)}. "
-            "A span table needs start and end. If these are notes to search, pass --pattern."
+            f"there is no field {missing[0]!r}. Beside the text it has {listing(row.cells)}. {NO_OFFSETS}"
         )
-    if not text:
+    if not (text := ruler.text):
         raise row.error(
             "the text is blank. Repeat the note in each of its rows, and remove totals and remarks."
         )
-    start, end = _take_offset(row, "start"), _take_offset(row, "end")
+    start, end = take_offset(row, "start"), take_offset(row, "end")
     expected = row.cells.pop("match", "")
-    inside = 0 <= start < end <= len(text)
-    if inside and (not expected or text[start:end] == expected):
-        return start, end
-    if inside:
-        fault = f"holds {quote(text[start:end])} but the match column says {quote(expected)}"
-    elif start == end:
+    if start == end:
         fault = "is empty"
     elif start > end:
         fault = "ends before it starts"
+    elif start < 0 or end > ruler.length:
+        fault = f"lies outside its text, which has {ruler.length:,} {UNIT_NAMES[ruler.unit]}"
+    elif (edges := ruler.characters(start, *chain.from_iterable(gaps), end)) is None:
+        fault = f"cuts through a character when it is counted in {UNIT_NAMES[ruler.unit]}"
+    elif not expected:
+        _suspect_shift(row, text, edges[0], edges[-1], findings)
+        return edges[0], edges[-1]
     else:
-        fault = f"lies outside its text, which has {len(text):,} characters"
-    raise row.error(f"the span {start}–{end} {fault}. {_likely_cause(text, start, end, expected)}")
+        held = " ".join(text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
+        if held == expected or (collapsed and _words(held) == _words(expected)):
+            return edges[0], edges[-1]
+        fault = f"holds {quote(held)} but the match column says {quote(expected)}"
+    explained = findings.bad_rows.count < _MOST_EXPLAINED
+    cause = _likely_cause(text, start, end, "" if gaps else expected) if explained else ""
+    raise row.error(f"the span {start}–{end} {fault}. {cause}".strip())
 
 
-def _take_offset(row: Row, name: str) -> int:
+def take_offset(row: Row, name: str) -> int:
     cell = row.cells.pop(name).strip()
     if number := _WHOLE_NUMBER.fullmatch(cell):
         return int(number[1])
     if not cell:
         raise row.error(f"{name} is blank. Fill it in, or remove the row if it is not a match.")
     raise row.error(f"{name} is {quote(cell)}. Write it as a whole number with digits only, such as 1200.")
+
+
+def _words(text: str) -> list[str]:
+    return text.replace("\\n", " ").split()  # Label Studio spells a line break out
+
+
+def _suspect_shift(row: Row, text: str, start: int, end: int, findings: Findings) -> None:
+    if any(text[edge].isspace() for edge in (start, end - 1)) or any(
+        0 < edge < len(text) and ((pair := text[edge - 1 : edge + 1]).isalpha() or pair.isdigit())
+        for edge in (start, end)
+    ):
+        findings.warn(
+            "Spans that start or end inside a word or on a space",
+            row.where,
+            "If the rule does not do that, the offsets are shifted: check --offsets. A match column would prove them.",
+        )
 
 
 def _likely_cause(text: str, start: int, end: int, expected: str) -> str:
@@ -73,18 +111,15 @@ def _likely_cause(text: str, start: int, end: int, expected: str) -> str:
 
 def _other_readings(text: str, start: int, end: int) -> Iterator[tuple[str, str]]:
     """What the offsets would cut if they were counted in another way, and how to mend that."""
-    yield text[start : end + 1], "The end seems to be the last character's place. Add 1 to every end."
-    if start > 0:
-        yield text[start - 1 : end - 1], "The offsets seem to count from 1. Subtract 1 from start and end."
-        yield text[start - 1 : end], "The offsets seem to count from 1, as in R. Subtract 1 from every start."
-    yield text[start : start + end], "The end seems to be a length. Add the start to it."
+    yield text[start:end], "The offsets seem to count characters. Pass --offsets characters."
+    # These come first, since one emoji or one line break also looks like counting from 1.
     yield (
         text.encode("utf-16-le")[2 * start : 2 * end].decode("utf-16-le", "replace"),
-        "The offsets seem to count UTF-16 units, as Java and JavaScript do. Convert them to characters.",
+        "The offsets seem to count UTF-16 units, as Java and JavaScript do. Pass --offsets utf16.",
     )
     yield (
         text.encode()[start:end].decode(errors="replace"),
-        "The offsets seem to count UTF-8 bytes. Convert them to characters.",
+        "The offsets seem to count UTF-8 bytes. Pass --offsets bytes.",
     )
     yield (
         text.replace("\r\n", "\n")[start:end],
@@ -94,6 +129,15 @@ def _other_readings(text: str, start: int, end: int) -> Iterator[tuple[str, str]
         text.replace("\n", "\r\n")[start:end],
         "The offsets seem to count CRLF line breaks, and the note has lost its CRs. Export it with them.",
     )
+    yield text[start : end + 1], "The end seems to be the last character's place. Add 1 to every end."
+    if start > 0:
+        yield (
+            text[start - 1 : end - 1],
+            "The offsets seem to count from 1: subtract 1 from start and end. If they count a text file's "
+            "byte-order mark, pass --encoding utf-8 instead.",
+        )
+        yield text[start - 1 : end], "The offsets seem to count from 1, as in R. Subtract 1 from every start."
+    yield text[start : start + end], "The end seems to be a length. Add the start to it."
     yield text.lstrip()[start:end], "The offsets seem to skip the note's leading spaces. Remove those."
     for form in ("NFC", "NFD"):
         yield (

@@ -1,17 +1,22 @@
 """The choices that an ambiguous file leaves to the user."""
 
 import io
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from pattern_examiner.errors import InputError
+from pattern_examiner.formats.rows import field_name
 from pattern_examiner.registry import explain
 
+_FIELDS = ("text", "start", "end", "match", "id", "document_id", "value", "unit", "label", "left", "right")
 
-class ReadOptions(BaseModel):
-    """How to read a file. Each field is a flag of the CLI: `text_column` is `--text-column`."""
+
+class NoteOptions(BaseModel):
+    """How to read a file's notes. Each field is a flag of the CLI: `text_column` is `--text-column`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
@@ -25,6 +30,10 @@ class ReadOptions(BaseModel):
     """The character between a table's cells, or the word tab. By default the header shows it."""
     quoting: Literal["double", "none"] = "double"
     """Whether a table wraps cells in double quotes, as spreadsheets do, or treats them as text (none)."""
+    sheet: str | None = None
+    """The workbook's sheet, when several hold a table."""
+    columns: str | None = None
+    """The file's own names for our fields, such as start=begin,end=stop,document_id=note."""
 
     @classmethod
     def parse(cls, options: Mapping[str, object]) -> Self:
@@ -33,6 +42,20 @@ class ReadOptions(BaseModel):
             return cls.model_validate(options)
         except ValidationError as error:
             raise InputError(explain(error, cls)) from None
+
+    def renamed(self) -> dict[str, str]:
+        """For each of our fields that the file calls otherwise, that name."""
+        given = {"text": field_name(self.text_column)} if self.text_column else {}
+        return _pairs(self.columns or "") | given
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _known_fields(cls, columns: object) -> object:
+        if isinstance(columns, Mapping):
+            columns = ",".join(f"{ours}={theirs}" for ours, theirs in columns.items())
+        if isinstance(columns, str):
+            _pairs(columns)
+        return columns
 
     @field_validator("encoding")
     @classmethod
@@ -55,3 +78,44 @@ class ReadOptions(BaseModel):
                 f"--separator takes one character, such as ';', or the word tab. Got {separator!r}."
             )
         return separator
+
+
+class MatchOptions(NoteOptions):
+    """How to read a file's matches. These are all that the API takes, since none of them names a path."""
+
+    layer: str | None = None
+    """The layer or group of spans, when the file has several."""
+    label: str | None = None
+    """The label of the rule's spans, when the file has several. * takes them all."""
+    offsets: Literal["characters", "utf16", "bytes"] = "characters"
+    """What offsets count: characters, UTF-16 units as in Java and JavaScript, or UTF-8 bytes."""
+    dates: Literal["day-first", "month-first", "as-written"] | None = None
+    """How to read a date such as 01/02/2024 in metadata. By default the file's other dates show it."""
+    join: Literal["exact", "space"] | None = None
+    """Whether a space goes between a keyword and its contexts. By default only a concordancer's get one."""
+    answers: str | None = None
+    """The field that holds answers, such as OK and NOK, to import as labels. They are never draws."""
+
+
+class ReadOptions(MatchOptions):
+    """How to read a file on this machine."""
+
+    notes: Path | None = None
+    """OMOP's NOTE table, when it does not lie beside NOTE_NLP."""
+    skip_bad_rows: Path | None = None
+    """Leave out the rows that cannot be read, and list them in this CSV file."""
+
+
+def _pairs(columns: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in filter(str.strip, re.split(r",(?=[^,=]*=)", columns)):
+        ours, _, theirs = map(field_name, pair.partition("="))
+        if ours not in _FIELDS or not theirs:
+            raise InputError(
+                f"--columns takes pairs such as start=begin,end=stop. Before each = comes one of: "
+                f"{', '.join(_FIELDS)}. Got {pair!r}."
+            )
+        if ours in pairs:
+            raise InputError(f"--columns names {ours} twice. Give it one column.")
+        pairs[ours] = theirs
+    return pairs

@@ -1,11 +1,12 @@
 """Running the user's regex over notes."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 import regex
 
+from pattern_examiner.diskmap import DiskMap
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
 from pattern_examiner.formats.ids import numbered, span_id
@@ -22,6 +23,7 @@ RUNAWAY_ADVICE = (
 _PIECE = regex.compile(
     r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*0*(?P<least>[0-9]+)\s*(?:,[0-9\s]*)?\}|.", regex.DOTALL
 )
+_PROPERTY = regex.compile(r"\\[pP]\{[^}]*\}|\\[pP]?.|\[\^?\]?(?:\\.|[^\]\\])*+\]", regex.DOTALL)
 
 
 def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]:
@@ -53,6 +55,18 @@ def compile_pattern(pattern: str, called: str = "--pattern") -> Pattern:
         ) from None
 
 
+def in_ascii(pattern: Pattern) -> Pattern | None:
+    r"""The regex as Java and RE2 run it: \d, \s, \w and \b know only ASCII. None if it says which it wants."""
+    # Those engines too take \p{...} in Unicode.
+    kept = _PROPERTY.sub(
+        lambda piece: f"(?u:{piece[0]})" if "\\p" in piece[0].lower() else piece[0], pattern.pattern
+    )
+    try:
+        return None if pattern.flags & regex.ASCII else regex.compile(kept, regex.ASCII)
+    except (regex.error, ValueError):
+        return None
+
+
 def _unrolled_length(pattern: str) -> int:
     """About how long the compiled regex will be. Compiling has no timeout, so this is asked first."""
     groups, last = [0], 0
@@ -78,7 +92,7 @@ def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) ->
             + RUNAWAY_ADVICE
         ) from None
     matches = []
-    seen: Counter[str] = Counter()
+    seen: DiskMap[int] = DiskMap()
     for hit in hits:
         start, end = hit.span("match" if "match" in pattern.groupindex else 0)
         if start < end:
@@ -89,6 +103,6 @@ def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) ->
     return matches
 
 
-def extracted_by(hit: regex.Match[str]) -> dict[str, str]:
+def extracted_by(hit: regex.Match[str] | re.Match[str]) -> dict[str, str]:
     """The named groups that took part, but for the one that narrows the span."""
     return {name: value for name, value in hit.groupdict().items() if value and name != "match"}

@@ -1,102 +1,149 @@
-"""From a path to its documents and matches."""
+"""From an input to its documents and matches."""
 
 import os
-import stat
+import warnings
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from pattern_examiner.display import Displayed
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats.delimited import Csv, Tsv
-from pattern_examiner.formats.format import Format
-from pattern_examiner.formats.jsonl import JsonLines
+from pattern_examiner.formats import limits
+from pattern_examiner.formats.catalogue import choose_format
+from pattern_examiner.formats.dates import Dates
+from pattern_examiner.formats.findings import Findings
+from pattern_examiner.formats.folders import table_called
+from pattern_examiner.formats.metadata import answer_of
+from pattern_examiner.formats.objects import object_records
 from pattern_examiner.formats.options import ReadOptions
 from pattern_examiner.formats.patterns import compile_pattern
-from pattern_examiner.formats.source import STAGE, Source, split_name, unreadable
-from pattern_examiner.formats.text import Text
+from pattern_examiner.formats.rows import listing, quote
+from pattern_examiner.formats.source import STAGE, Source
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress, silent
-from pattern_examiner.registry import Registry
 
-FORMATS: Registry[Format] = Registry("format", [JsonLines, Csv, Tsv, Text])
+
+class InputWarning(UserWarning):
+    """Something in the input that is not wrong for certain."""
+
+
+class Matches(list[Match], Displayed):
+    """A list of matches, with the `findings` of reading them."""
+
+    findings: Findings
 
 
 def read_matches(
-    path: str | os.PathLike[str],
-    pattern: str | None = None,
-    *,
-    progress: Progress = silent,
-    **options: object,
-) -> list[Match]:
-    """The matches of a span table, or those of the regex `pattern` in notes, in file order.
+    path: object, pattern: str | None = None, *, progress: Progress = silent, **options: object
+) -> Matches:
+    """The matches that an input holds, or those of the regex `pattern` in its notes, in their order.
 
-    `options` are the fields of `ReadOptions`, such as `encoding="cp1252"`. The matches of one document
-    share one string. Raises `InputError` for bad input, and when there is no match.
+    `path` is a file or a folder. It may also be a pandas, Polars or Arrow table, dicts, spaCy documents or spans,
+    EstNLTK texts, layers or spans, or the hits of `re.finditer`. `options` are the fields of `ReadOptions`, such
+    as `encoding="cp1252"`. The matches of one document share one string. Raises `InputError` for bad input, and
+    when there is no match. What is only doubtful gives an `InputWarning`.
     """
     texts: dict[str, str] = {}
-    matches = []
-    for record in read_records(path, pattern, progress=progress, **options):
+    matches, records = Matches(), read_records(path, pattern, progress=progress, **options)
+    for record in records:
         if isinstance(record, Document):
             texts[record.id] = record.text
         else:
             text = texts[record.document_id]
             matches.append(record if record.text is text else replace(record, text=text))
+    matches.findings = records.findings
+    for warning in records.findings.warnings:
+        warnings.warn(warning, InputWarning, stacklevel=2)
     return matches
 
 
 def read_records(
-    path: str | os.PathLike[str],
-    pattern: str | None = None,
-    *,
-    progress: Progress = silent,
-    **options: object,
-) -> Iterator[Document | Match]:
+    path: object, pattern: str | None = None, *, progress: Progress = silent, **options: object
+) -> "Records":
     """What `read_matches` reads, as a stream that also holds each document once, before its first match.
 
-    A missing file, a bad option and a bad regex raise `InputError` at once. A fault in the content raises
-    it when the stream gets there, so keep nothing until the stream has ended.
+    A missing file, a bad option and a bad regex raise `InputError` at once. A fault in the content may raise
+    it only at the end, so keep nothing until the stream has ended.
     """
-    source = Source(Path(path), ReadOptions.parse(options), progress)
-    records = choose_format(source).records(source, None if pattern is None else compile_pattern(pattern))
-    return _at_least_one_match(records, source, pattern)
+    return Records(path, pattern, ReadOptions.parse(options), progress)
 
 
-def choose_format(source: Source) -> Format:
-    """The format that the options name, or else the one that the path shows."""
-    try:
-        is_folder = stat.S_ISDIR(source.path.stat().st_mode)
-    except FileNotFoundError:
-        raise InputError(f"{source.path}: there is no such file or folder. Check the path.") from None
-    except OSError as error:
-        raise unreadable(source.path, error) from None
-    if source.options.format is not None:
-        return FORMATS.create(source.options.format.lower())
-    if is_folder:
-        return Text()
-    _, extension = split_name(source.path.name)
-    for entry in FORMATS:
-        if extension in entry.extensions:
-            return entry()
-    raise InputError(
-        f"{source.path}: the name's extension is not that of a known format. Save a workbook as CSV UTF-8, "
-        f"or pass --format with one of: {', '.join(entry.name for entry in FORMATS)}."
-    )
+class Records(Iterator[Document | Match]):
+    """The stream of one input. Its `findings` are whole once it has ended."""
 
+    def __init__(self, given: object, pattern: str | None, options: ReadOptions, progress: Progress) -> None:
+        self._given, self._typed = given, pattern
+        self._pattern = None if pattern is None else compile_pattern(pattern)
+        self._is_path = isinstance(given, str | os.PathLike)
+        # Messages name an object by its type, where they would name a file.
+        path = Path(given if isinstance(given, str | os.PathLike) else f"The {type(given).__name__}")
+        if self._is_path and os.path.isdir(path):
+            path = table_called("note_nlp" if pattern is None else "note", path) or path
+        self.findings = Findings(options, path, forgiving=True)
+        source = Source(path, options, progress, self.findings, Dates(options.dates, self._metadata_ahead))
+        self._stream = self._checked(self._records(source), progress)
 
-def _at_least_one_match(
-    records: Iterator[Document | Match], source: Source, pattern: str | None
-) -> Iterator[Document | Match]:
-    documents = total = 0
-    for record in records:
-        documents += isinstance(record, Document)
-        total += 1
-        yield record
-    if documents == 0:
-        raise InputError(f"{source.path}: there are no matches, as the file has no rows. Export it again.")
-    if total == documents:
-        raise InputError(
-            f"{source.path}: --pattern '{pattern}' finds no matches in {documents:,} "
-            f"note{'s' * (documents > 1)}. Put the regex in single quotes, so that the shell keeps its "
-            "backslashes, and start it with (?i) to ignore letter case."
+    def __next__(self) -> Document | Match:
+        return next(self._stream)
+
+    def _records(self, source: Source) -> Iterator[Document | Match]:
+        if not self._is_path:
+            return object_records(self._given, source, self._pattern)
+        chosen = choose_format(source, searching=self._pattern is not None)
+        source.findings.format = chosen.name
+        return chosen.records(source, self._pattern)
+
+    def _metadata_ahead(self) -> Iterator[str]:
+        """Every value of a second reading, unless the input is a pipe or a generator, which allow only one."""
+        path, options = self.findings.path, self.findings.options
+        if (path.is_file() or path.is_dir()) if self._is_path else not isinstance(self._given, Iterator):
+            with suppress(InputError):
+                for record in self._records(
+                    Source(path, options, findings=Findings(options, forgiving=True))
+                ):
+                    if isinstance(record, Match):
+                        yield from record.metadata.values()
+
+    def _checked(self, records: Iterator[Document | Match], progress: Progress) -> Iterator[Document | Match]:
+        findings, options = self.findings, self.findings.options
+        with findings.bad_rows.listed_in(options.skip_bad_rows) if options.skip_bad_rows else nullcontext():
+            for record in records:
+                if isinstance(record, Document):
+                    findings.documents += 1
+                else:
+                    findings.matches += 1
+                    findings.answers += bool(answer_of(record.metadata, options.answers))
+                    findings.fields |= dict.fromkeys(record.metadata)
+                    if len(findings.fields) > limits.MAX_FIELD_NAMES:
+                        raise InputError(
+                            f"{findings.path}: the matches have more than the limit of "
+                            f"{limits.MAX_FIELD_NAMES:,} metadata fields. Leave some out."
+                        )
+                if not findings.refused:
+                    yield record
+        findings.settle()
+        if not findings.matches:
+            raise InputError(f"{findings.path}: {self._why_none()}")
+        if options.answers and not findings.answers:
+            raise InputError(
+                f"{findings.path}: no match has an answer in the field {quote(options.answers)}. "
+                f"The fields are {listing(findings.fields)}. Check --answers."
+            )
+        progress(1.0, STAGE)
+
+    def _why_none(self) -> str:
+        findings = self.findings
+        notes = f"{findings.documents:,} note{'s' * (findings.documents > 1)}"
+        if findings.bad_rows.count:
+            return (
+                f"no match is left once the bad rows are skipped. The first was {findings.bad_rows.first[0]}"
+            )
+        if not findings.documents:
+            return "there are no matches, as there are no rows. Export them again."
+        if self._typed is None:
+            return f"there are no matches in its {notes}. To search them with a regex, pass --pattern."
+        return (
+            f"--pattern '{self._typed}' finds no matches in {notes}. Put the regex in single quotes, so that the "
+            "shell keeps its backslashes, and start it with (?i) to ignore letter case."
         )
-    source.progress(1.0, STAGE)

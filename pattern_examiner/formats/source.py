@@ -7,12 +7,14 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
+from pattern_examiner.formats.dates import Dates
+from pattern_examiner.formats.findings import Findings
 from pattern_examiner.formats.options import ReadOptions
 from pattern_examiner.progress import Progress, silent
 
@@ -35,6 +37,12 @@ class Source:
     path: Path
     options: ReadOptions
     progress: Progress = silent
+    findings: Findings = field(default_factory=Findings)
+    dates: Dates = field(default_factory=Dates)
+
+    def beside(self, path: Path) -> "Source":
+        """Another file of the same input."""
+        return replace(self, path=path, progress=silent)
 
     def lines(self) -> Iterator[str]:
         """Each line, with its line break."""
@@ -57,6 +65,28 @@ class Source:
             except UnicodeError as error:
                 raise self._undecodable(error, number) from None
 
+    def pieces(self, length: int) -> Iterator[str]:
+        """The text, `length` characters at a time."""
+        with self._open() as (file, raw):
+            size, lines = os.fstat(raw.fileno()).st_size, 0
+            try:
+                for count, piece in enumerate(iter(lambda: file.read(length), "")):
+                    if not count:
+                        self._refuse_nuls(piece)
+                    elif size:
+                        self.progress(min(raw.tell() / size, 1.0), STAGE)
+                    lines += piece.count("\n")
+                    yield piece
+            except UnicodeError as error:
+                raise self._undecodable(error, lines) from None
+
+    def check_unpacked(self, unpacked: int) -> None:
+        if unpacked > limits.most_unpacked(self.path.stat().st_size):
+            raise InputError(
+                f"{self.path}: the file unpacks to more than the limit of {limits.MAX_PACKING} times its size. "
+                "If it is sound, save it as a plain CSV or JSON Lines file."
+            )
+
     def text(self, limit: int) -> str:
         """The first `limit` characters."""
         with self._open() as (file, _):
@@ -71,7 +101,7 @@ class Source:
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
         try:
             with self.path.open("rb") as raw:
-                unpacked = gzip.GzipFile(fileobj=raw) if self.path.suffix.lower() == ".gz" else raw
+                unpacked = self._unpacked(raw) if self.path.suffix.lower() == ".gz" else raw
                 with io.TextIOWrapper(unpacked, self.options.encoding, newline="") as file:
                     yield file, raw
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -81,6 +111,15 @@ class Source:
             ) from None
         except OSError as error:
             raise unreadable(self.path, error) from None
+
+    def _unpacked(self, raw: BinaryIO) -> gzip.GzipFile:
+        """Unpacking is much quicker than reading rows, so the size is checked in a pass of its own."""
+        file = gzip.GzipFile(fileobj=raw)
+        if raw.seekable():
+            while file.read(2**20):
+                self.check_unpacked(file.tell())
+            file.rewind()
+        return file
 
     def _refuse_nuls(self, text: str) -> None:
         if _SPACED_BY_NULS.search(text, 0, 200):
@@ -99,7 +138,9 @@ class Source:
         elif chunk.startswith(b"\x1f\x8b"):
             mend = "It starts as a gzip file does: add .gz to its name."
         elif chunk.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            mend = "It starts as a workbook or a zip file does: save the table as CSV UTF-8."
+            mend = "It starts as a workbook or a zip file does: unpack it, or save it as .xlsx or CSV UTF-8."
+        elif chunk.startswith(b"PAR1"):
+            mend = "It starts as a Parquet file does: pass --format parquet."
         else:
             mend = (
                 "Save it as UTF-8, or name its encoding, such as --encoding cp1252 (Western Windows) "

@@ -11,7 +11,7 @@ import typer
 from examiner_cli.options import Json, ModelName, RecipeOptions, Seed, choose
 from examiner_cli.output import progress_bar, say, show_json, show_table, whole_file
 from examiner_cli.session import open_client
-from pattern_examiner.formats import ReadOptions, read_corpus
+from pattern_examiner.formats import NoteOptions, read_corpus
 from pattern_examiner.v1 import models_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Context
 
@@ -37,7 +37,7 @@ def train(
         Path, typer.Argument(metavar="CORPUS", help="A text file, a folder of notes or a table.")
     ],
     training: RecipeOptions,
-    reading: ReadOptions,
+    reading: NoteOptions,
     seed: Seed = 0,
 ) -> None:
     """Train the word vectors that a recipe needs, on a corpus of any size. Choose how with --set words=cbow."""

@@ -34,7 +34,7 @@ def test_oversized_metadata_is_named(save, refusal):
 
 def test_an_endless_line_is_refused(save, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE", 1000)
-    assert "line 1: the line is longer than the limit" in refusal(save("m.jsonl.gz", "x" * 100_000))
+    assert "line 1: the line or object is longer than the limit" in refusal(save("m.jsonl.gz", "x" * 100_000))
 
 
 @pytest.mark.parametrize(

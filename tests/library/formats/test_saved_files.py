@@ -20,6 +20,7 @@ VARIANTS = {
     "tabs.csv": CLEAN.replace(",", "\t"),
     "bars.csv": CLEAN.replace(",", "|"),
     "tabs.tsv": CLEAN.replace(",", "\t"),
+    "excel_tabs.txt": CLEAN.replace(",", "\t"),
     "bom.csv": "\ufeff" + CLEAN,
     "crlf.csv": CLEAN.replace("\n", "\r\n"),
     "cr.csv": CLEAN.replace("\n", "\r"),
@@ -53,16 +54,8 @@ def test_an_ordinary_file_reads_like_a_clean_one(save, name):
         ("m.csv", CLEAN.replace(",", "~"), "utf-8", "row 1", "--separator", {"separator": "~"}),
         ("m.csv", CLEAN.replace("text", "Body"), "utf-8", "row 1", "--text-column", {"text_column": "BODY"}),
         ("m.dat", CLEAN, "utf-8", "m.dat", "--format", {"format": "csv"}),
-        (
-            "m.txt",
-            CLEAN.replace(",", "\t"),
-            "utf-8",
-            "m.txt",
-            "--format",
-            {"format": "tsv", "separator": "tab"},
-        ),
     ],
-    ids=["cp1257", "utf-16", "separator", "column", "extension", "txt"],
+    ids=["cp1257", "utf-16", "separator", "column", "extension"],
 )
 def test_an_ambiguous_file_names_the_option_that_settles_it(
     save, refusal, name, content, encoding, place, flag, options
@@ -124,7 +117,7 @@ def test_a_damaged_gzip_is_refused(save, refusal, damage):
         ({"encoding": "ansi-ish"}, "--encoding"),
         ({"encoding": "base64"}, "--encoding"),
         ({"separator": "::"}, "--separator"),
-        ({"format": "xml"}, "Choose from: jsonl, csv, tsv, text"),
+        ({"format": "xml"}, "Choose from: json, jsonl, csv"),
         ({"delimiter": ";"}, "no parameter 'delimiter'"),
     ],
 )

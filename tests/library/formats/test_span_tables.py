@@ -76,7 +76,6 @@ def test_a_match_after_an_emoji_and_crlfs_is_kept_as_typed(save, matched):
         (span("BP 120/80 \ud83d"), "lone surrogate"),
         (span(ward="\udc00"), "lone surrogate"),
         (span(Text="other"), "two fields are called 'text'"),
-        ([span()], "JSON array"),
         ("BP", "not a JSON object"),
     ],
 )

@@ -1,0 +1,181 @@
+"""Matches that a Python program holds. The libraries are known by their objects, and never imported."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, groupby
+from typing import Any
+
+import regex
+
+from pattern_examiner.errors import InputError
+from pattern_examiner.formats.annotated import Annotated, Mark, annotated_records
+from pattern_examiner.formats.estnltk_json import layer_mark
+from pattern_examiner.formats.json_items import Item, scalars
+from pattern_examiner.formats.jsonl import item_records
+from pattern_examiner.formats.parquet import batch_rows, typed_rows
+from pattern_examiner.formats.patterns import Pattern, extracted_by
+from pattern_examiner.formats.rows import Row, field_name
+from pattern_examiner.formats.source import Source
+from pattern_examiner.formats.spacy_json import ENTITIES, group_layer
+from pattern_examiner.formats.tables import layouts_of, table_records
+from pattern_examiner.matches import Document, Match
+
+_TAKEN = (
+    "a path; a pandas, Polars or Arrow table; dicts; spaCy documents or spans; EstNLTK texts, layers or spans; "
+    "the hits of re.finditer; or, with a pattern, the notes as strings"
+)
+_OURS = ("start", "end", "text", "match", "label", "id")
+
+
+def object_records(given: Any, source: Source, pattern: Pattern | None) -> Iterator[Document | Match]:
+    """The records of a frame, or of one or many objects of one kind."""
+    if (frame := _frame(given)) is not None:
+        source.findings.format = "frame"
+        yield from table_records(typed_rows(source, *frame, layouts_of(source, pattern)), source, pattern)
+        return
+    objects = iter([given] if _kind(given) or not isinstance(given, Iterable) else given)
+    if (first := next(objects, objects)) is objects:
+        return
+    source.findings.format = kind = _kind(first)
+    numbered = _of_kind(kind, chain([first], objects), source)
+    if kind in ("dict", "note"):
+        items = (Item(source.path, place, _as_dict(one)) for place, one in numbered)
+        yield from item_records(items, source, pattern)
+        return
+    # Whoever passes spans has chosen them.
+    source.findings.label.required = kind == "spaCy document"
+    yield from annotated_records(_notes(kind, numbered, source), source, pattern)
+
+
+def _is(value: object, package: str, *names: str) -> bool:
+    return any(base.__module__.startswith(package) and base.__name__ in names for base in type(value).__mro__)
+
+
+def _frame(given: Any) -> tuple[Iterable[object], Iterable[Any], int] | None:
+    """A table's titles, its rows and their number."""
+    if _is(given, "pandas", "DataFrame"):
+        named = [name for name in given.index.names if name is not None and name not in given.columns]
+        frame = given.reset_index(named) if named else given
+        return frame.columns, frame.itertuples(index=False, name=None), len(frame)
+    if _is(given, "polars", "DataFrame", "LazyFrame"):
+        frame = given.lazy().collect()
+        return frame.columns, frame.iter_rows(), frame.height
+    if _is(given, "pyarrow", "Table"):
+        return given.column_names, batch_rows(given.to_batches(1000)), len(given)
+    return None
+
+
+def _kind(one: object) -> str:
+    if isinstance(one, re.Match | regex.Match):
+        return "regex hit"
+    if isinstance(one, str | Document):
+        return "note"
+    for kind, package, *names in (
+        ("spaCy document", "spacy", "Doc"),
+        ("spaCy span", "spacy", "Span"),
+        ("EstNLTK text", "estnltk", "BaseText"),
+        ("EstNLTK layer", "estnltk", "BaseLayer"),
+        ("EstNLTK span", "estnltk", "Span"),
+    ):
+        if _is(one, package, *names):
+            return kind
+    return "dict" if isinstance(one, Mapping) else ""
+
+
+def _of_kind(kind: str, objects: Iterable[object], source: Source) -> Iterator[tuple[str, Any]]:
+    known: type | None = None
+    for number, one in enumerate(objects, 1):
+        if type(one) is not known and not (kind and _kind(one) == kind):
+            raise InputError(
+                f"{source.path}, item {number}: this is a {type(one).__name__}. "
+                + (f"Every item must be like the first, a {kind}." if kind else f"Give {_TAKEN}.")
+            )
+        known = type(one)
+        yield f"item {number}", one
+
+
+def _as_dict(one: Any) -> dict[str, Any]:
+    if isinstance(one, Document):
+        return {"document_id": one.id, "text": one.text}
+    return {"text": one} if isinstance(one, str) else {str(key): value for key, value in one.items()}
+
+
+def _notes(kind: str, numbered: Iterable[tuple[str, Any]], source: Source) -> Iterator[Annotated]:
+    """Neighbours that lie in the same note are read together."""
+    owned = ((_owner(kind, one), place, one) for place, one in numbered)
+    for _, group in groupby(owned, key=lambda entry: id(entry[0])):
+        entries = list(group)
+        owner, place, _ = entries[0]
+        with source.findings.bad_rows:
+            row = _note_row(kind, owner, place, source)
+            yield Annotated(row, [mark for _, at, one in entries for mark in _marks(kind, one, at, source)])
+
+
+def _owner(kind: str, one: Any) -> Any:
+    attribute = {
+        "regex hit": "string",
+        "spaCy span": "doc",
+        "EstNLTK layer": "text_object",
+        "EstNLTK span": "text_object",
+    }
+    return getattr(one, attribute[kind]) if kind in attribute else one
+
+
+def _note_row(kind: str, owner: Any, place: str, source: Source) -> Row:
+    if kind.startswith("spaCy"):
+        text, fields = owner.text, _extensions(owner, owner._.doc_extensions, getters=False)
+    elif kind.startswith("EstNLTK") and owner is not None:
+        text, fields = owner.text, scalars(owner.meta)
+    else:
+        text, fields = owner, {}
+    if not isinstance(text, str):
+        raise InputError(
+            f"{source.path}, {place}: this {kind} has no note as a str. Search or tag the decoded text."
+        )
+    return Item(source.path, place, {}).note(text, fields)
+
+
+def _marks(kind: str, one: Any, place: str, source: Source) -> Iterator[Mark]:
+    if kind == "regex hit":
+        start, end = one.span("match" if "match" in one.re.groupindex else 0)
+        if start < end:
+            values = {"start": start, "end": end, "match": one.string[start:end]}
+            yield Mark(place, values, extracted=extracted_by(one))
+    elif kind == "spaCy span":
+        yield _spacy_mark(one, place, "")
+    elif kind == "spaCy document":
+        for layer, spans in (
+            (ENTITIES, one.ents),
+            *((group_layer(name), group) for name, group in one.spans.items()),
+        ):
+            yield from (_spacy_mark(span, f"{place}, {layer} {n}", layer) for n, span in enumerate(spans, 1))
+    elif kind == "EstNLTK span":
+        yield _estnltk_mark(one, place, source)
+    else:
+        for layer in [one[name] for name in sorted(one.layers)] if kind == "EstNLTK text" else [one]:
+            yield from (
+                _estnltk_mark(span, f"{place}, {layer.name} {n}", source) for n, span in enumerate(layer, 1)
+            )
+
+
+def _spacy_mark(span: Any, place: str, layer: str) -> Mark:
+    fields = _extensions(span, span._.span_extensions, getters=True)
+    values = {name: value for name, value in fields.items() if field_name(name) not in _OURS}
+    values |= {"start": span.start_char, "end": span.end_char, "match": span.text, "kb_id": span.kb_id_}
+    return Mark(place, values, [span.label_] if span.label_ else [], layer)
+
+
+def _extensions(owner: Any, declared: Mapping[str, Any], getters: bool) -> dict[str, object]:
+    """The custom attributes that are plain values, such as medspaCy's `is_negated`."""
+    found: dict[str, object] = {}
+    for name, (_, method, getter, _) in declared.items():
+        if method is None and (getters or getter is None):
+            with suppress(Exception):  # a getter may need a component that this pipeline lacks
+                if isinstance(value := owner._.get(name), str | int | float):
+                    found[name] = value
+    return found
+
+
+def _estnltk_mark(span: Any, place: str, source: Source) -> Mark:
+    return layer_mark(place, span.layer.name, (span.start, span.end), map(dict, span.annotations), source)
