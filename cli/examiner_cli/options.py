@@ -22,7 +22,8 @@ from pattern_examiner.v1.rules_pb2 import Dataset
 InputPath = Annotated[
     Path,
     typer.Argument(
-        metavar="INPUT", help="A table of matches; or, with --pattern, notes: a folder, a file or a table."
+        metavar="INPUT",
+        help="A table of matches, or what an NLP or annotation tool saved; or, with --pattern, notes.",
     ),
 ]
 Pattern = Annotated[str | None, typer.Option(help="The regex that finds the matches in notes.")]

@@ -12,6 +12,7 @@ from examiner_common.artifacts import ArtifactStore
 from examiner_common.translate import ledger_from_proto, round_from_proto
 from examiner_gateway.clusters import Finished
 from examiner_gateway.datasets import load_ledger, newest_clustering
+from examiner_gateway.importing.summary import ascii_matches_of
 from examiner_gateway.labels import counted_labels, label_history
 from examiner_gateway.matches import load_matches
 from examiner_gateway.mending.comparing import comparisons_of, load_parts
@@ -43,6 +44,8 @@ def gather(
             fingerprint=dataset.fingerprint,
             matches=dataset.match_count,
             documents=dataset.corpus.document_count,
+            skipped_rows=dataset.skipped_rows,
+            ascii_matches=ascii_matches_of(artifacts, dataset),
         ),
         audits=[_audit_record(session, one) for one in audits],
         reported=audits.index(audit),

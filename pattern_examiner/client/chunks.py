@@ -2,20 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pattern_examiner.diskmap import DiskMap
 from pattern_examiner.errors import InputError
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress
-from pattern_examiner.v1.uploads_pb2 import FileChunk, Records
+from pattern_examiner.v1.uploads_pb2 import FileChunk, ReadingSummary, Records
+
+if TYPE_CHECKING:
+    from pattern_examiner.formats import Findings
 
 CHUNK_BYTES = 2**20
 
 
 def record_chunks(records: Iterable[Document | Match]) -> Iterator[Records]:
     """Chunks of about `CHUNK_BYTES`. A match brings its document along, unless that came before."""
-    sent: dict[str, int] = {}
+    sent: DiskMap[int] = DiskMap()
     chunk, size = Records(), 0
     for record in records:
+        if not isinstance(record, Document | Match):
+            raise InputError(
+                f"An upload takes matches and documents, and not a {type(record).__name__}. "
+                "pattern_examiner.read_matches makes them of a path, a frame or another library's spans."
+            )
         try:
             size += _add(chunk, record, sent)
         except InputError:
@@ -32,13 +42,12 @@ def record_chunks(records: Iterable[Document | Match]) -> Iterator[Records]:
         yield chunk
 
 
-def _add(chunk: Records, record: Document | Match, sent: dict[str, int]) -> int:
+def _add(chunk: Records, record: Document | Match, sent: DiskMap[int]) -> int:
     """Add a record, and return the bytes that it took. `sent` has the hash of each document's text."""
     document_id, size = record.id if isinstance(record, Document) else record.document_id, 0
-    if document_id not in sent:
-        sent[document_id] = hash(record.text)
+    if (earlier := sent.claim(document_id, hash(record.text))) is None:
         size += chunk.documents.add(id=document_id, text=record.text).ByteSize() + 1
-    elif sent[document_id] != hash(record.text):
+    elif earlier != hash(record.text):
         raise InputError(
             f"Document {document_id!r} comes with two different texts. Give each text its own id."
         )
@@ -52,6 +61,10 @@ def _add(chunk: Records, record: Document | Match, sent: dict[str, int]) -> int:
             metadata=record.metadata,
         ).ByteSize()
     return size
+
+
+def summary_to_proto(findings: "Findings") -> ReadingSummary:
+    return ReadingSummary(skipped_rows=findings.skipped_rows, ascii_match_count=findings.ascii_matches)
 
 
 def file_chunks(path: Path, progress: Progress) -> Iterator[FileChunk]:

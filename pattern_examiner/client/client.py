@@ -14,8 +14,8 @@ import grpc
 from pattern_examiner.client import discovery
 from pattern_examiner.client.certificates import Certificates
 from pattern_examiner.client.channel import ServiceError, connect
-from pattern_examiner.client.chunks import file_chunks, record_chunks
-from pattern_examiner.client.messages import ANSWERS, goal_to_proto
+from pattern_examiner.client.chunks import file_chunks, record_chunks, summary_to_proto
+from pattern_examiner.client.messages import ANSWERS, goal_to_proto, to_struct
 from pattern_examiner.errors import InputError
 from pattern_examiner.matches import Document, Match, Span
 from pattern_examiner.progress import Progress, silent
@@ -145,12 +145,16 @@ class Client:
         pattern: str = "",
         tag: str = "",
         guideline: str = "",
+        answers: str | None = None,
     ) -> rules_pb2.Dataset:
         """Store a rule's matches, all or none. The same matches again give the same dataset, with its labels.
 
         Add a `Document` for each note without a match. Another `pattern`, `tag` or `guideline` makes a new
-        version of the rule.
+        version of the rule. `answers` names a metadata field to import as labels, which are never draws.
+        What `read_records` and `read_matches` give brings its own `answers`, and its count of skipped rows.
         """
+        findings = getattr(records, "findings", None)
+        answers = answers or (findings and findings.options.answers)
         upload = Upload(
             kind=uploads_pb2.UPLOAD_KIND_DATASET,
             title=title,
@@ -158,8 +162,15 @@ class Client:
             pattern=pattern,
             tag=tag,
             guideline=guideline,
+            options=to_struct({"answers": answers}),
         )
-        return self.dataset(self._send(upload, record_chunks(records)))
+
+        def chunks() -> Iterator[Records]:
+            yield from record_chunks(records)
+            if findings:
+                upload.summary.CopyFrom(summary_to_proto(findings))
+
+        return self.dataset(self._send(upload, chunks()))
 
     def upload_corpus(self, documents: Iterable[Document], title: str) -> str:
         """Store documents to train word vectors on. Returns the corpus's name."""
@@ -361,7 +372,7 @@ class Client:
                 self.uploads.AppendChunk(uploads_pb2.AppendChunkRequest(name=name, number=count, **content))
                 count += 1
             return self.uploads.CommitUpload(
-                uploads_pb2.CommitUploadRequest(name=name, chunk_count=count)
+                uploads_pb2.CommitUploadRequest(name=name, chunk_count=count, upload=upload)
             ).result
         except BaseException:
             with suppress(ServiceError):  # the gateway sweeps up what this cannot

@@ -41,7 +41,7 @@ class BadRows:
     def refusal(self, path: Path) -> InputError:
         skip = "To import the other rows, pass --skip-bad-rows with a file to list the bad ones in."
         if self.count == 1:
-            return InputError(f"{self.first[0]}\nNo other row is bad. {skip}")
+            return InputError(f"{self.first[0]} No other row is bad. {skip}")
         which = f" The first {SHOWN}:" * (self.count > SHOWN)
         return InputError("\n".join([f"{path}: {self.count:,} rows are bad.{which}", *self.first, skip]))
 

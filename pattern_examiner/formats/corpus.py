@@ -26,7 +26,10 @@ def read_corpus(
     `options` are the fields of `NoteOptions`. Raises `InputError` for bad input, and when there is no text.
     """
     chosen = ReadOptions.parse(NoteOptions.parse(options).model_dump())
-    source = Source(Path(path), chosen, progress, Findings(chosen, Path(path), forgiving=False))
+    return corpus_documents(Source(Path(path), chosen, progress, Findings(chosen, Path(path))))
+
+
+def corpus_documents(source: Source) -> Iterator[Document]:
     empty = True
     for document in _documents(source):
         if document.text.strip():

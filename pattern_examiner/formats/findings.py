@@ -23,10 +23,8 @@ class Findings:
         self.documents = self.matches = self.answers = 0
         self.fields: dict[str, None] = {}
         """The names of the matches' metadata."""
-        self.searched = False
-        """Whether a regex found the matches here, and in Unicode."""
         self.ascii_matches: int | None = None
-        """How many matches an ASCII engine would find, if a regex was searched with."""
+        """How many matches an ASCII engine would find, if a regex found them here, and in Unicode."""
         self.passed_over: list[str] = []
         """The files of a folder that were not read."""
         self.bad_rows = BadRows(forgiving)

@@ -17,7 +17,6 @@ def note_records(rows: Iterable[Row], source: Source, pattern: Pattern) -> Itera
     first_seen: DiskMap[str] = DiskMap()
     copies: DiskMap[int] = DiskMap()
     findings, narrow = source.findings, in_ascii(pattern)
-    findings.searched = narrow is not None
     for row in rows:
         with findings.bad_rows:
             text = row.take_text("text")

@@ -44,16 +44,8 @@ def read_matches(
     as `encoding="cp1252"`. The matches of one document share one string. Raises `InputError` for bad input, and
     when there is no match. What is only doubtful gives an `InputWarning`.
     """
-    texts: dict[str, str] = {}
-    matches, records = Matches(), read_records(path, pattern, progress=progress, **options)
-    for record in records:
-        if isinstance(record, Document):
-            texts[record.id] = record.text
-        else:
-            text = texts[record.document_id]
-            matches.append(record if record.text is text else replace(record, text=text))
-    matches.findings = records.findings
-    for warning in records.findings.warnings:
+    matches = read_records(path, pattern, progress=progress, **options).matches()
+    for warning in matches.findings.warnings:
         warnings.warn(warning, InputWarning, stacklevel=2)
     return matches
 
@@ -86,6 +78,19 @@ class Records(Iterator[Document | Match]):
 
     def __next__(self) -> Document | Match:
         return next(self._stream)
+
+    def matches(self) -> Matches:
+        """Read to the end, and keep the matches."""
+        texts: dict[str, str] = {}
+        matches = Matches()
+        matches.findings = self.findings
+        for record in self:
+            if isinstance(record, Document):
+                texts[record.id] = record.text
+            else:
+                text = texts[record.document_id]
+                matches.append(record if record.text is text else replace(record, text=text))
+        return matches
 
     def _records(self, source: Source) -> Iterator[Document | Match]:
         if not self._is_path:

@@ -53,6 +53,10 @@ class DatasetRecord(Record):
     fingerprint: str
     matches: int = Field(ge=1, le=MOST_MATCHES)
     documents: NonNegativeInt
+    skipped_rows: NonNegativeInt = 0
+    """Bad rows that the import left out."""
+    ascii_matches: NonNegativeInt | None = None
+    """Set if the import ran the pattern, in Unicode: what an engine that knows only ASCII would have found."""
 
 
 class AuditRecord(Record):

@@ -119,6 +119,7 @@ class Dataset(_message.Message):
     AUDIT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
+    SKIPPED_ROWS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -145,6 +146,8 @@ class Dataset(_message.Message):
     """Its newest audit. Empty until there is one."""
     check: _builtins.str
     """checks/{id}: its newest comparison with an audited dataset. Empty until there is one."""
+    skipped_rows: _builtins.int
+    """How many bad rows its import left out."""
     @_builtins.property
     def version(self) -> Global___RuleVersion:
         """Its version of the rule."""
@@ -181,10 +184,11 @@ class Dataset(_message.Message):
         audit: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         check: _builtins.str = ...,
+        skipped_rows: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "expire_time", b"expire_time", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "document_count", b"document_count", "embedding", b"embedding", "expire_time", b"expire_time", "fingerprint", b"fingerprint", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

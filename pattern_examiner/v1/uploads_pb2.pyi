@@ -6,8 +6,10 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from pattern_examiner.v1 import common_pb2 as _common_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -60,8 +62,10 @@ class Upload(_message.Message):
     PATTERN_FIELD_NUMBER: _builtins.int
     TAG_FIELD_NUMBER: _builtins.int
     GUIDELINE_FIELD_NUMBER: _builtins.int
-    ENCODING_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    SKIP_BAD_ROWS_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """uploads/{id}. Output only."""
     kind: Global___UploadKind.ValueType
@@ -69,17 +73,25 @@ class Upload(_message.Message):
     title: _builtins.str
     """A title for what it becomes, such as a file's name or a date."""
     rule: _builtins.str
-    """A dataset's rule, by title. A new title makes a new rule."""
+    """A dataset's rule, by title. A new title makes a new rule. With files, it may wait for the commit."""
     pattern: _builtins.str
     """The rule's regex, if it is one. Uploaded files are searched with it."""
     tag: _builtins.str
     """The rule's version where it is kept, such as a commit. Another tag, pattern or guideline makes a new version."""
     guideline: _builtins.str
     """What OK means. If empty, the rule's latest guideline stays."""
-    encoding: _builtins.str
-    """The encoding of uploaded files; UTF-8 by default."""
     result: _builtins.str
     """After the commit: the name of the dataset, the corpus, or the operation that reads the word vectors."""
+    skip_bad_rows: _builtins.bool
+    """Leave out the rows of uploaded files that cannot be read. Otherwise one such row has the commit refused."""
+    @_builtins.property
+    def options(self) -> _struct_pb2.Struct:
+        """How to read uploaded files, by the names that GetReadOptions gives. Of these, records take only `answers`."""
+
+    @_builtins.property
+    def summary(self) -> Global___ReadingSummary:
+        """What reading found. For files, the gateway fills it. A client that reads them itself gives it with the commit."""
+
     def __init__(
         self,
         *,
@@ -90,16 +102,248 @@ class Upload(_message.Message):
         pattern: _builtins.str = ...,
         tag: _builtins.str = ...,
         guideline: _builtins.str = ...,
-        encoding: _builtins.str = ...,
+        options: _struct_pb2.Struct | None = ...,
         result: _builtins.str = ...,
+        skip_bad_rows: _builtins.bool = ...,
+        summary: Global___ReadingSummary | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoding", b"encoding", "guideline", b"guideline", "kind", b"kind", "name", b"name", "pattern", b"pattern", "result", b"result", "rule", b"rule", "tag", b"tag", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["guideline", b"guideline", "kind", b"kind", "name", b"name", "options", b"options", "pattern", b"pattern", "result", b"result", "rule", b"rule", "skip_bad_rows", b"skip_bad_rows", "summary", b"summary", "tag", b"tag", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Upload: _TypeAlias = Upload  # noqa: Y015
+
+@_typing.final
+class ReadingSummary(_message.Message):
+    """What a report says of how its dataset was read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKIPPED_ROWS_FIELD_NUMBER: _builtins.int
+    ASCII_MATCH_COUNT_FIELD_NUMBER: _builtins.int
+    skipped_rows: _builtins.int
+    """How many bad rows were left out."""
+    ascii_match_count: _builtins.int
+    """Set if the matches were found with a regex in Unicode: how many an engine that knows only ASCII would find."""
+    def __init__(
+        self,
+        *,
+        skipped_rows: _builtins.int = ...,
+        ascii_match_count: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ascii_match_count", b"_ascii_match_count", "ascii_match_count", b"ascii_match_count"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ascii_match_count", b"_ascii_match_count", "ascii_match_count", b"ascii_match_count", "skipped_rows", b"skipped_rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__ascii_match_count: _TypeAlias = _typing.Literal["ascii_match_count"]  # noqa: Y015
+    _WhichOneofArgType__ascii_match_count: _TypeAlias = _typing.Literal["_ascii_match_count", b"_ascii_match_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ascii_match_count) -> _WhichOneofReturnType__ascii_match_count | None: ...
+
+Global___ReadingSummary: _TypeAlias = ReadingSummary  # noqa: Y015
+
+@_typing.final
+class ReadOptions(_message.Message):
+    """The options for reading uploaded files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCHEMA_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def schema(self) -> _struct_pb2.Struct:
+        """Their JSON Schema."""
+
+    @_builtins.property
+    def order(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their names, in the order for a form."""
+
+    def __init__(
+        self,
+        *,
+        schema: _struct_pb2.Struct | None = ...,
+        order: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["schema", b"schema"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order", "schema", b"schema"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadOptions: _TypeAlias = ReadOptions  # noqa: Y015
+
+@_typing.final
+class UploadPreview(_message.Message):
+    """What a commit would import."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    DOCUMENT_COUNT_FIELD_NUMBER: _builtins.int
+    MATCH_COUNT_FIELD_NUMBER: _builtins.int
+    ANSWER_COUNT_FIELD_NUMBER: _builtins.int
+    BAD_ROW_COUNT_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    METADATA_FIELDS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    problem: _builtins.str
+    """Why the commit would be refused. Empty if it would not. The other fields then hold what could be read."""
+    format: _builtins.str
+    """What the files were read as, such as "csv, keyword in context"."""
+    document_count: _builtins.int
+    """How many documents there are."""
+    match_count: _builtins.int
+    """How many matches there are."""
+    answer_count: _builtins.int
+    """How many of them bring an answer, with the option `answers`."""
+    bad_row_count: _builtins.int
+    """How many rows cannot be read."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___PreviewedMatch]:
+        """The first matches."""
+
+    @_builtins.property
+    def metadata_fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The metadata fields that the matches have."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What is doubtful, in sentences."""
+
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___OptionChoices]:
+        """The options for which the files offer several values."""
+
+    def __init__(
+        self,
+        *,
+        problem: _builtins.str = ...,
+        format: _builtins.str = ...,
+        document_count: _builtins.int = ...,
+        match_count: _builtins.int = ...,
+        answer_count: _builtins.int = ...,
+        bad_row_count: _builtins.int = ...,
+        matches: _abc.Iterable[Global___PreviewedMatch] | None = ...,
+        metadata_fields: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        choices: _abc.Iterable[Global___OptionChoices] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "bad_row_count", b"bad_row_count", "choices", b"choices", "document_count", b"document_count", "format", b"format", "match_count", b"match_count", "matches", b"matches", "metadata_fields", b"metadata_fields", "problem", b"problem", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UploadPreview: _TypeAlias = UploadPreview  # noqa: Y015
+
+@_typing.final
+class PreviewedMatch(_message.Message):
+    """A match that is not stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ExtractedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    EXTRACTED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def context(self) -> _common_pb2.Context:
+        """Its text, and a little on each side."""
+
+    @_builtins.property
+    def extracted(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What the rule took from the span."""
+
+    def __init__(
+        self,
+        *,
+        context: _common_pb2.Context | None = ...,
+        extracted: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "extracted", b"extracted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewedMatch: _TypeAlias = PreviewedMatch  # noqa: Y015
+
+@_typing.final
+class OptionChoices(_message.Message):
+    """The sheets, the layers or the labels of uploaded files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Choice(_message.Message):
+        """One of them."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        VALUE_FIELD_NUMBER: _builtins.int
+        COUNT_FIELD_NUMBER: _builtins.int
+        value: _builtins.str
+        """The option's value that chooses it."""
+        count: _builtins.int
+        """How many spans it has. 0 for a sheet, whose rows are not counted."""
+        def __init__(
+            self,
+            *,
+            value: _builtins.str = ...,
+            count: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    OPTION_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    REQUIRED_FIELD_NUMBER: _builtins.int
+    option: _builtins.str
+    """"sheet", "layer" or "label"."""
+    required: _builtins.bool
+    """Whether one must be chosen."""
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___OptionChoices.Choice]:
+        """The commonest first."""
+
+    def __init__(
+        self,
+        *,
+        option: _builtins.str = ...,
+        choices: _abc.Iterable[Global___OptionChoices.Choice] | None = ...,
+        required: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "option", b"option", "required", b"required"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OptionChoices: _TypeAlias = OptionChoices  # noqa: Y015
 
 @_typing.final
 class DocumentRecord(_message.Message):
@@ -256,7 +500,7 @@ class FileChunk(_message.Message):
     FILE_NAME_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     file_name: _builtins.str
-    """The file's name, without folders. Its ending tells the format. Several files are a folder of notes."""
+    """The file's name, without folders. Its ending tells the format. Several files are read as a folder."""
     data: _builtins.bytes
     """The bytes."""
     def __init__(
@@ -342,6 +586,75 @@ class AppendChunkRequest(_message.Message):
 Global___AppendChunkRequest: _TypeAlias = AppendChunkRequest  # noqa: Y015
 
 @_typing.final
+class GetReadOptionsRequest(_message.Message):
+    """The request of GetReadOptions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReadOptionsRequest: _TypeAlias = GetReadOptionsRequest  # noqa: Y015
+
+@_typing.final
+class PreviewUploadRequest(_message.Message):
+    """The request of PreviewUpload."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOAD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def upload(self) -> Global___Upload:
+        """Its `name`, with the `pattern`, `options` and `skip_bad_rows` to try. The stored upload keeps its own."""
+
+    def __init__(
+        self,
+        *,
+        upload: Global___Upload | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PreviewUploadRequest: _TypeAlias = PreviewUploadRequest  # noqa: Y015
+
+@_typing.final
+class DownloadBadRowsRequest(_message.Message):
+    """The request of DownloadBadRows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOAD_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    offset: _builtins.int
+    """How many bytes have come so far."""
+    @_builtins.property
+    def upload(self) -> Global___Upload:
+        """Its `name`, with the `pattern` and `options` to read it with."""
+
+    def __init__(
+        self,
+        *,
+        upload: Global___Upload | None = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["offset", b"offset", "upload", b"upload"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DownloadBadRowsRequest: _TypeAlias = DownloadBadRowsRequest  # noqa: Y015
+
+@_typing.final
 class CommitUploadRequest(_message.Message):
     """The request of CommitUpload."""
 
@@ -349,19 +662,25 @@ class CommitUploadRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     CHUNK_COUNT_FIELD_NUMBER: _builtins.int
+    UPLOAD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """uploads/{id}"""
     chunk_count: _builtins.int
     """How many chunks were sent. The commit is refused if another number arrived."""
+    @_builtins.property
+    def upload(self) -> Global___Upload:
+        """If given, it takes the place of what the upload was created with, but for its kind."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         chunk_count: _builtins.int = ...,
+        upload: Global___Upload | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["upload", b"upload"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk_count", b"chunk_count", "name", b"name", "upload", b"upload"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 from pattern_examiner.v1 import uploads_pb2 as pattern__examiner_dot_v1_dot_uploads__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -47,6 +48,21 @@ class UploadServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.AppendChunkRequest.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
+        self.GetReadOptions = channel.unary_unary(
+                '/pattern_examiner.v1.UploadService/GetReadOptions',
+                request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.GetReadOptionsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.ReadOptions.FromString,
+                _registered_method=True)
+        self.PreviewUpload = channel.unary_unary(
+                '/pattern_examiner.v1.UploadService/PreviewUpload',
+                request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.PreviewUploadRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.UploadPreview.FromString,
+                _registered_method=True)
+        self.DownloadBadRows = channel.unary_unary(
+                '/pattern_examiner.v1.UploadService/DownloadBadRows',
+                request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.DownloadBadRowsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
+                _registered_method=True)
         self.CommitUpload = channel.unary_unary(
                 '/pattern_examiner.v1.UploadService/CommitUpload',
                 request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.CommitUploadRequest.SerializeToString,
@@ -78,6 +94,27 @@ class UploadServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReadOptions(self, request, context):
+        """Gives the options for reading uploaded files, from which a form can be made.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PreviewUpload(self, request, context):
+        """Reads the files of a dataset's upload, and stores nothing. The upload stays, whatever is wrong with them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadBadRows(self, request, context):
+        """Reads a part of a CSV file of the rows that a commit would skip. Call it until `total_size` bytes have come.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CommitUpload(self, request, context):
         """Finishes an upload. If the same data is already stored, the result names that, with its labels.
         """
@@ -104,6 +141,21 @@ def add_UploadServiceServicer_to_server(servicer, server):
                     servicer.AppendChunk,
                     request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.AppendChunkRequest.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'GetReadOptions': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReadOptions,
+                    request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.GetReadOptionsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.ReadOptions.SerializeToString,
+            ),
+            'PreviewUpload': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewUpload,
+                    request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.PreviewUploadRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.UploadPreview.SerializeToString,
+            ),
+            'DownloadBadRows': grpc.unary_unary_rpc_method_handler(
+                    servicer.DownloadBadRows,
+                    request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.DownloadBadRowsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
             ),
             'CommitUpload': grpc.unary_unary_rpc_method_handler(
                     servicer.CommitUpload,
@@ -172,6 +224,87 @@ class UploadService:
             '/pattern_examiner.v1.UploadService/AppendChunk',
             pattern__examiner_dot_v1_dot_uploads__pb2.AppendChunkRequest.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReadOptions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.UploadService/GetReadOptions',
+            pattern__examiner_dot_v1_dot_uploads__pb2.GetReadOptionsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_uploads__pb2.ReadOptions.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewUpload(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.UploadService/PreviewUpload',
+            pattern__examiner_dot_v1_dot_uploads__pb2.PreviewUploadRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_uploads__pb2.UploadPreview.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadBadRows(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.UploadService/DownloadBadRows',
+            pattern__examiner_dot_v1_dot_uploads__pb2.DownloadBadRowsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
             options,
             channel_credentials,
             insecure,

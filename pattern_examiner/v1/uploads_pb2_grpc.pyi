@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import empty_pb2 as _empty_pb2
+from pattern_examiner.v1 import common_pb2 as _common_pb2
 from pattern_examiner.v1 import uploads_pb2 as _uploads_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -23,6 +24,12 @@ class UploadServiceStub:
     """Starts an upload."""
     AppendChunk: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.AppendChunkRequest, _empty_pb2.Empty]
     """Adds a chunk. Sending the last chunk again is harmless."""
+    GetReadOptions: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.GetReadOptionsRequest, _uploads_pb2.ReadOptions]
+    """Gives the options for reading uploaded files, from which a form can be made."""
+    PreviewUpload: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.PreviewUploadRequest, _uploads_pb2.UploadPreview]
+    """Reads the files of a dataset's upload, and stores nothing. The upload stays, whatever is wrong with them."""
+    DownloadBadRows: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.DownloadBadRowsRequest, _common_pb2.FilePart]
+    """Reads a part of a CSV file of the rows that a commit would skip. Call it until `total_size` bytes have come."""
     CommitUpload: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.CommitUploadRequest, _uploads_pb2.Upload]
     """Finishes an upload. If the same data is already stored, the result names that, with its labels."""
     DeleteUpload: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.DeleteUploadRequest, _empty_pb2.Empty]
@@ -48,6 +55,30 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _empty_pb2.Empty:
         """Adds a chunk. Sending the last chunk again is harmless."""
+
+    @_abc_1.abstractmethod
+    def GetReadOptions(
+        self,
+        request: _uploads_pb2.GetReadOptionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _uploads_pb2.ReadOptions:
+        """Gives the options for reading uploaded files, from which a form can be made."""
+
+    @_abc_1.abstractmethod
+    def PreviewUpload(
+        self,
+        request: _uploads_pb2.PreviewUploadRequest,
+        context: _grpc.ServicerContext,
+    ) -> _uploads_pb2.UploadPreview:
+        """Reads the files of a dataset's upload, and stores nothing. The upload stays, whatever is wrong with them."""
+
+    @_abc_1.abstractmethod
+    def DownloadBadRows(
+        self,
+        request: _uploads_pb2.DownloadBadRowsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.FilePart:
+        """Reads a part of a CSV file of the rows that a commit would skip. Call it until `total_size` bytes have come."""
 
     @_abc_1.abstractmethod
     def CommitUpload(

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from examiner_cli.inputs import show_warnings
 from examiner_cli.options import InputPath, Json, Pattern
 from examiner_cli.output import FOUND, in_context, progress_bar, say, show_json, show_table
 from examiner_cli.session import open_client
@@ -31,6 +32,7 @@ def check(
         found = client.check(
             records, rule, title=title, pattern=pattern or "", tag=tag, version=version, progress=progress
         )
+    show_warnings(records.findings)
     show_json(found) if as_json else _show(found)
     if found.audit_again:
         raise typer.Exit(FOUND)

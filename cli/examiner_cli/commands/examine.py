@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from examiner_cli.commands.clusters import show_clusters
+from examiner_cli.inputs import show_warnings
 from examiner_cli.options import (
     ClusterOptions,
     EmbedOptions,
@@ -20,7 +21,7 @@ from examiner_cli.output import err, progress_bar, say
 from examiner_cli.page import keep_serving, open_page
 from examiner_cli.session import open_session
 from pattern_examiner.client import OperationError
-from pattern_examiner.formats import ReadOptions, read_records
+from pattern_examiner.formats import Findings, ReadOptions, Records, read_records
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress
 from pattern_examiner.v1.common_pb2 import Method
@@ -96,7 +97,7 @@ def _examine(
         client = session.client
         with progress_bar("Importing") as progress:
             dataset = client.upload(
-                records(progress),
+                read := records(progress),
                 rule.rule or title,
                 title=title,
                 pattern=pattern,
@@ -104,7 +105,11 @@ def _examine(
                 guideline=rule.guideline,
             )
         say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
-        if dataset.label_count:
+        findings = read.findings if isinstance(read, Records) else Findings()
+        show_warnings(findings)
+        if findings.answers:
+            say(f"{findings.answers:,} answers are imported as labels. They are not draws.")
+        elif dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
         goal.audit_of(client, dataset)
         try:

@@ -1,42 +1,47 @@
 """A look at an input, which stores nothing."""
 
-from collections import Counter
 from typing import Any
 
+from examiner_cli.inputs import show_warnings
 from examiner_cli.options import InputPath, Json, Pattern
 from examiner_cli.output import in_context, progress_bar, say, show_json, show_table
-from pattern_examiner.formats import ReadOptions, read_records
+from pattern_examiner.formats import Preview, ReadOptions, preview, read_records
 from pattern_examiner.matches import Match
 from pattern_examiner.v1.common_pb2 import Context
 
-_SHOWN = 10
 _REACH = 80
 
 
 def inspect(path: InputPath, reading: ReadOptions, pattern: Pattern = None, as_json: Json = False) -> None:
     """Show what would be imported. With --json, list every match."""
-    counts: Counter[str] = Counter()
-    fields: dict[str, None] = {}
-    listed: list[dict[str, Any]] = []
     with progress_bar("Reading") as progress:
-        for record in read_records(path, pattern, progress=progress, **reading.model_dump()):
-            counts[type(record).__name__] += 1
-            if isinstance(record, Match):
-                fields |= dict.fromkeys(record.metadata)
-                if as_json or len(listed) < _SHOWN:
-                    listed.append(_describe(record))
-    if as_json:
-        show_json(listed)
-        return
-    say(f"{counts['Match']:,} matches in {counts['Document']:,} documents.")
-    say(f"Metadata fields: {', '.join(fields) or 'none'}.")
+        records = read_records(path, pattern, progress=progress, **reading.model_dump())
+        found = [_describe(one) for one in records if isinstance(one, Match)] if as_json else preview(records)
+    if isinstance(found, Preview):
+        if found.problem:
+            raise found.problem
+        _show(found)
+    else:
+        show_json(found)
+    show_warnings(records.findings)
+
+
+def _show(found: Preview) -> None:
+    findings = found.findings
+    say(f"{findings.matches:,} matches in {findings.documents:,} documents. Format: {findings.format}.")
+    for choice in findings.choices:
+        if len(choice.counts) > 1:
+            say(f"{choice.option.title()}s: {choice.listed()}.")
+    say(f"Metadata fields: {', '.join(findings.fields) or 'none'}.")
+    if findings.answers:
+        say(f"Answers to import as labels: {findings.answers:,}.")
     rows = [
         (
             match["id"],
             in_context(Context(left=match["left"], match=match["match"], right=match["right"])),
             ", ".join(f"{name}: {value}" for name, value in match["extracted"].items()),
         )
-        for match in listed
+        for match in map(_describe, found.matches)
     ]
     show_table(("id", "match", "extracted"), rows)
 

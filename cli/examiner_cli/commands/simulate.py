@@ -9,6 +9,7 @@ from uuid import uuid4
 import typer
 
 from examiner_cli.commands.audits import show_audit
+from examiner_cli.inputs import show_warnings
 from examiner_cli.names import resolve
 from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, InputPath, Json, Pattern, Seed
 from examiner_cli.output import progress_bar, say, show_json, word_for
@@ -47,19 +48,25 @@ def simulate(
     spec, method = embedding.spec(seed), clustering.chosen_method()
 
     def records(progress: Progress) -> Iterator[Document | Match]:
-        for record in read_records(path, pattern, progress=progress, **reading.model_dump()):
+        read = read_records(path, pattern, progress=progress, **reading.model_dump())
+        for record in read:
             if isinstance(record, Match):
                 try:
                     answer_in(record.id, record.metadata, field_name(truth))
                 except InputError as error:
                     raise InputError(f"{path}: {error} Name the field of the answers with --truth.") from None
             yield record
+        show_warnings(read.findings)
 
     with tempfile.TemporaryDirectory() as home, open_session(0, Path(home)) as session:
         client = session.client
         with progress_bar("Importing") as progress:
             dataset = client.upload(
-                records(progress), f"Simulation {uuid4().hex[:12]}", title=path.name, pattern=pattern or ""
+                records(progress),
+                f"Simulation {uuid4().hex[:12]}",
+                title=path.name,
+                pattern=pattern or "",
+                answers=reading.answers,
             )
         with progress_bar("Clustering") as progress:
             clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)

@@ -146,6 +146,9 @@ _RULES = {
     "UploadService": {
         "CreateUpload": Rule(_BUILD),
         "AppendChunk": Rule(_BUILD),
+        "GetReadOptions": Rule(_BUILD),
+        "PreviewUpload": Rule(_BUILD, ACTION_READ),
+        "DownloadBadRows": Rule(_BUILD, ACTION_EXPORT),
         "CommitUpload": Rule(_BUILD, ACTION_CHANGE),
         "DeleteUpload": Rule(_BUILD),
     },

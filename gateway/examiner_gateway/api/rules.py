@@ -5,11 +5,11 @@ from sqlalchemy.orm import Session
 
 from examiner_common.settings import Settings
 from examiner_gateway.access import caller, request_key
-from examiner_gateway.api.uploads import MAX_GUIDELINE
 from examiner_gateway.clusters import find_scope
 from examiner_gateway.datasets import adopted_embedding, newest_audit, newest_clustering
 from examiner_gateway.exporting import export, exports_of
 from examiner_gateway.filters import filter_matches
+from examiner_gateway.importing.settings import MAX_GUIDELINE
 from examiner_gateway.labels import counted_labels
 from examiner_gateway.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT, find_match, load_matches
 from examiner_gateway.parts import Servicer
@@ -129,6 +129,7 @@ def dataset_to_proto(session: Session, settings: Settings, dataset: Dataset) -> 
         corpus=dataset.corpus.name,
         document_count=dataset.corpus.document_count,
         match_count=dataset.match_count,
+        skipped_rows=dataset.skipped_rows,
         label_count=len(counted_labels(session, dataset.id)),
         fingerprint=dataset.fingerprint,
         metadata_fields=dataset.metadata_fields,

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.json_format import MessageToDict
@@ -12,39 +11,27 @@ from grpc import StatusCode
 from sqlalchemy import select
 
 from examiner_gateway.access import request_key
+from examiner_gateway.importing.answers import import_answers
 from examiner_gateway.importing.batches import add_batch
 from examiner_gateway.importing.commit import clear_away, commit, files_path, settings_of
 from examiner_gateway.importing.files import check_file, read_files
+from examiner_gateway.importing.previews import bad_rows_path, list_bad_rows, preview_files
+from examiner_gateway.importing.settings import checked_settings, options_of, require_rule
+from examiner_gateway.importing.summary import keep_summary
 from examiner_gateway.parts import Servicer
-from examiner_gateway.resources import check_text, find, new_id, not_ready
+from examiner_gateway.resources import find, new_id, not_ready
 from examiner_gateway.storage.tables import Upload
 from pattern_examiner.client.channel import ServiceError
+from pattern_examiner.client.messages import to_struct
 from pattern_examiner.errors import InputError
+from pattern_examiner.formats import FORMATS, MatchOptions
 from pattern_examiner.v1 import uploads_pb2 as pb
-
-MAX_GUIDELINE = 20_000
-_LONGEST = {
-    "title": 300,
-    "rule": 300,
-    "pattern": 100_000,
-    "tag": 300,
-    "guideline": MAX_GUIDELINE,
-    "encoding": 50,
-}
-_KINDS = (pb.UPLOAD_KIND_DATASET, pb.UPLOAD_KIND_CORPUS, pb.UPLOAD_KIND_WORD_VECTORS)
+from pattern_examiner.v1.common_pb2 import FilePart
 
 
 class UploadService(Servicer):
     def CreateUpload(self, request: pb.CreateUploadRequest) -> pb.Upload:
-        given = request.upload
-        if given.kind not in _KINDS:
-            raise InputError("upload.kind must be a dataset, a corpus or word vectors.")
-        texts = {field: check_text(field, getattr(given, field), most) for field, most in _LONGEST.items()}
-        settings = pb.Upload(kind=given.kind, **texts)
-        settings.rule, settings.guideline = given.rule.strip(), given.guideline.strip()
-        settings.title = given.title.strip() or date.today().isoformat()
-        if given.kind == pb.UPLOAD_KIND_DATASET and not settings.rule:
-            raise InputError("Give the rule a title.")
+        settings = checked_settings(request.upload, request.upload.kind)
         # Its id is a new one, since the dataset that it becomes outlives this row and its key.
         key = request_key("upload", request.request_id)
         with self.write() as session:
@@ -69,6 +56,7 @@ class UploadService(Servicer):
                 path = f"{files_path(upload.id)}/{request.number:08}.pb"
                 self.parts.artifacts.write(path, request.file.SerializeToString())
             elif request.HasField("records") and upload.file_bytes is None:
+                require_rule(settings)
                 if request.records.matches and settings.kind != pb.UPLOAD_KIND_DATASET:
                     raise InputError("Only the upload of a dataset takes matches.")
                 add_batch(session, self.parts.artifacts, upload, request.records)
@@ -81,13 +69,32 @@ class UploadService(Servicer):
             )
         return Empty()
 
+    def GetReadOptions(self, request: pb.GetReadOptionsRequest) -> pb.ReadOptions:
+        schema = MatchOptions.model_json_schema()
+        schema["properties"]["format"]["anyOf"][0]["enum"] = [entry.name for entry in FORMATS]
+        return pb.ReadOptions(schema=to_struct(schema), order=MatchOptions.model_fields)
+
+    def PreviewUpload(self, request: pb.PreviewUploadRequest) -> pb.UploadPreview:
+        return preview_files(self.parts, self._waiting_files(request.upload.name), request.upload)
+
+    def DownloadBadRows(self, request: pb.DownloadBadRowsRequest) -> FilePart:
+        if request.offset < 0:
+            raise InputError("offset must be at least 0.")
+        upload_id = self._waiting_files(request.upload.name)
+        path = list_bad_rows(self.parts, upload_id, request.upload)
+        try:
+            self._waiting_files(request.upload.name)
+        except ServiceError:  # it was cleared away during the reading, and the list quotes notes
+            self.parts.artifacts.delete(bad_rows_path(upload_id))
+            raise
+        return self.parts.artifacts.read_part(path, request.offset)
+
     def CommitUpload(self, request: pb.CommitUploadRequest) -> pb.Upload:
         with self._discarded_if_bad(request.name):
             with self.write() as session:
                 upload = find(session, Upload, request.name, lock=True)
-                settings = settings_of(upload)
                 if upload.result:
-                    return settings
+                    return settings_of(upload)
                 if upload.reading:
                     raise ServiceError(
                         StatusCode.ABORTED, "An earlier commit began to read these files. Upload them again."
@@ -96,14 +103,26 @@ class UploadService(Servicer):
                     raise InputError(
                         f"{request.chunk_count} chunks were sent, but {upload.chunk_count} arrived."
                     )
+                if request.HasField("upload"):
+                    upload.settings = MessageToDict(
+                        checked_settings(request.upload, settings_of(upload).kind)
+                    )
+                settings = settings_of(upload)
+                require_rule(settings)
+                upload.touched = time.time()
                 upload.reading = (
                     upload.file_bytes is not None and settings.kind != pb.UPLOAD_KIND_WORD_VECTORS
                 )
             if upload.reading:
-                read_files(self.parts, upload.id, settings)
+                settings.summary.CopyFrom(read_files(self.parts, upload.id, settings))
+            keep_summary(self.parts.artifacts, upload.id, settings.summary)
             with self.write() as session:
                 upload = find(session, Upload, request.name, lock=True)
-                upload.result = upload.result or commit(session, upload)
+                if not upload.result:
+                    upload.settings = MessageToDict(settings)
+                    upload.result = commit(session, upload)
+                    if field := options_of(settings).answers:
+                        import_answers(session, self.parts.artifacts, upload, field)
                 upload.touched = time.time()
         clear_away(self.parts, upload.id)
         self.parts.jobs_changed.set()
@@ -116,6 +135,17 @@ class UploadService(Servicer):
             raise not_ready("The upload is committed already.")
         clear_away(self.parts, upload.id)
         return Empty()
+
+    def _waiting_files(self, name: str) -> str:
+        """The id of an upload whose files are there to be looked at. The look keeps it from being discarded."""
+        with self.write() as session:
+            upload = find(session, Upload, name, lock=True)
+            if upload.result or upload.reading:
+                raise not_ready("The upload is committed already.")
+            if upload.file_bytes is None or settings_of(upload).kind != pb.UPLOAD_KIND_DATASET:
+                raise not_ready("Only the files of a dataset can be previewed. Send them first.")
+            upload.touched = time.time()
+        return upload.id
 
     @contextmanager
     def _discarded_if_bad(self, name: str) -> Iterator[None]:

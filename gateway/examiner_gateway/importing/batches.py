@@ -17,10 +17,8 @@ from examiner_gateway.resources import find
 from examiner_gateway.storage.tables import Document, Match, Upload
 from pattern_examiner.client.chunks import record_chunks
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats.limits import MAX_FIELDS, MAX_ID, MAX_NOTE
+from pattern_examiner.formats.limits import MAX_FIELD_NAMES, MAX_FIELDS, MAX_ID, MAX_NOTE
 from pattern_examiner.v1.uploads_pb2 import MatchRecord, Records
-
-MAX_METADATA_FIELDS = 1000
 
 
 def add_records(parts: Parts, name: str, records: Iterable[pe.Document | pe.Match]) -> None:
@@ -58,10 +56,8 @@ def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, record
         for match in records.matches
     ]
     fields = {name for match in records.matches for name in match.metadata}.union(upload.metadata_fields)
-    if len(fields) > MAX_METADATA_FIELDS:
-        raise InputError(
-            f"The matches have more than {MAX_METADATA_FIELDS:,} metadata fields. Leave some out."
-        )
+    if len(fields) > MAX_FIELD_NAMES:
+        raise InputError(f"The matches have more than {MAX_FIELD_NAMES:,} metadata fields. Leave some out.")
 
     file = f"{upload.batch_count:08}.pb"
     artifacts.write(

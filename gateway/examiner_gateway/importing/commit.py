@@ -64,6 +64,8 @@ def commit(session: Session, upload: Upload) -> str:
         session.add(dataset)
         session.flush()
         carry_labels(session, dataset)
+    # The same matches may come again from a file with more bad rows. A report must not understate those.
+    dataset.skipped_rows = max(dataset.skipped_rows, settings.summary.skipped_rows)
     return dataset.name
 
 

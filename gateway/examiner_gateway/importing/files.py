@@ -3,16 +3,21 @@
 import os
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from examiner_common.records import write_files
 from examiner_gateway.importing.batches import add_records
 from examiner_gateway.importing.commit import files_path
+from examiner_gateway.importing.settings import options_of
 from examiner_gateway.parts import Parts
+from pattern_examiner.client.chunks import summary_to_proto
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats import read_corpus, read_records
-from pattern_examiner.matches import Document, Match
+from pattern_examiner.formats import Findings, ReadOptions, Records, read_records
+from pattern_examiner.formats.corpus import corpus_documents
+from pattern_examiner.formats.source import Source
 from pattern_examiner.v1 import uploads_pb2 as pb
 
 MAX_FILE_BYTES = {
@@ -20,6 +25,8 @@ MAX_FILE_BYTES = {
     pb.UPLOAD_KIND_CORPUS: 200 * 10**6,
     pb.UPLOAD_KIND_WORD_VECTORS: 10 * 10**9,
 }
+_LONGEST_STATUS = 2400
+"""Bytes. gRPC spells some with three, and drops a status of more than 8 KiB."""
 
 
 def check_file_name(name: str) -> None:
@@ -36,25 +43,59 @@ def check_file(chunk: pb.FileChunk, settings: pb.Upload, total: int) -> None:
         )
 
 
-def read_files(parts: Parts, upload_id: str, settings: pb.Upload) -> None:
-    """Add the files' documents and matches to their upload."""
+@dataclass(frozen=True)
+class Files:
+    """An upload's files, put together again in a scratch folder."""
+
+    folder: Path
+    path: Path
+    """What to read: the one file, or the folder of them all."""
+    bad_rows: Path
+
+    def records(self, settings: pb.Upload, skip_bad_rows: bool) -> Records:
+        options: dict[str, Any] = options_of(settings).model_dump()
+        listed = self.bad_rows if skip_bad_rows else None
+        return read_records(self.path, settings.pattern or None, skip_bad_rows=listed, **options)
+
+    def check_all_read(self, findings: Findings) -> None:
+        """A folder may hold other things, but whoever uploads a file means it to be read."""
+        if findings.passed_over:
+            raise InputError(
+                f"{findings.passed_over[0]} does not go with the other files. Several files must be .txt notes, "
+                "brat's .txt and .ann, JSON files, or OMOP's NOTE and NOTE_NLP. Import a table alone."
+            )
+
+    def said(self, message: object) -> str:
+        """A message without the gateway's own paths."""
+        return str(message).replace(f"{self.folder}{os.sep}", "").replace(str(self.folder), "The files")
+
+
+@contextmanager
+def uploaded_files(parts: Parts, upload_id: str) -> Iterator[Files]:
     with tempfile.TemporaryDirectory(dir=parts.settings.folder("scratch")) as scratch:
-        files = write_files(parts.artifacts, files_path(upload_id), Path(scratch))
+        folder = Path(scratch, "files")
+        folder.mkdir()
+        paths = write_files(parts.artifacts, files_path(upload_id), folder)
+        files = Files(folder, paths[0] if len(paths) == 1 else folder, Path(scratch, "bad-rows.csv"))
         try:
-            add_records(parts, settings.name, _records(files, settings))
+            yield files
         except InputError as error:
-            raise InputError(str(error).replace(scratch + os.sep, "").replace(scratch, "The files")) from None
+            raise InputError(files.said(error).encode()[:_LONGEST_STATUS].decode(errors="ignore")) from None
 
 
-def _records(files: list[Path], settings: pb.Upload) -> Iterator[Document | Match]:
-    if len(files) > 1 and (
-        others := [f.name for f in files if not f.name.lower().endswith((".txt", ".txt.gz"))]
-    ):
-        raise InputError(
-            f"{others[0]}: several files must all be notes, ending in .txt. Import a table alone."
-        )
-    path = files[0] if len(files) == 1 else files[0].parent
-    options: dict[str, Any] = {"encoding": settings.encoding} if settings.encoding else {}
-    if settings.kind == pb.UPLOAD_KIND_CORPUS:
-        return read_corpus(path, **options)
-    return read_records(path, settings.pattern or None, **options)
+def read_files(parts: Parts, upload_id: str, settings: pb.Upload) -> pb.ReadingSummary:
+    """Add the files' documents and matches to their upload."""
+    with uploaded_files(parts, upload_id) as files:
+        if settings.kind == pb.UPLOAD_KIND_CORPUS:
+            findings = Findings(ReadOptions.parse(options_of(settings).model_dump()), files.path)
+            add_records(
+                parts,
+                settings.name,
+                corpus_documents(Source(files.path, findings.options, findings=findings)),
+            )
+        else:
+            records = files.records(settings, settings.skip_bad_rows)
+            add_records(parts, settings.name, records)
+            findings = records.findings
+        files.check_all_read(findings)
+    return summary_to_proto(findings)

@@ -7,19 +7,30 @@ import { call, newId } from "./rpc.js";
 const CHUNK_BYTES = 2 ** 20;
 const WHOLE_FILE_MB = 30;
 
-/** Uploads `files` as `upload` describes, and returns the name of what they became. `onProgress` gets a share. */
-export async function uploadFiles(upload, files, onProgress, signal) {
+/** Sends `files` for `upload`, and returns the request that commits them. `onProgress` gets a share. */
+export async function sendFiles(upload, files, onProgress, signal) {
   const send = (method, request) =>
     persist(() => call(`UploadService/${method}`, request, { signal }), signal);
   const { name } = await send("CreateUpload", { upload, requestId: newId() });
   const chunks = [...files].flatMap(chunksOf);
-  for (const [number, { fileName, blob }] of chunks.entries()) {
-    await send("AppendChunk", { name, number, file: { fileName, data: await toBase64(blob) } });
-    onProgress((number + 1) / chunks.length);
+  try {
+    for (const [number, { fileName, blob }] of chunks.entries()) {
+      await send("AppendChunk", { name, number, file: { fileName, data: await toBase64(blob) } });
+      onProgress((number + 1) / chunks.length);
+    }
+  } catch (error) {
+    if (error.code !== "invalid_argument") discardFiles({ name });
+    throw error;
   }
-  const commit = { name, chunkCount: chunks.length };
-  return (await call("UploadService/CommitUpload", commit, { signal, seconds: 3600 })).result;
+  return { name, chunkCount: chunks.length };
 }
+
+/** Returns the name of what the files became. */
+export const commitFiles = async (request, signal) =>
+  (await call("UploadService/CommitUpload", request, { signal, seconds: 3600 })).result;
+
+/** The gateway sweeps up what this cannot. */
+export const discardFiles = ({ name }) => call("UploadService/DeleteUpload", { name }).catch(() => {});
 
 function chunksOf(file) {
   return Array.from({ length: Math.ceil(file.size / CHUNK_BYTES) || 1 }, (_, number) => ({

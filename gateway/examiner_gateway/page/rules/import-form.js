@@ -8,12 +8,12 @@ import { choice, field, form, textArea, textInput, tickBox } from "../ui/control
 import { datasetLink } from "../ui/dataset-heading.js";
 import { elementId, fill, h } from "../ui/dom.js";
 import { folded } from "../ui/layout.js";
-import { uploadFields } from "../ui/upload-fields.js";
 import { GUIDELINE_HINT } from "./guideline.js";
+import { importPreview } from "./import-preview.js";
 import { auditedDatasets } from "./rule-card.js";
 
 export function importForm(rules, signal) {
-  const upload = uploadFields(signal);
+  const files = h("input", { type: "file", required: true, multiple: true });
   const titles = h(
     "datalist",
     { id: elementId() },
@@ -21,7 +21,8 @@ export function importForm(rules, signal) {
   );
   const rule = textInput({ required: true, list: titles.id });
   const pattern = textInput({ class: "code", required: true });
-  const [guideline, tag, encoding] = [textArea(""), textInput(), textInput({ placeholder: "utf-8" })];
+  const [guideline, tag] = [textArea(""), textInput()];
+  const preview = importPreview(files, pattern, signal);
   const patternField = field(
     "Regex",
     pattern,
@@ -29,13 +30,17 @@ export function importForm(rules, signal) {
   );
 
   function chooseKind(notes) {
-    upload.input.multiple = notes;
     patternField.hidden = pattern.disabled = !notes;
+    preview.restart();
   }
   const kind = (notes, title, hint) =>
     choice({ type: "radio", name: "kind", checked: !notes, onchange: () => chooseKind(notes) }, title, hint);
   const kinds = [
-    kind(false, "A table of matches", "CSV, TSV or JSON Lines, with the columns text, start and end."),
+    kind(
+      false,
+      "A table of matches, or a tool's files",
+      "CSV, Excel, JSON or Parquet; a concordance; brat, Prodigy, spaCy, EstNLTK, Label Studio or OMOP.",
+    ),
     kind(true, "Notes and a regex", "Text files, or a table with the column text."),
   ];
   chooseKind(false);
@@ -67,13 +72,10 @@ export function importForm(rules, signal) {
   });
 
   async function action() {
-    const name = await upload.send({
-      kind: "UPLOAD_KIND_DATASET",
+    const name = await preview.commit({
       rule: rule.value.trim(),
-      pattern: pattern.disabled ? "" : pattern.value,
       guideline: guideline.value,
       tag: tag.value.trim(),
-      encoding: encoding.value.trim(),
     });
     if (checking()) return startCheck(name);
     // The same data may have been imported before.
@@ -89,21 +91,18 @@ export function importForm(rules, signal) {
   return form(
     { submit, action },
     h("fieldset.columns", h("legend", "What do you have?"), kinds),
-    field("File", upload.input),
+    field("File", files, "Choose several for notes, for brat's .txt and .ann, or for OMOP's two tables."),
     patternField,
+    preview.node,
     field("Rule's name", rule, "A name that is already in use adds these matches to that rule."),
     titles,
     field("Guideline (optional)", guideline, GUIDELINE_HINT),
     onlyCheck,
     goal.node,
     folded("More settings", () =>
-      h(
-        "div.columns",
-        field("Version tag", tag, "The rule's version where it is kept, such as a commit."),
-        field("Encoding", encoding, "Such as cp1252 or utf-16, if the file is not UTF-8."),
-      ),
+      field("Version tag", tag, "The rule's version where it is kept, such as a commit."),
     ),
-    upload.progress,
+    preview.committing,
   );
 }
 

@@ -1,28 +1,36 @@
 // The file chooser and the progress bar that every upload form has.
 
-import { uploadFiles } from "../api/files.js";
+import { commitFiles, sendFiles } from "../api/files.js";
 import { fill, h } from "./dom.js";
+
+export const titleOf = (files) => (files.length === 1 ? files[0].name : `${files.length} files`);
+
+/** Returns the `node` to place in a form, and `show(share)`. At 1 the files are being read; null clears it. */
+export function uploadProgress() {
+  const node = h("div.row", { role: "status" });
+  function show(share) {
+    if (share === null) return fill(node);
+    const bar = h("progress", { "aria-label": "Upload", value: share < 1 ? share : null });
+    fill(node, bar, h("span.muted", share < 1 ? "Sending…" : "Reading and checking…"));
+  }
+  return { node, show };
+}
 
 /** Returns the file `input`, the `progress` to place in the form, and `send(upload)`, which gives the result's name. */
 export function uploadFields(signal) {
   const input = h("input", { type: "file", required: true });
-  const progress = h("div.row", { role: "status" });
-
-  function showProgress(share) {
-    const bar = h("progress", { "aria-label": "Upload", value: share < 1 ? share : null });
-    fill(progress, bar, h("span.muted", share < 1 ? "Sending…" : "Reading and checking…"));
-  }
+  const progress = uploadProgress();
 
   async function send(upload) {
     const { files } = input;
-    const title = files.length === 1 ? files[0].name : `${files.length} files`;
-    showProgress(0);
+    progress.show(0);
     try {
-      return await uploadFiles({ title, ...upload }, files, showProgress, signal);
+      const sent = await sendFiles({ title: titleOf(files), ...upload }, files, progress.show, signal);
+      return await commitFiles(sent, signal);
     } finally {
-      fill(progress);
+      progress.show(null);
     }
   }
 
-  return { input, progress, send };
+  return { input, progress: progress.node, send };
 }

@@ -1,0 +1,164 @@
+// What the chosen files hold, shown before anything is imported.
+
+import { draftUpload } from "../api/draft-upload.js";
+import { saveFile } from "../api/files.js";
+import { contextLine } from "../labelling/match-view.js";
+import { button, tickBox } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { matches, plural } from "../ui/format.js";
+import { successive } from "../ui/layout.js";
+import { titleOf, uploadProgress } from "../ui/upload-fields.js";
+import { readOptions } from "./read-options.js";
+
+/** Follows a file input and a regex's. Returns `{node, committing, restart(), commit(upload)}`. */
+export function importPreview(files, pattern, signal) {
+  const [reading, committing] = [uploadProgress(), uploadProgress()];
+  const [summary, found, optionLists, optionFields] = [h("p"), h("div.stack.tight"), h("div"), h("div")];
+  const skip = tickBox(
+    "Skip the bad rows",
+    { onchange: refresh },
+    "The report will say how many were left out.",
+  );
+  const download = button("Download the bad rows", saveBadRows, ".link");
+  const badRows = h("div.row.ends", { hidden: true }, skip, download);
+  const node = h(
+    "section.preview.stack.tight",
+    { "aria-label": "Preview", hidden: true },
+    h("div.row.ends", h("div", h("h3", "Preview"), summary), reading.node),
+    optionLists,
+    found,
+    badRows,
+    optionFields,
+  );
+  const nextDraft = successive(signal);
+  let draft, options, latest, loading;
+
+  const settings = () => ({
+    pattern: pattern.disabled ? "" : pattern.value,
+    options: options.read(),
+    skipBadRows: skip.control.checked,
+  });
+
+  function restart() {
+    options?.forget();
+    skip.control.checked = false;
+    fill(summary, h("span.muted", "Nothing is imported yet."));
+    fill(found);
+    badRows.hidden = true;
+    refresh();
+  }
+
+  /** `latest` is the look at the present settings. One that a later change overtook shows nothing. */
+  function refresh() {
+    node.hidden = !draft;
+    if (!draft || (!pattern.disabled && !pattern.value)) {
+      latest = node.ariaBusy = null;
+      reading.show(null);
+      fill(found);
+      return fill(summary, h("span.muted", "Type the regex, and leave its field to see what it finds."));
+    }
+    const own = (latest = look(() => latest === own));
+  }
+
+  async function look(current) {
+    node.ariaBusy = "true";
+    let preview;
+    try {
+      options = await (loading ??= readOptions(refresh, signal));
+      if (!current()) return;
+      const asked = settings();
+      preview = await draft.preview(asked, (share) => current() && reading.show(share));
+      preview.asked = JSON.stringify(asked);
+    } catch (error) {
+      if (!options) loading = null;
+      preview = { problem: error.message, matches: [], warnings: [], choices: [], metadataFields: [] };
+    }
+    if (current()) show(preview);
+    return preview;
+  }
+
+  function show(preview) {
+    node.ariaBusy = null;
+    reading.show(null);
+    options?.offer(preview);
+    if (options && !optionLists.firstChild) {
+      fill(optionLists, options.node);
+      fill(optionFields, options.folded);
+    }
+    const open = preview.choices.find(({ option, required }) => required && !options.read()[option]);
+    badRows.hidden = Boolean(open) || !(preview.badRowCount || skip.control.checked);
+    download.hidden = !preview.badRowCount;
+    fill(summary, h("span.muted", preview.problem ? "Nothing is imported yet." : counts(preview)));
+    fill(
+      found,
+      open
+        ? h("p.notice", `There are several ${open.option}s. Choose the one that holds the rule's matches.`)
+        : preview.problem && h("p.problem", { role: "alert" }, withLinks(preview.problem)),
+      preview.warnings.map((warning) => h("p.notice.unsure", withLinks(warning))),
+      preview.matches.length > 0 &&
+        h("ul.plain.lines", { "aria-label": "The first matches" }, preview.matches.map(line)),
+    );
+  }
+
+  /** A message names the command line's flags. Here each leads to its field. */
+  const withLinks = (message) =>
+    message
+      .replace(/To import the other rows, pass --skip-bad-rows.*$/, "")
+      .split(/(--[a-z]+(?:-[a-z]+)*)/)
+      .map((piece, place) => {
+        const name = piece.slice(2).replaceAll("-", "_");
+        return place % 2 && options?.has(name) ? button(piece, () => options.reveal(name), ".link") : piece;
+      });
+
+  async function saveBadRows() {
+    try {
+      saveFile("bad-rows.csv", await draft.badRows(settings(), reading.show), signal);
+    } finally {
+      reading.show(null);
+    }
+  }
+
+  async function commit(upload) {
+    committing.show(1);
+    try {
+      // The regex may have been typed, and the form sent, without leaving its field.
+      const asked = (await latest)?.asked;
+      if (!asked || asked !== JSON.stringify(settings())) refresh();
+      let own, preview;
+      while (own !== latest) preview = await (own = latest);
+      if (!preview || preview.problem) {
+        node.scrollIntoView({ block: "nearest" });
+        throw new Error("This cannot be imported yet. The preview says why.");
+      }
+      return await draft.commit({ title: titleOf(files.files), ...upload, ...settings() }, committing.show);
+    } finally {
+      committing.show(null);
+    }
+  }
+
+  function choose() {
+    const own = nextDraft();
+    draft = files.files.length > 0 ? draftUpload([...files.files], own) : null;
+    restart();
+  }
+  files.addEventListener("change", choose);
+  // A file that was mended and is chosen again would otherwise count as no change.
+  files.addEventListener("click", () => {
+    files.value = "";
+    choose();
+  });
+  pattern.addEventListener("change", refresh);
+  return { node, committing: committing.node, restart, commit };
+}
+
+function counts({ matchCount, documentCount, answerCount, format }) {
+  const answers = answerCount ? `, with ${plural(answerCount, "answer")}` : "";
+  return `${matches(matchCount)} in ${plural(documentCount, "note")}${answers}. Read as ${format}.`;
+}
+
+function line({ context, extracted }, _, all) {
+  const anyExtracted = all.some((one) => Object.keys(one.extracted).length > 0);
+  const values = Object.entries(extracted).sort(([a], [b]) => a.localeCompare(b));
+  const said = values.map(([name, value]) => `${name}: ${value}`).join(", ");
+  return h("li.line", contextLine(context), anyExtracted && h("small.muted", { title: said }, said));
+}

@@ -1,0 +1,104 @@
+// The options for reading files: fields made from the gateway's schema, and lists of what the files offer.
+
+import { call } from "../api/rpc.js";
+import { valueField } from "../research/value-fields.js";
+import { field, select } from "../ui/controls.js";
+import { h, keyedList } from "../ui/dom.js";
+import { count, words } from "../ui/format.js";
+
+// Each of these depends on those before it.
+const OFFERED = ["sheet", "layer", "label"];
+
+/** Returns `{node, folded, read(), offer(preview), forget(), has(name), reveal(name)}`. `onChange` hears of every change. */
+export async function readOptions(onChange, signal) {
+  const { schema, order } = await call("UploadService/GetReadOptions", {}, { signal });
+  const typed = new Map(
+    order
+      .filter((name) => ![...OFFERED, "answers"].includes(name))
+      .map((name) => [name, optionField(name, schema.properties[name])]),
+  );
+  const grid = h(
+    "div.parameters",
+    { onchange: onChange, onkeydown: applyOnEnter },
+    [...typed.values()].map(({ node }) => node),
+  );
+  const folded = h("details", h("summary", "Reading options"), grid);
+  const node = h("div.parameters");
+  let picked = {};
+
+  const showLists = keyedList(node, ({ option, label, hint, values }) => {
+    const control = select(values, picked[option] ?? "", { name: option });
+    control.addEventListener("change", () => {
+      if (OFFERED.includes(option))
+        OFFERED.slice(OFFERED.indexOf(option)).forEach((name) => delete picked[name]);
+      picked[option] = control.value || null;
+      onChange();
+    });
+    return { node: field(label, control, hint), update: () => (control.value = picked[option] ?? "") };
+  });
+
+  function offer({ choices, metadataFields }) {
+    const lists = choices.map(choiceList);
+    const fields = [...new Set([picked.answers, ...metadataFields])].filter(Boolean);
+    if (fields.length) lists.push(answersList(fields));
+    // A pick that the files no longer offer could not be taken back.
+    const stale = OFFERED.filter((name) => picked[name] && !choices.some(({ option }) => option === name));
+    for (const option of stale) lists.push(choiceList({ option, choices: [{ value: picked[option] }] }));
+    showLists(lists.map((list) => ({ ...list, name: JSON.stringify(list) })));
+  }
+
+  function reveal(name) {
+    if (typed.has(name)) folded.open = true;
+    (typed.get(name)?.node ?? node)
+      .querySelector(typed.has(name) ? "input, select" : `[name=${name}]`)
+      ?.focus();
+  }
+
+  return {
+    node,
+    folded,
+    offer,
+    reveal,
+    has: (name) => order.includes(name),
+    read: () => ({ ...Object.fromEntries([...typed].map(([name, { read }]) => [name, read()])), ...picked }),
+    forget() {
+      picked = {};
+      showLists([]);
+    },
+  };
+}
+
+function optionField(name, property) {
+  const [kind] = property.anyOf ?? [property];
+  const settings = { label: words(name), hint: property.description, initial: property.default };
+  const { node, read } = valueField(kind, { ...settings, optional: Boolean(property.anyOf) });
+  return { node, read: () => (read() === "" ? undefined : read()) };
+}
+
+function choiceList({ option, choices, required }) {
+  const values = choices.map(({ value, count: spans }) => [
+    value,
+    spans ? `${value} (${count(spans)})` : value,
+  ]);
+  const all = required && option === "label" ? [["*", "All labels"]] : [];
+  return {
+    option,
+    label: words(option),
+    values: [["", required ? "Choose one…" : "All"], ...values, ...all],
+  };
+}
+
+const answersList = (fields) => ({
+  option: "answers",
+  label: "Import answers from",
+  hint: "A field with OK and NOK. Its labels are never counted as draws.",
+  values: [["", "No field"], ...fields.map((name) => [name, name])],
+});
+
+// Enter would send the whole form.
+function applyOnEnter(event) {
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault();
+  event.target.blur();
+  event.target.focus();
+}

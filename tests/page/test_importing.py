@@ -1,0 +1,51 @@
+from playwright.sync_api import expect
+
+from tests.examples import new_rule
+from tests.page.gateway import import_demo, rpc
+
+
+def choose(page, visit, server, files):
+    import_demo(server, 3)
+    visit("/")
+    page.get_by_role("button", name="Import matches").click()
+    chosen = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    page.get_by_label("File", exact=True).set_input_files(chosen)
+    return page.get_by_role("region", name="Preview")
+
+
+def import_it(page, server):
+    page.get_by_label("Rule's name").fill(new_rule())
+    page.get_by_role("button", name="Import and start labelling").click()
+    page.wait_for_url("**/label")
+    return rpc(server, "RuleService/GetDataset", name="/".join(page.url.split("/")[-3:-1]))
+
+
+def test_a_label_is_picked_from_those_of_the_files(page, visit, server):
+    spans = b"T1\tBP 3 9\t120/80\nT2\tDose 11 17\t<b>5mg\n"
+    preview = choose(page, visit, server, {"a.txt": b"BP 120/80, <b>5mg", "a.ann": spans})
+    expect(preview).to_contain_text("There are several labels")
+    preview.get_by_label("Label", exact=True).select_option(label="Dose (1)")
+    expect(preview.locator("mark")).to_have_text("<b>5mg")
+    expect(preview).to_contain_text("1 match in 1 note. Read as brat.")
+    assert import_it(page, server)["matchCount"] == 1
+
+
+def test_options_mend_a_table_whose_bad_rows_are_saved_and_whose_answers_are_imported(page, visit, server):
+    table = "text,start,end,match,ok\n🙂🙂 120/80 now,5,11,120/80,yes\n🙂🙂 135/85,5,11,135/85,\nBP,0,9,,no\n"
+    preview = choose(page, visit, server, {"m.csv": table.encode()})
+    expect(preview.get_by_role("alert")).to_contain_text("3 rows are bad")
+    preview.get_by_role("button", name="--offsets").first.click()
+    expect(preview.get_by_label("Offsets")).to_be_focused()
+    preview.get_by_label("Offsets").select_option("utf16")
+    expect(preview.get_by_role("alert")).to_contain_text("No other row is bad")
+
+    preview.get_by_label("Skip the bad rows").check()
+    expect(preview.locator("mark")).to_have_text(["120/80", "135/85"])
+    with page.expect_download() as saved:
+        preview.get_by_role("button", name="Download the bad rows").click()
+    assert "m.csv,row 4," in saved.value.path().read_text(encoding="utf-8-sig")
+    preview.get_by_label("Import answers from").select_option("ok")
+    expect(preview).to_contain_text("2 matches in 2 notes, with 1 answer.")
+
+    dataset = import_it(page, server)
+    assert (dataset["matchCount"], dataset["skippedRows"], dataset["labelCount"]) == (2, 1, 1)
