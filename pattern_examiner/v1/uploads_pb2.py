@@ -27,7 +27,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!pattern_examiner/v1/uploads.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a pattern_examiner/v1/common.proto\"\x9a\x02\n\x06Upload\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.pattern_examiner.v1.UploadKind\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x0f\n\x07pattern\x18\x05 \x01(\t\x12\x0b\n\x03tag\x18\x06 \x01(\t\x12\x11\n\tguideline\x18\x07 \x01(\t\x12(\n\x07options\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06result\x18\t \x01(\t\x12\x15\n\rskip_bad_rows\x18\n \x01(\x08\x12\x34\n\x07summary\x18\x0b \x01(\x0b\x32#.pattern_examiner.v1.ReadingSummary\"\\\n\x0eReadingSummary\x12\x14\n\x0cskipped_rows\x18\x01 \x01(\x05\x12\x1e\n\x11\x61scii_match_count\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x14\n\x12_ascii_match_count\"E\n\x0bReadOptions\x12\'\n\x06schema\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05order\x18\x02 \x03(\t\"\xa0\x02\n\rUploadPreview\x12\x0f\n\x07problem\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\x05\x12\x13\n\x0bmatch_count\x18\x04 \x01(\x05\x12\x14\n\x0c\x61nswer_count\x18\x05 \x01(\x05\x12\x15\n\rbad_row_count\x18\x06 \x01(\x05\x12\x34\n\x07matches\x18\x07 \x03(\x0b\x32#.pattern_examiner.v1.PreviewedMatch\x12\x17\n\x0fmetadata_fields\x18\x08 \x03(\t\x12\x10\n\x08warnings\x18\t \x03(\t\x12\x33\n\x07\x63hoices\x18\n \x03(\x0b\x32\".pattern_examiner.v1.OptionChoices\"\xb8\x01\n\x0ePreviewedMatch\x12-\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x1c.pattern_examiner.v1.Context\x12\x45\n\textracted\x18\x02 \x03(\x0b\x32\x32.pattern_examiner.v1.PreviewedMatch.ExtractedEntry\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x95\x01\n\rOptionChoices\x12\x0e\n\x06option\x18\x01 \x01(\t\x12:\n\x07\x63hoices\x18\x02 \x03(\x0b\x32).pattern_examiner.v1.OptionChoices.Choice\x12\x10\n\x08required\x18\x03 \x01(\x08\x1a&\n\x06\x43hoice\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"*\n\x0e\x44ocumentRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xc2\x02\n\x0bMatchRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x42\n\textracted\x18\x05 \x03(\x0b\x32/.pattern_examiner.v1.MatchRecord.ExtractedEntry\x12@\n\x08metadata\x18\x06 \x03(\x0b\x32..pattern_examiner.v1.MatchRecord.MetadataEntry\x12\r\n\x05match\x18\x07 \x01(\t\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x07Records\x12\x36\n\tdocuments\x18\x01 \x03(\x0b\x32#.pattern_examiner.v1.DocumentRecord\x12\x31\n\x07matches\x18\x02 \x03(\x0b\x32 .pattern_examiner.v1.MatchRecord\",\n\tFileChunk\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"V\n\x13\x43reateUploadRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x9e\x01\n\x12\x41ppendChunkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12/\n\x07records\x18\x03 \x01(\x0b\x32\x1c.pattern_examiner.v1.RecordsH\x00\x12.\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x1e.pattern_examiner.v1.FileChunkH\x00\x42\t\n\x07\x63ontent\"\x17\n\x15GetReadOptionsRequest\"C\n\x14PreviewUploadRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\"U\n\x16\x44ownloadBadRowsRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\x12\x0e\n\x06offset\x18\x02 \x01(\x03\"e\n\x13\x43ommitUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x63hunk_count\x18\x02 \x01(\x05\x12+\n\x06upload\x18\x03 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\"#\n\x13\x44\x65leteUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t*x\n\nUploadKind\x12\x1b\n\x17UPLOAD_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13UPLOAD_KIND_DATASET\x10\x01\x12\x16\n\x12UPLOAD_KIND_CORPUS\x10\x02\x12\x1c\n\x18UPLOAD_KIND_WORD_VECTORS\x10\x03\x32\xfe\x04\n\rUploadService\x12U\n\x0c\x43reateUpload\x12(.pattern_examiner.v1.CreateUploadRequest\x1a\x1b.pattern_examiner.v1.Upload\x12N\n\x0b\x41ppendChunk\x12\'.pattern_examiner.v1.AppendChunkRequest\x1a\x16.google.protobuf.Empty\x12^\n\x0eGetReadOptions\x12*.pattern_examiner.v1.GetReadOptionsRequest\x1a .pattern_examiner.v1.ReadOptions\x12^\n\rPreviewUpload\x12).pattern_examiner.v1.PreviewUploadRequest\x1a\".pattern_examiner.v1.UploadPreview\x12]\n\x0f\x44ownloadBadRows\x12+.pattern_examiner.v1.DownloadBadRowsRequest\x1a\x1d.pattern_examiner.v1.FilePart\x12U\n\x0c\x43ommitUpload\x12(.pattern_examiner.v1.CommitUploadRequest\x1a\x1b.pattern_examiner.v1.Upload\x12P\n\x0c\x44\x65leteUpload\x12(.pattern_examiner.v1.DeleteUploadRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!pattern_examiner/v1/uploads.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a pattern_examiner/v1/common.proto\"\x9a\x02\n\x06Upload\x12\x0c\n\x04name\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.pattern_examiner.v1.UploadKind\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x0f\n\x07pattern\x18\x05 \x01(\t\x12\x0b\n\x03tag\x18\x06 \x01(\t\x12\x11\n\tguideline\x18\x07 \x01(\t\x12(\n\x07options\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06result\x18\t \x01(\t\x12\x15\n\rskip_bad_rows\x18\n \x01(\x08\x12\x34\n\x07summary\x18\x0b \x01(\x0b\x32#.pattern_examiner.v1.ReadingSummary\"\\\n\x0eReadingSummary\x12\x14\n\x0cskipped_rows\x18\x01 \x01(\x05\x12\x1e\n\x11\x61scii_match_count\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x14\n\x12_ascii_match_count\"E\n\x0bReadOptions\x12\'\n\x06schema\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05order\x18\x02 \x03(\t\"\xa0\x02\n\rUploadPreview\x12\x0f\n\x07problem\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x16\n\x0e\x64ocument_count\x18\x03 \x01(\x05\x12\x13\n\x0bmatch_count\x18\x04 \x01(\x05\x12\x14\n\x0c\x61nswer_count\x18\x05 \x01(\x05\x12\x15\n\rbad_row_count\x18\x06 \x01(\x05\x12\x34\n\x07matches\x18\x07 \x03(\x0b\x32#.pattern_examiner.v1.PreviewedMatch\x12\x17\n\x0fmetadata_fields\x18\x08 \x03(\t\x12\x10\n\x08warnings\x18\t \x03(\t\x12\x33\n\x07\x63hoices\x18\n \x03(\x0b\x32\".pattern_examiner.v1.OptionChoices\"\xcd\x01\n\x0ePreviewedMatch\x12-\n\x07\x63ontext\x18\x01 \x01(\x0b\x32\x1c.pattern_examiner.v1.Context\x12\x45\n\textracted\x18\x02 \x03(\x0b\x32\x32.pattern_examiner.v1.PreviewedMatch.ExtractedEntry\x12\x13\n\x0b\x64ocument_id\x18\x03 \x01(\t\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x95\x01\n\rOptionChoices\x12\x0e\n\x06option\x18\x01 \x01(\t\x12:\n\x07\x63hoices\x18\x02 \x03(\x0b\x32).pattern_examiner.v1.OptionChoices.Choice\x12\x10\n\x08required\x18\x03 \x01(\x08\x1a&\n\x06\x43hoice\x12\r\n\x05value\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\"*\n\x0e\x44ocumentRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\xc2\x02\n\x0bMatchRecord\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x42\n\textracted\x18\x05 \x03(\x0b\x32/.pattern_examiner.v1.MatchRecord.ExtractedEntry\x12@\n\x08metadata\x18\x06 \x03(\x0b\x32..pattern_examiner.v1.MatchRecord.MetadataEntry\x12\r\n\x05match\x18\x07 \x01(\t\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x07Records\x12\x36\n\tdocuments\x18\x01 \x03(\x0b\x32#.pattern_examiner.v1.DocumentRecord\x12\x31\n\x07matches\x18\x02 \x03(\x0b\x32 .pattern_examiner.v1.MatchRecord\",\n\tFileChunk\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\"V\n\x13\x43reateUploadRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"\x9e\x01\n\x12\x41ppendChunkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12/\n\x07records\x18\x03 \x01(\x0b\x32\x1c.pattern_examiner.v1.RecordsH\x00\x12.\n\x04\x66ile\x18\x04 \x01(\x0b\x32\x1e.pattern_examiner.v1.FileChunkH\x00\x42\t\n\x07\x63ontent\"\x17\n\x15GetReadOptionsRequest\"C\n\x14PreviewUploadRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\"U\n\x16\x44ownloadBadRowsRequest\x12+\n\x06upload\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\x12\x0e\n\x06offset\x18\x02 \x01(\x03\"e\n\x13\x43ommitUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x63hunk_count\x18\x02 \x01(\x05\x12+\n\x06upload\x18\x03 \x01(\x0b\x32\x1b.pattern_examiner.v1.Upload\"#\n\x13\x44\x65leteUploadRequest\x12\x0c\n\x04name\x18\x01 \x01(\t*x\n\nUploadKind\x12\x1b\n\x17UPLOAD_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13UPLOAD_KIND_DATASET\x10\x01\x12\x16\n\x12UPLOAD_KIND_CORPUS\x10\x02\x12\x1c\n\x18UPLOAD_KIND_WORD_VECTORS\x10\x03\x32\xfe\x04\n\rUploadService\x12U\n\x0c\x43reateUpload\x12(.pattern_examiner.v1.CreateUploadRequest\x1a\x1b.pattern_examiner.v1.Upload\x12N\n\x0b\x41ppendChunk\x12\'.pattern_examiner.v1.AppendChunkRequest\x1a\x16.google.protobuf.Empty\x12^\n\x0eGetReadOptions\x12*.pattern_examiner.v1.GetReadOptionsRequest\x1a .pattern_examiner.v1.ReadOptions\x12^\n\rPreviewUpload\x12).pattern_examiner.v1.PreviewUploadRequest\x1a\".pattern_examiner.v1.UploadPreview\x12]\n\x0f\x44ownloadBadRows\x12+.pattern_examiner.v1.DownloadBadRowsRequest\x1a\x1d.pattern_examiner.v1.FilePart\x12U\n\x0c\x43ommitUpload\x12(.pattern_examiner.v1.CommitUploadRequest\x1a\x1b.pattern_examiner.v1.Upload\x12P\n\x0c\x44\x65leteUpload\x12(.pattern_examiner.v1.DeleteUploadRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,8 +40,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCHRECORD_EXTRACTEDENTRY']._serialized_options = b'8\001'
   _globals['_MATCHRECORD_METADATAENTRY']._loaded_options = None
   _globals['_MATCHRECORD_METADATAENTRY']._serialized_options = b'8\001'
-  _globals['_UPLOADKIND']._serialized_start=2334
-  _globals['_UPLOADKIND']._serialized_end=2454
+  _globals['_UPLOADKIND']._serialized_start=2355
+  _globals['_UPLOADKIND']._serialized_end=2475
   _globals['_UPLOAD']._serialized_start=152
   _globals['_UPLOAD']._serialized_end=434
   _globals['_READINGSUMMARY']._serialized_start=436
@@ -51,39 +51,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_UPLOADPREVIEW']._serialized_start=602
   _globals['_UPLOADPREVIEW']._serialized_end=890
   _globals['_PREVIEWEDMATCH']._serialized_start=893
-  _globals['_PREVIEWEDMATCH']._serialized_end=1077
-  _globals['_PREVIEWEDMATCH_EXTRACTEDENTRY']._serialized_start=1029
-  _globals['_PREVIEWEDMATCH_EXTRACTEDENTRY']._serialized_end=1077
-  _globals['_OPTIONCHOICES']._serialized_start=1080
-  _globals['_OPTIONCHOICES']._serialized_end=1229
-  _globals['_OPTIONCHOICES_CHOICE']._serialized_start=1191
-  _globals['_OPTIONCHOICES_CHOICE']._serialized_end=1229
-  _globals['_DOCUMENTRECORD']._serialized_start=1231
-  _globals['_DOCUMENTRECORD']._serialized_end=1273
-  _globals['_MATCHRECORD']._serialized_start=1276
-  _globals['_MATCHRECORD']._serialized_end=1598
-  _globals['_MATCHRECORD_EXTRACTEDENTRY']._serialized_start=1029
-  _globals['_MATCHRECORD_EXTRACTEDENTRY']._serialized_end=1077
-  _globals['_MATCHRECORD_METADATAENTRY']._serialized_start=1551
-  _globals['_MATCHRECORD_METADATAENTRY']._serialized_end=1598
-  _globals['_RECORDS']._serialized_start=1600
-  _globals['_RECORDS']._serialized_end=1716
-  _globals['_FILECHUNK']._serialized_start=1718
-  _globals['_FILECHUNK']._serialized_end=1762
-  _globals['_CREATEUPLOADREQUEST']._serialized_start=1764
-  _globals['_CREATEUPLOADREQUEST']._serialized_end=1850
-  _globals['_APPENDCHUNKREQUEST']._serialized_start=1853
-  _globals['_APPENDCHUNKREQUEST']._serialized_end=2011
-  _globals['_GETREADOPTIONSREQUEST']._serialized_start=2013
-  _globals['_GETREADOPTIONSREQUEST']._serialized_end=2036
-  _globals['_PREVIEWUPLOADREQUEST']._serialized_start=2038
-  _globals['_PREVIEWUPLOADREQUEST']._serialized_end=2105
-  _globals['_DOWNLOADBADROWSREQUEST']._serialized_start=2107
-  _globals['_DOWNLOADBADROWSREQUEST']._serialized_end=2192
-  _globals['_COMMITUPLOADREQUEST']._serialized_start=2194
-  _globals['_COMMITUPLOADREQUEST']._serialized_end=2295
-  _globals['_DELETEUPLOADREQUEST']._serialized_start=2297
-  _globals['_DELETEUPLOADREQUEST']._serialized_end=2332
-  _globals['_UPLOADSERVICE']._serialized_start=2457
-  _globals['_UPLOADSERVICE']._serialized_end=3095
+  _globals['_PREVIEWEDMATCH']._serialized_end=1098
+  _globals['_PREVIEWEDMATCH_EXTRACTEDENTRY']._serialized_start=1050
+  _globals['_PREVIEWEDMATCH_EXTRACTEDENTRY']._serialized_end=1098
+  _globals['_OPTIONCHOICES']._serialized_start=1101
+  _globals['_OPTIONCHOICES']._serialized_end=1250
+  _globals['_OPTIONCHOICES_CHOICE']._serialized_start=1212
+  _globals['_OPTIONCHOICES_CHOICE']._serialized_end=1250
+  _globals['_DOCUMENTRECORD']._serialized_start=1252
+  _globals['_DOCUMENTRECORD']._serialized_end=1294
+  _globals['_MATCHRECORD']._serialized_start=1297
+  _globals['_MATCHRECORD']._serialized_end=1619
+  _globals['_MATCHRECORD_EXTRACTEDENTRY']._serialized_start=1050
+  _globals['_MATCHRECORD_EXTRACTEDENTRY']._serialized_end=1098
+  _globals['_MATCHRECORD_METADATAENTRY']._serialized_start=1572
+  _globals['_MATCHRECORD_METADATAENTRY']._serialized_end=1619
+  _globals['_RECORDS']._serialized_start=1621
+  _globals['_RECORDS']._serialized_end=1737
+  _globals['_FILECHUNK']._serialized_start=1739
+  _globals['_FILECHUNK']._serialized_end=1783
+  _globals['_CREATEUPLOADREQUEST']._serialized_start=1785
+  _globals['_CREATEUPLOADREQUEST']._serialized_end=1871
+  _globals['_APPENDCHUNKREQUEST']._serialized_start=1874
+  _globals['_APPENDCHUNKREQUEST']._serialized_end=2032
+  _globals['_GETREADOPTIONSREQUEST']._serialized_start=2034
+  _globals['_GETREADOPTIONSREQUEST']._serialized_end=2057
+  _globals['_PREVIEWUPLOADREQUEST']._serialized_start=2059
+  _globals['_PREVIEWUPLOADREQUEST']._serialized_end=2126
+  _globals['_DOWNLOADBADROWSREQUEST']._serialized_start=2128
+  _globals['_DOWNLOADBADROWSREQUEST']._serialized_end=2213
+  _globals['_COMMITUPLOADREQUEST']._serialized_start=2215
+  _globals['_COMMITUPLOADREQUEST']._serialized_end=2316
+  _globals['_DELETEUPLOADREQUEST']._serialized_start=2318
+  _globals['_DELETEUPLOADREQUEST']._serialized_end=2353
+  _globals['_UPLOADSERVICE']._serialized_start=2478
+  _globals['_UPLOADSERVICE']._serialized_end=3116
 # @@protoc_insertion_point(module_scope)

@@ -267,6 +267,9 @@ class PreviewedMatch(_message.Message):
 
     CONTEXT_FIELD_NUMBER: _builtins.int
     EXTRACTED_FIELD_NUMBER: _builtins.int
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    """Its document's id in the input."""
     @_builtins.property
     def context(self) -> _common_pb2.Context:
         """Its text, and a little on each side."""
@@ -280,10 +283,11 @@ class PreviewedMatch(_message.Message):
         *,
         context: _common_pb2.Context | None = ...,
         extracted: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        document_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "extracted", b"extracted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "document_id", b"document_id", "extracted", b"extracted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

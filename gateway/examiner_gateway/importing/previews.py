@@ -80,4 +80,4 @@ def _previewed(match: Match) -> pb.PreviewedMatch:
         right=match.text[match.end : match.end + _REACH],
     )
     extracted = {name: value[:_LONGEST] for name, value in match.extracted.items()}
-    return pb.PreviewedMatch(context=context, extracted=extracted)
+    return pb.PreviewedMatch(context=context, extracted=extracted, document_id=match.document_id)
