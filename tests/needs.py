@@ -12,16 +12,17 @@ HOW_TO_GET = {
     "chromium": "Debian: apt-get install chromium. Elsewhere, put a `chromium` on the PATH",
     "redis-server": "Debian: apt-get install redis-server. macOS: brew install redis",
     "postgres": "Debian: apt-get install postgresql. macOS: brew install postgresql",
+    "curl": "Debian: apt-get install curl",
     "torch": "pip install -c constraints.txt -e '.[neural]'",
 } | dict.fromkeys(
-    ("weed", "etcd", "kube-apiserver", "kubectl", "docker-compose", "grpcurl", "rclone"), _TOOLS
+    ("weed", "etcd", "kube-apiserver", "kubectl", "docker-compose", "grpcurl", "jq", "rclone"), _TOOLS
 )
 
 
 def search_path():
-    """The PATH, then what scripts/tools installs, then Debian's PostgreSQL, which is kept off the PATH."""
+    """What scripts/tools installs, then the PATH, then Debian's PostgreSQL, which is kept off the PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    return os.pathsep.join(map(str, [*os.get_exec_path(), Path(__file__).parents[1] / ".tools/bin", *debian]))
+    return os.pathsep.join(map(str, [Path(__file__).parents[1] / ".tools/bin", *os.get_exec_path(), *debian]))
 
 
 def need(name):

@@ -38,10 +38,10 @@ class Redis(Store):
 
     NOT_YET = (redis.ConnectionError,)
 
-    def __init__(self, folder):
+    def __init__(self, folder, *options, password=""):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        options = ["--bind", "127.0.0.1", "--port", self.port, "--save", "", "--dir", folder]
+        self.url = f"redis://{password and f':{password}@'}127.0.0.1:{self.port}"
+        options = [*options, "--bind", "127.0.0.1", "--port", self.port, "--save", "", "--dir", folder]
         super().__init__([need("redis-server"), *options], None, folder / "redis.log")
 
     def probe(self):
@@ -54,7 +54,7 @@ class Postgres(Store):
 
     NOT_YET = (psycopg.OperationalError,)
 
-    def __init__(self, folder):
+    def __init__(self, folder, *arguments):
         self.programs, self.port = Path(need("postgres")).resolve().parent, free_port()
         # PostgreSQL refuses to run as root, and another user cannot enter root's test folder.
         self.data = Path(tempfile.mkdtemp(prefix="postgres-"))
@@ -75,7 +75,7 @@ class Postgres(Store):
         ]
         subprocess.run([*initdb, self.data], check=True, stdout=subprocess.DEVNULL, **options)
         command = [self.programs / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", self.port, "-k", ""]
-        super().__init__(command, None, folder / "postgres.log", **options)
+        super().__init__([*command, *arguments], None, folder / "postgres.log", **options)
 
     def connect(self, database="postgres"):
         return psycopg.connect(
@@ -85,9 +85,9 @@ class Postgres(Store):
     def probe(self):
         self.connect().close()
 
-    def new_database(self):
+    def new_database(self, name=None):
         """The SQLAlchemy URL of a new, empty database."""
-        name = f"test_{token_hex(6)}"
+        name = name or f"test_{token_hex(6)}"
         with self.connect() as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"postgresql+psycopg://examiner@127.0.0.1:{self.port}/{name}"
@@ -137,7 +137,8 @@ class S3(Store):
         command += [f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")]
         self.grpc_ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
         command += [f"-{part}.port.grpc={port}" for part, port in self.grpc_ports.items()]
-        super().__init__(command, None, folder / "s3.log", cwd=data)
+        env = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}  # one volume for a bucket, not seven
+        super().__init__(command, env, folder / "s3.log", cwd=data)
 
     def start(self):
         # With its old state, the master would wait 15 seconds to become the leader.
@@ -160,8 +161,7 @@ class S3(Store):
 
     def probe(self):
         socket.create_connection(("127.0.0.1", self.port)).close()
-        self.files.makedirs("probe", exist_ok=True)
-        self.files.pipe_file("probe/probe", os.urandom(2048))
+        self.files.ls("")
 
     def new_bucket(self):
         """The URL of a new, empty bucket, and the environment that a process needs to use it."""
@@ -174,6 +174,15 @@ class S3(Store):
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
+
+    def set_writable(self, url, writable):
+        bucket = url.removeprefix("s3://")
+        if writable:
+            self.files.call_s3("delete_bucket_policy", Bucket=bucket)
+        else:
+            writes = {"Action": "s3:PutObject", "Resource": f"arn:aws:s3:::{bucket}/*"}
+            policy = {"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Principal": "*", **writes}]}
+            self.files.call_s3("put_bucket_policy", Bucket=bucket, Policy=json.dumps(policy))
 
     def stop(self):
         self.kill()  # it takes half a minute to stop in good order

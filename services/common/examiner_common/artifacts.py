@@ -12,6 +12,7 @@ from pathlib import Path
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
+from examiner_common.remote_files import RemoteFiles
 from examiner_common.scratch import scratch_folder
 from examiner_common.settings import Settings
 from pattern_examiner.errors import InputError
@@ -26,10 +27,12 @@ class ArtifactStore:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._files, self._root = fsspec.core.url_to_fs(
-            settings.artifacts_url or str(settings.folder("artifacts"))
+        # Other processes write and delete too, so a remembered listing would be wrong.
+        files, self._root = fsspec.core.url_to_fs(
+            settings.artifacts_url or str(settings.folder("artifacts")), use_listings_cache=False
         )
-        self._is_local = isinstance(self._files, LocalFileSystem)
+        self._is_local = isinstance(files, LocalFileSystem)
+        self._files = files if self._is_local else RemoteFiles(files)
 
     def check_format(self) -> None:
         """Mark a new store with its format, and refuse one that a newer release wrote."""
