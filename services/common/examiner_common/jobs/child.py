@@ -77,6 +77,7 @@ def _throttled(say: Callable[..., None]) -> Callable[..., None]:
 def _attempt(tasks: dict[str, Callable[[Any, Work], None]], work: Work) -> FinishJobRequest:
     kind = str(work.lease.task.WhichOneof("kind"))
     try:
+        work.store.delete(work.lease.output_path)  # a restored store may be ahead of its database
         tasks[kind](getattr(work.lease.task, kind), work)
         return FinishJobRequest(output=Output(artifacts=work.artifacts, summary=to_struct(work.summary)))
     except InputError as error:
@@ -88,6 +89,11 @@ def _attempt(tasks: dict[str, Callable[[Any, Work], None]], work: Work) -> Finis
     except OSError as error:
         log.exception("%s could not read or write", work.lease.name)
         outcome = FinishJobRequest(interruption=f"The artifact store failed ({describe(error)}).")
+        if not isinstance(error, FileNotFoundError):
+            # Or an outage of a second would use up every attempt of every job in the queue.
+            time.sleep(_PROGRESS_SECONDS)
+            work.progress(0, "Waiting for the artifact store")
+            time.sleep(work.lease.seconds)
     except Exception as error:
         log.exception("%s failed", work.lease.name)
         outcome = FinishJobRequest(error=f"Internal error ({describe(error)}).")
