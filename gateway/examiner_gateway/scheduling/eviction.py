@@ -1,12 +1,12 @@
-"""Keeps the cached distance matrices within their room."""
+"""Keeps the cached distance matrices within their room, and has lost ones computed again."""
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, update
 from sqlalchemy.orm import aliased
 
 from examiner_gateway.parts import Parts
-from examiner_gateway.scheduling.jobs import UNFINISHED, summary_of
+from examiner_gateway.scheduling.jobs import UNFINISHED, afresh, artifact_of, summary_of
 from examiner_gateway.storage.tables import Dependency, Job
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
+from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_SUCCEEDED, STATE_WAITING
 
 
 def evict_matrices(parts: Parts) -> None:
@@ -25,3 +25,24 @@ def evict_matrices(parts: Parts) -> None:
                 paths.append(job.output["artifacts"]["block"]["path"])
     for path in paths:
         parts.artifacts.delete(path)
+
+
+def wait_for_lost_matrices(parts: Parts, name: str) -> None:
+    """If a block that a queued job needs is gone, have the job wait until that is computed again.
+
+    A backup lacks the blocks that were evicted between the dump of the database and the copy of the store.
+    """
+    job_id = name.partition("/")[2]
+    needed = select(Job).join(Dependency, Dependency.needs_id == Job.id).where(Dependency.job_id == job_id)
+    with parts.database.read() as session:
+        blocks = {
+            job.id: artifact_of(job, "block")
+            for job in session.scalars(needed.where(Job.kind == "distances"))
+        }
+    lost = [own for own, block in blocks.items() if not (block and parts.artifacts.exists(block.path))]
+    if lost:
+        with parts.database.write() as session:
+            queued = update(Job).where(Job.id == job_id, Job.state == STATE_QUEUED)
+            if session.scalar(queued.values(state=STATE_WAITING).returning(Job.id)):
+                session.execute(afresh().where(Job.id.in_(lost), Job.state == STATE_SUCCEEDED))
+        parts.jobs_changed.set()

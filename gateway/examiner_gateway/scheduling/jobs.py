@@ -3,7 +3,7 @@
 import time
 from typing import Any, cast
 
-from sqlalchemy import Exists, exists, select, update
+from sqlalchemy import Exists, Update, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from examiner_common.request_ids import current_request_id
@@ -81,7 +81,13 @@ def revive(session: Session, operation_id: str) -> None:
     needed = exists().where(
         Dependency.needs_id == Job.id, Dependency.job_id == needy.id, needy.state.in_(UNFINISHED)
     )
-    fresh = update(Job).values(
+    session.execute(afresh().where(own, Job.state.in_(ABANDONED)))
+    session.execute(afresh().where(own, Job.evicted, needed))
+
+
+def afresh() -> Update:
+    """Has jobs run again, with a full set of attempts."""
+    return update(Job).values(
         state=STATE_WAITING,
         last_attempt=Job.attempt + ATTEMPTS,
         progress=0,
@@ -92,5 +98,3 @@ def revive(session: Session, operation_id: str) -> None:
         ready=time.time(),
         request_id=current_request_id(),
     )
-    session.execute(fresh.where(own, Job.state.in_(ABANDONED)))
-    session.execute(fresh.where(own, Job.evicted, needed))

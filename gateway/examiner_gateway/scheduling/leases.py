@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import find, hashed_id
+from examiner_gateway.scheduling.eviction import wait_for_lost_matrices
 from examiner_gateway.scheduling.jobs import artifact_of, end, interrupt
 from examiner_gateway.storage.tables import Job
 from pattern_examiner.client.channel import ServiceError
@@ -27,6 +28,7 @@ from pattern_examiner.v1.operations_pb2 import Curve
 class LeaseService(Servicer):
     def ClaimJob(self, request: pb.ClaimJobRequest) -> pb.Lease:
         seconds = self.parts.settings.lease_seconds
+        wait_for_lost_matrices(self.parts, request.name)
         with self.write() as session:
             job = _job(session, request.name)
             if job.state != STATE_QUEUED:
