@@ -18,6 +18,8 @@ import redis
 from tests.needs import need
 from tests.processes import Process, eventually, free_port
 
+_NOBODY = 65534
+
 
 class Store(Process):
     """A server whose `probe` raises one of `NOT_YET` until it serves."""
@@ -58,10 +60,11 @@ class Postgres(Store):
         self.programs, self.port = Path(need("postgres")).resolve().parent, free_port()
         # PostgreSQL refuses to run as root, and another user cannot enter root's test folder.
         self.data = Path(tempfile.mkdtemp(prefix="postgres-"))
-        options = {"cwd": self.data}
+        as_user = []
         if os.geteuid() == 0:
-            shutil.chown(self.data, "nobody")
-            options["user"] = "nobody"
+            os.chown(self.data, _NOBODY, _NOBODY)
+            # Popen's own `user` forks, which a process that uses gRPC does not survive.
+            as_user = ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"]
         initdb = [
             self.programs / "initdb",
             "--no-sync",
@@ -73,9 +76,9 @@ class Postgres(Store):
             "UTF8",
             "--locale=C",
         ]
-        subprocess.run([*initdb, self.data], check=True, stdout=subprocess.DEVNULL, **options)
+        subprocess.run([*as_user, *initdb, self.data], check=True, stdout=subprocess.DEVNULL, cwd=self.data)
         command = [self.programs / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", self.port, "-k", ""]
-        super().__init__([*command, *arguments], None, folder / "postgres.log", **options)
+        super().__init__([*as_user, *command, *arguments], None, folder / "postgres.log", cwd=self.data)
 
     def connect(self, database="postgres"):
         return psycopg.connect(
