@@ -10,6 +10,8 @@ from pattern_examiner.v1.rules_pb2 import GetMatchRequest
 from tests.examples import MATCHES, QUICK, TRUTH, label_draws, numbered, upload
 from tests.processes import Server, eventually
 
+pytestmark = pytest.mark.on_every_store
+
 
 def withdraw(client, match):
     client.audits.CreateLabel(pb.CreateLabelRequest(label=pb.Label(match=match, withdrawn=True)))

@@ -9,6 +9,8 @@ from pattern_examiner.report import Report
 from pattern_examiner.v1.audits_pb2 import GetReportRequest
 from tests.examples import MATCHES, QUICK, label_draws, new_rule, upload, write_table
 
+pytestmark = pytest.mark.on_every_store
+
 LATER = demo_matches(60, seed=1)
 FOREIGN = [
     Match(f"x{n}", f"x{n}", f"Pathology lot {n}/24 was shelved in freezer Q{n}.", 14, 17 + len(str(n)))

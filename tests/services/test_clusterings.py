@@ -15,6 +15,8 @@ from pattern_examiner.v1.rules_pb2 import ListMatchesRequest, MatchFilter
 from tests.examples import MATCHES, QUICK, TRUTH, label_draws, numbered, upload
 from tests.needs import need
 
+pytestmark = pytest.mark.on_every_store
+
 
 def members(client, parent, **conditions):
     request = ListMatchesRequest(parent=parent, filter=MatchFilter(**conditions), page_size=37)

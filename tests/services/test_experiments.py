@@ -13,6 +13,8 @@ from pattern_examiner.v1.operations_pb2 import ListJobsRequest, ListOperationsRe
 from tests.examples import MATCHES, TRUTH, numbered, upload, write_table
 from tests.processes import COMMAND, Server, environment, eventually, run_cli
 
+pytestmark = pytest.mark.on_every_store
+
 GRID = """
 truth = "ok"
 [[block]]

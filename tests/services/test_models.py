@@ -19,6 +19,8 @@ from tests.examples import upload
 from tests.needs import need
 from tests.processes import Process, eventually, free_port, run_cli
 
+pytestmark = pytest.mark.on_every_store
+
 GLOVE = "aspirin 1 0 0\nibuprofen 0.9 0.1 0\nfever 0 1 0\ncough 0 0.9 0.1\n"
 CONTEXTS = [{"left": "Blood pressure was ", "match": "120/80", "right": " today."}, {"match": "pain"}]
 

@@ -9,6 +9,8 @@ from pattern_examiner.v1.estimator_pb2 import VERDICT_FAIL, VERDICT_PASS, VERDIC
 from tests.examples import label_draws, numbered, upload
 from tests.processes import Server, eventually
 
+pytestmark = pytest.mark.on_every_store
+
 ALL_OK = [True] * 2000
 
 

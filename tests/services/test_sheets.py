@@ -9,6 +9,8 @@ from pattern_examiner.v1.audits_pb2 import LABEL_KIND_IMPORT, ListLabelsRequest
 from pattern_examiner.v1.common_pb2 import File
 from tests.examples import label_draws, numbered, upload
 
+pytestmark = pytest.mark.on_every_store
+
 ALL_OK = [True] * 3000
 
 

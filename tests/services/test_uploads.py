@@ -15,6 +15,8 @@ from pattern_examiner.v1.rules_pb2 import (
 )
 from tests.examples import MATCHES, new_rule, numbered, upload
 
+pytestmark = pytest.mark.on_every_store
+
 
 def stored(server):
     """Everything that an import leaves behind."""
