@@ -17,7 +17,14 @@ from tests.calls import METHODS, by_grpc, call, methods_of
 from tests.examples import numbered, upload
 from tests.processes import eventually
 
-INTERNAL = {"ClustererService", "EmbedderService", "EstimatorService", "LeaseService", "QueueService"}
+INTERNAL = {
+    "ClustererService",
+    "EmbedderService",
+    "EstimatorService",
+    "LeaseService",
+    "ProbeService",
+    "QueueService",
+}
 REVIEWERS_MAY = (
     "Get",
     "List",

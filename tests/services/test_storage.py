@@ -150,3 +150,13 @@ def test_a_logged_error_leaves_out_its_message():
     line = TextFormatter().format(record)
     assert "KeyError in test_storage.py" in line
     assert words[0] not in line
+
+
+def test_a_read_sees_one_moment(settings):
+    database = Database(settings)
+    database.migrate()
+    with database.read() as reading:
+        before = reading.scalars(select(Project.id)).all()
+        with database.write() as writing:
+            writing.add(Project(id="later", title="Later"))
+        assert reading.scalars(select(Project.id)).all() == before

@@ -77,10 +77,11 @@ def operation_to_proto(session: Session, operation: Operation) -> pb.Operation:
         message.state = STATE_SUCCEEDED
     elif operation.cancelled:
         message.state = STATE_CANCELLED
-    elif active := first(*UNFINISHED):
-        started = active.state == STATE_RUNNING or counts[STATE_SUCCEEDED]
+    elif any(counts[state] for state in UNFINISHED):
+        started = counts[STATE_RUNNING] or counts[STATE_SUCCEEDED]
         message.state = STATE_RUNNING if started else STATE_QUEUED
-        message.stage = active.stage or (active.title if started else "Waiting for a worker")
+        if active := first(*UNFINISHED):  # inside a write, it may have ended since it was counted
+            message.stage = active.stage or (active.title if started else "Waiting for a worker")
         return message
     elif operation.bulk and session.scalar(
         jobs.where(Job.kind == "score", Job.state == STATE_SUCCEEDED).limit(1)

@@ -43,7 +43,12 @@ class Database:
             event.listen(self.engine, "connect", _configure_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
         self._writer = self.engine.execution_options(writes=True)
-        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+        reader = (
+            self.engine
+            if self._is_sqlite
+            else self.engine.execution_options(isolation_level="REPEATABLE READ")
+        )
+        self._sessions = sessionmaker(reader, expire_on_commit=False)
         event.listen(self._sessions, "do_orm_execute", hide_other_projects)
 
     def migrate(self) -> None:
@@ -58,12 +63,16 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
+        """All that is read in the block is from one moment."""
         with _retryable(), self._sessions() as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """A transaction that is on the disk when the block ends. Call no service inside it."""
+        """A transaction that is on the disk when the block ends. Call no service inside it.
+
+        On PostgreSQL other writers go on meanwhile, and each statement sees their commits. Lock what must not change.
+        """
         with _retryable(), self._sessions(bind=self._writer) as session, session.begin():
             yield session
 

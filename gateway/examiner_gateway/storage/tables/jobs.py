@@ -42,7 +42,7 @@ class Job(InProject, Resource):
     request_id: Mapped[str] = mapped_column(default="")
     """Of the call that asked for it, for the logs."""
     ready: Mapped[float | None]
-    """Since when it could have run."""
+    """When it was stored, revived or interrupted. Its wait counts from this, or from the end of its last input."""
     started: Mapped[float | None]
     ended: Mapped[float | None]
 
