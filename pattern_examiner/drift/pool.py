@@ -9,7 +9,7 @@ from scipy import sparse
 from pattern_examiner.drift.batch import Batch
 from pattern_examiner.drift.signal import SHUFFLES
 from pattern_examiner.drift.units import excerpt, find_units
-from pattern_examiner.embedding.lexical import LexicalView
+from pattern_examiner.embedding.lexical import LexicalViews
 from pattern_examiner.embedding.surroundings import read_surroundings
 from pattern_examiner.features import Indices
 
@@ -44,9 +44,10 @@ def draw_pool(audited: Batch, new: Batch, random: np.random.Generator) -> Pool:
     matches = [audited.matches[i] for i in old.tolist()] + [new.matches[i] for i in fresh.tolist()]
 
     # The stored encoder knows the audited matches' words better than any batch's, which looks like drift.
-    # This view is fitted on both sides at once, and cannot tell which is which.
+    # These views are fitted on both sides at once, and cannot tell which is which.
     contexts, rows = read_surroundings([excerpt(match, _REACH) for match in matches])
-    _, vectors = LexicalView.fit(contexts)
+    _, views = LexicalViews.fit(contexts)
+    vectors = sparse.hstack(list(views.values()), format="csr")
 
     numbers: dict[str, int] = {}
     texts = np.array([numbers.setdefault(match.text, len(numbers)) for match in matches])

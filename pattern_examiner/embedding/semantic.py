@@ -1,12 +1,14 @@
-"""The semantic view: means of word vectors in and around the match."""
+"""The semantic views: means of word vectors in and around the match, and the company that its text keeps."""
 
 from collections.abc import Iterator
+from math import hypot
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from pattern_examiner.embedding.axes import row_blocks, unit_rows
+from pattern_examiner.embedding.axes import Axes, row_blocks, unit_rows
+from pattern_examiner.embedding.seeds import sample_rows
 from pattern_examiner.embedding.storage import Array, Stored
 from pattern_examiner.embedding.surroundings import WIDTH, Surroundings
 from pattern_examiner.embedding.terms import Counts, Vocabulary
@@ -14,15 +16,15 @@ from pattern_examiner.embedding.word_vectors import WordVectors
 from pattern_examiner.features import Dense
 from pattern_examiner.tokens import tokenize
 
-BLOCK_WEIGHTS = np.array([1, 0.8, 0.8, 0.6, 0.8], dtype=np.float32)
-"""The match, the left context, the right context, the wide mean, and the usual context."""
-_LEFT, _RIGHT, _USUAL = 1, 2, 4
+_WEIGHTS = {"meaning": 1, "left": 0.8, "right": 0.8, "topic": 1, "usual_context": 0.8, "usual_places": 0.9}
+_PLACE_DIMENSIONS = 40
 _DECAY = np.append(2, 0.7 ** np.arange(1, WIDTH))
 _MAX_REPEATED = 50_000
+_SAMPLE = 10_000
 
 
-class SemanticView(Stored):
-    """Four means of word vectors, and the usual context of the matched text across the dataset.
+class SemanticViews(Stored):
+    """Four means of word vectors, and two accounts of where else in the dataset the matched text stands.
 
     Each is centred and of fixed length. A mean without a known word is zero.
     """
@@ -31,52 +33,85 @@ class SemanticView(Stored):
     centres: Array
     """Shape (4, d)."""
     repeated: Vocabulary
-    """The matched texts that have several contexts. The usual context of any other is its own."""
-    usual: Array
+    """The matched texts that have several contexts. For any other, what is usual is its own context."""
+    usual_context: Array
     """The sum of the left and right means of each repeated text. Shape (repeated texts, d)."""
+    usual_places: Array
+    """Shape (repeated texts, place dimensions)."""
+    place_axes: Axes
 
     @classmethod
-    def fit(cls, contexts: Surroundings, words: WordVectors) -> tuple[Self, Dense]:
-        """The view, and what it makes of these contexts."""
+    def fit(
+        cls, contexts: Surroundings, places: sparse.csr_array, words: WordVectors, seed: int
+    ) -> tuple[Self, dict[str, Dense]]:
+        """The views, and what they make of these contexts. `places` is the lexical view of that name."""
         means = list(_means(contexts, words))
         centres = np.array(
             [weights.sum(axis=0) @ vectors / max(weights.sum(), 1) for weights, vectors in means]
         )
-        blocks = _centred_blocks(means, centres)
+        views = _centred(means, centres)
         texts = _matched_texts(contexts)
         repeated = Vocabulary.fit(texts, np.ones(len(contexts), np.int32), 2, _MAX_REPEATED)
-        usual = repeated.count(texts).T @ (blocks[:, _LEFT] + blocks[:, _RIGHT])
-        view = cls(words=words, centres=centres, repeated=repeated, usual=usual)
-        return view, view._complete(blocks, texts)
+        members = repeated.count(texts).T.tocsr()
+        of_texts = _damped(texts.table.T.tocsr() @ places)
+        sample = of_texts[sample_rows(of_texts.shape[0], _SAMPLE, seed)]
+        centre = texts.table.sum(axis=0) @ of_texts / len(contexts)
+        axes = Axes.about(centre, Axes.singular(sample, _PLACE_DIMENSIONS, seed).directions.T)
+        fitted = cls(
+            words=words,
+            centres=centres,
+            repeated=repeated,
+            usual_context=members @ views["left"] + members @ views["right"],
+            usual_places=axes.project(_damped(members @ places)),
+            place_axes=axes,
+        )
+        return fitted, fitted._complete(views, texts, places)
 
-    def transform(self, contexts: Surroundings) -> Dense:
-        """Rows of length 1 at most. Shape (u, 5d)."""
-        blocks = _centred_blocks(list(_means(contexts, self.words)), self.centres)
-        return self._complete(blocks, _matched_texts(contexts))
+    def transform(self, contexts: Surroundings, places: sparse.csr_array) -> dict[str, Dense]:
+        """Rows that are together at most 1 long. Shapes (u, any)."""
+        views = _centred(list(_means(contexts, self.words)), self.centres)
+        return self._complete(views, _matched_texts(contexts), places)
 
-    def _complete(self, blocks: Dense, texts: Counts) -> Dense:
-        """Fill in the usual contexts and weigh the blocks, in place."""
+    def _complete(self, views: dict[str, Dense], texts: Counts, places: sparse.csr_array) -> dict[str, Dense]:
+        """Add what is usual and weigh the views, in place."""
         which = self.repeated.count(texts)
-        for rows in row_blocks(len(blocks)):
-            own = blocks[rows, _LEFT] + blocks[rows, _RIGHT]
+        usual = {"usual_context": self.usual_context, "usual_places": self.usual_places}
+        for name, table in usual.items():
+            views[name] = np.empty((len(views["left"]), table.shape[1]), dtype=np.float32)
+        for rows in row_blocks(len(views["left"])):
             is_repeated = which[rows].sum(axis=1)[:, None] > 0
-            blocks[rows, _USUAL] = unit_rows(np.where(is_repeated, which[rows] @ self.usual, own))
-        blocks *= unit_rows(BLOCK_WEIGHTS)[:, None]
-        return blocks.reshape(len(blocks), -1)
+            own = views["left"][rows] + views["right"][rows], self.place_axes.project(_damped(places[rows]))
+            for (name, table), alone in zip(usual.items(), own, strict=True):
+                views[name][rows] = unit_rows(np.where(is_repeated, which[rows] @ table, alone))
+        for name, weight in _WEIGHTS.items():
+            views[name] *= weight / hypot(*_WEIGHTS.values())
+        return views
+
+
+def semantic_width(dimensions: int) -> int:
+    """The numbers in all the semantic views of one context, given those in a word vector."""
+    return (len(_WEIGHTS) - 1) * dimensions + _PLACE_DIMENSIONS
 
 
 def _matched_texts(contexts: Surroundings) -> Counts:
     return Counts.of_lists([f"={matched.lower()}"] for _, matched, _ in contexts.spans).take(contexts.span)
 
 
-def _centred_blocks(means: list[tuple[sparse.csr_array, Dense]], centres: Dense) -> Dense:
-    """The means at length 1, with room for the usual context. Shape (u, 5, d)."""
-    blocks = np.zeros((means[0][0].shape[0], len(BLOCK_WEIGHTS), centres.shape[1]), dtype=np.float32)
-    for block, (weights, vectors) in enumerate(means):
-        centred = vectors - centres[block]
-        for rows in row_blocks(len(blocks)):
-            blocks[rows, block] = unit_rows(weights[rows] @ centred)
-    return blocks
+def _damped(sums: sparse.csr_array) -> sparse.csr_array:
+    """Square roots, in rows of length 1, so that one stock phrase does not stand for all of a text's uses."""
+    from sklearn.preprocessing import normalize
+
+    return normalize(sums.sqrt(), copy=False)
+
+
+def _centred(means: list[tuple[sparse.csr_array, Dense]], centres: Dense) -> dict[str, Dense]:
+    """The first four views, at length 1. Shapes (u, d)."""
+    views = {}
+    for name, (weights, vectors), centre in zip(_WEIGHTS, means, centres, strict=False):
+        view = views[name] = weights @ (vectors - centre).astype(np.float32)
+        for rows in row_blocks(len(view)):
+            view[rows] = unit_rows(view[rows])
+    return views
 
 
 def _means(contexts: Surroundings, words: WordVectors) -> Iterator[tuple[sparse.csr_array, Dense]]:

@@ -17,7 +17,7 @@ from pattern_examiner.features import Dense
 from pattern_examiner.progress import Progress
 
 STAGE = "Running the transformer"
-_LEFT, _MATCH, _RIGHT = 28, 32, 20
+_LEFT, _MATCH, _RIGHT = 22, 32, 14
 """The most word pieces that are read before, in and after a match."""
 _BATCH = 32
 _SORTED_AT_ONCE = 4096

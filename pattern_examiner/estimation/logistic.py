@@ -12,10 +12,42 @@ from scipy.optimize import minimize, nnls
 from scipy.special import expit
 
 from pattern_examiner.estimation.tally import Floats
-from pattern_examiner.features import Vectors
+from pattern_examiner.features import Dense, Vectors
 
 NEWTON_STEPS = 15
 LEAST_CURVATURE = 1e-6
+DOUBT = 0.5
+"""Made-up degrees of freedom that hold a view to its first weight while the labels are few."""
+STEP = 2
+_START = 5
+"""Log-odds that start near the labels save steps."""
+
+
+def weigh_kernels(kernels: Dense, shared: Floats, y: Floats, variance: float) -> Floats:
+    """A factor for each view's kernel, so that together they give the log-odds this prior variance.
+
+    The views start with equal factors. Each then gains or loses by how much of a least-squares fit it carries,
+    against the degrees of freedom that it takes: one long step of MacKay's evidence maximisation.
+    Shapes: (views, n, n), (n, n), (n,) -> (views,).
+    """
+    n, flat = len(y), kernels.reshape(len(kernels), -1)
+    lengths = np.einsum("vii->v", kernels, dtype=float) / n
+    # The lower limit keeps rounding errors small when all the rows are alike.
+    spreads = np.maximum(lengths - flat.mean(axis=1), 0.01 * lengths + 1e-12)
+    equal = variance / spreads.sum()
+    curvature, target = _quadratic(_START * (y - 0.5), y)
+    system = shared + equal * kernels.sum(axis=0)
+    system.flat[:: n + 1] += 1 / curvature
+    factor, alpha, _ = lapack.dposv(system.T, target, lower=True, overwrite_a=True)
+    inverse = 2 * np.triu(lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T)  # its upper half, twice
+    inverse.flat[:: n + 1] /= 2
+    carried, freedom = (
+        np.maximum(equal * (flat @ table.astype(flat.dtype).ravel()), 0)
+        for table in (np.outer(alpha, alpha), inverse)
+    )
+    carried *= freedom.sum() / max(carried.sum(), 1e-12)
+    factors = ((carried + DOUBT) / (freedom + DOUBT)) ** STEP
+    return variance * factors / (factors @ spreads)
 
 
 def fit_kernel(kernel: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -25,7 +57,7 @@ def fit_kernel(kernel: Floats, y: Floats) -> tuple[Floats, Floats]:
     Shapes: (n, n), (n,) -> (n,), (n,).
     """
     n = len(y)
-    log_odds, system = 5 * (y - 0.5), np.empty((n, n))  # starting near the labels saves steps
+    log_odds, system = _START * (y - 0.5), np.empty((n, n))
     for _ in range(NEWTON_STEPS):
         curvature, target = _quadratic(log_odds, y)
         system[:] = kernel

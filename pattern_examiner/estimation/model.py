@@ -1,4 +1,4 @@
-"""The model that guesses P(OK): logistic models of each view and of all, blended by their proven skill."""
+"""The model that guesses P(OK): a logistic model of the weighted views, trusted as far as its proven skill."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.estimation.ledger import Labels, Round
-from pattern_examiner.estimation.logistic import fit_blend, fit_kernel, fit_linear
+from pattern_examiner.estimation.logistic import fit_blend, fit_kernel, fit_linear, weigh_kernels
 from pattern_examiner.estimation.tally import Floats, Ints, answer_array, tally
 from pattern_examiner.features import Dense, Features, Vectors
 
@@ -145,31 +145,22 @@ def _members(
     # The background's log-odds are one more feature, so the kernel models learn what it gets wrong.
     inherited = unseen[0] if background else np.zeros(len(y))
     shared = INTERCEPT_SPREAD**2 + np.outer(inherited, inherited)
-    kernels, scales = {}, {}
-    for name, view in views.items():
-        kernels[name], scales[name] = _kernel(view)
-    for used in [[name] for name in views] + ([list(views)] if len(views) > 1 else []):
-        alpha, left_out = fit_kernel(sum((kernels[name] / len(used) for name in used), shared), y)
-        weights = {
-            name: views[name].T @ (scales[name] / len(used) * alpha).astype(views[name].dtype)
-            for name in used
-        }
-        member = Linear(INTERCEPT_SPREAD**2 * alpha.sum(), weights)
-        members.append(
-            _combine([member, background], [1, float(inherited @ alpha)]) if background else member
-        )
-        unseen.append(left_out)
-    return members, unseen
+    kernels = np.stack([_products(view) for view in views.values()])
+    scales = weigh_kernels(kernels, shared, y, LOG_ODDS_VARIANCE)
+    alpha, left_out = fit_kernel(shared + np.tensordot(scales.astype(kernels.dtype), kernels, 1), y)
+    weights = {
+        name: (scale * alpha).astype(view.dtype) @ view
+        for (name, view), scale in zip(views.items(), scales, strict=True)
+    }
+    member = Linear(INTERCEPT_SPREAD**2 * alpha.sum(), weights)
+    if background:
+        member = _combine([member, background], [1, float(inherited @ alpha)])
+    return [*members, member], [*unseen, left_out]
 
 
-def _kernel(view: Vectors) -> tuple[Floats, float]:
-    """The rows' inner products, scaled so that every view has the same prior variance, and that scale."""
+def _products(view: Vectors) -> Dense:
     products = view @ view.T
-    kernel = (products if isinstance(products, np.ndarray) else products.toarray()).astype(float)
-    length = kernel.diagonal().mean()
-    # The lower limit keeps rounding errors small when all the rows are alike.
-    scale = LOG_ODDS_VARIANCE / max(length - kernel.mean(), 0.01 * length, 1e-12)
-    return scale * kernel, scale
+    return products if isinstance(products, np.ndarray) else products.toarray()
 
 
 def _blend(members: list[Linear], unseen: list[Floats], y: Floats, drawn: NDArray[np.bool_]) -> Model:

@@ -12,7 +12,7 @@ from pattern_examiner.estimation.tally import Floats, tally
 from pattern_examiner.features import Features
 
 DRAWS_PER_ROUND = 10
-LEAST_RATE = 0.6
+LEAST_RATE = 0.65
 """However sure the model is, a match is drawn at least this often, compared with a simple random sample."""
 LEAST_RATE_WITH_BAR = 0.8
 """The worst draw limits every bet, so a verdict comes sooner when the draws are more even."""

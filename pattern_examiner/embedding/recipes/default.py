@@ -1,4 +1,4 @@
-"""The default recipe: a lexical and a semantic view of the match and its context."""
+"""The default recipe: lexical and semantic views of the match and its context."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from pattern_examiner.embedding.axes import Axes, row_blocks, unit_rows
-from pattern_examiner.embedding.lexical import LexicalView
+from pattern_examiner.embedding.lexical import LexicalViews
 from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
 from pattern_examiner.embedding.seeds import sample_rows
-from pattern_examiner.embedding.semantic import BLOCK_WEIGHTS, SemanticView
+from pattern_examiner.embedding.semantic import SemanticViews, semantic_width
 from pattern_examiner.embedding.surroundings import Surroundings, read_surroundings
 from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer
 from pattern_examiner.embedding.word_training import WordTraining
@@ -21,17 +21,17 @@ from pattern_examiner.progress import Progress
 
 _SAMPLE = 10_000
 _LEXICAL_DIMENSIONS = 100
-_LEXICAL_WEIGHT = 0.8
+_LEXICAL_WEIGHT = 0.65
 _DIMENSIONS = 63
 _LEXICAL_TERMS = 70
 _ANCHOR = 0.01
 
 
 class DefaultEncoder(Encoder):
-    """Both views, and the axes that join them for clustering."""
+    """The views, and the axes that join them for clustering."""
 
-    lexical: LexicalView
-    semantic: SemanticView
+    lexical: LexicalViews
+    semantic: SemanticViews
     lexical_axes: Axes
     axes: Axes
 
@@ -39,24 +39,26 @@ class DefaultEncoder(Encoder):
         progress(0, "Reading contexts")
         contexts, rows = read_surroundings(matches)
         progress(0.3, "Embedding contexts")
-        return self.features(
-            contexts, rows, self.lexical.transform(contexts), self.semantic.transform(contexts)
-        )
+        lexical = self.lexical.transform(contexts)
+        return self.features(contexts, rows, lexical, self.semantic.transform(contexts, lexical["places"]))
 
     def features(
-        self, contexts: Surroundings, rows: Indices, lexical: sparse.csr_array, semantic: Dense
+        self,
+        contexts: Surroundings,
+        rows: Indices,
+        lexical: dict[str, sparse.csr_array],
+        semantic: dict[str, Dense],
     ) -> Features:
-        """Features from the two views of `contexts`."""
+        """Features from the views of `contexts`."""
         # A small constant gives a direction to a context at the very centre, such as a dataset's only one.
         vectors = np.full((len(contexts), len(self.axes.offset) + 1), _ANCHOR, dtype=np.float32)
         for some in row_blocks(len(contexts)):
-            vectors[some, 1:] = self.axes.project(
-                _join(semantic[some], self.lexical_axes.project(lexical[some]))
-            )
+            terms = self.lexical_axes.project(_terms(lexical, some))
+            vectors[some, 1:] = self.axes.project(_join(semantic, some, terms))
             vectors[some] = unit_rows(vectors[some])
         has_text = np.array([bool(matched.strip()) for _, matched, _ in contexts.spans])[contexts.span]
         usable = has_text | (contexts.windows.left[:, 0] > 0) | (contexts.windows.right[:, 0] > 0)
-        return Features(rows, vectors, {"lexical": lexical, "semantic": semantic}, usable)
+        return Features(rows, vectors, {**lexical, **semantic}, usable)
 
 
 class Default(Recipe):
@@ -72,7 +74,7 @@ class Default(Recipe):
         return WordTraining(trainer=self.words)
 
     def _bytes_per_match(self) -> int:
-        return 4 * (len(BLOCK_WEIGHTS) * self.words.dimensions + _DIMENSIONS) + 8 * _LEXICAL_TERMS
+        return 4 * (semantic_width(self.words.dimensions) + _DIMENSIONS) + 8 * _LEXICAL_TERMS
 
     def _fit(
         self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress
@@ -81,23 +83,27 @@ class Default(Recipe):
         progress(0, "Reading contexts")
         contexts, rows = read_surroundings(matches)
         progress(0.25, "Counting terms")
-        lexical_view, lexical = LexicalView.fit(contexts)
+        lexical_views, lexical = LexicalViews.fit(contexts)
         progress(0.55, "Averaging word vectors")
-        semantic_view, semantic = SemanticView.fit(contexts, words)
+        semantic_views, semantic = SemanticViews.fit(contexts, lexical["places"], words, seed)
         progress(0.7, "Joining the views")
         sample = sample_rows(len(contexts), _SAMPLE, seed)
-        lexical_axes = Axes.singular(lexical[sample], _LEXICAL_DIMENSIONS, seed)
-        joined = _join(semantic[sample], lexical_axes.project(lexical[sample]))
-        axes = Axes.principal(joined, _DIMENSIONS)
+        terms = _terms(lexical, sample)
+        lexical_axes = Axes.singular(terms, _LEXICAL_DIMENSIONS, seed)
+        axes = Axes.principal(_join(semantic, sample, lexical_axes.project(terms)), _DIMENSIONS)
         encoder = DefaultEncoder(
             recipe=self.name,
-            lexical=lexical_view,
-            semantic=semantic_view,
+            lexical=lexical_views,
+            semantic=semantic_views,
             lexical_axes=lexical_axes,
             axes=axes,
         )
         return encoder, encoder.features(contexts, rows, lexical, semantic)
 
 
-def _join(semantic: Dense, lexical: Dense) -> Dense:
-    return np.hstack([semantic, _LEXICAL_WEIGHT * unit_rows(lexical)])
+def _terms(lexical: dict[str, sparse.csr_array], rows: Indices | slice) -> sparse.csr_array:
+    return sparse.hstack([view[rows] for view in lexical.values()], format="csr")
+
+
+def _join(semantic: dict[str, Dense], rows: Indices | slice, terms: Dense) -> Dense:
+    return np.hstack([*(view[rows] for view in semantic.values()), _LEXICAL_WEIGHT * unit_rows(terms)])

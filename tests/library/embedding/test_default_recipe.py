@@ -27,23 +27,25 @@ def test_shape():
 
 def test_a_span_inside_a_word_differs_from_the_same_tokens_apart():
     features = embed(marked("took 5 [mg] x", "took 5 [mg]x"), words=topic_vectors())
-    first, second = features.views["lexical"].toarray()
+    first, second = features.views["places"].toarray()
     assert not np.allclose(first, second)
 
 
 def test_the_wide_bag_is_scikit_learns_tfidf():
     matches = topic_matches(20)
     encoder, features = RECIPES.create("default").fit(matches, topic_vectors())
-    terms = encoder.lexical.blocks[-1].terms
+    terms = encoder.lexical.vocabularies["bag"].terms
     expected = TfidfVectorizer(vocabulary=terms).fit_transform(match.text for match in matches)
-    bag = features.views["lexical"][:, -len(terms) :]
+    bag = features.views["bag"]
     np.testing.assert_allclose(normalize(bag).toarray(), expected.toarray(), atol=1e-6)
 
 
-def test_the_semantic_view_of_a_worked_example():
+def test_the_semantic_views_of_a_worked_example():
     words = word_vectors(a=[1, 0, 0], b=[0, 1, 0], c=[0, 0, 1])
-    view = embed(marked("b a [a] ?", "c [b]", "c [A]"), words=words).views["semantic"]
-    match, left, right, _, usual = (normalize(block) for block in view.reshape(3, 5, 3).swapaxes(0, 1))
+    views = embed(marked("b a [a] ?", "c [b]", "c [A]"), words=words).views
+    match, left, right, usual = (
+        normalize(views[name]) for name in ("meaning", "left", "right", "usual_context")
+    )
 
     def centred(means):
         return normalize(np.array(means) - np.mean(means, axis=0))
@@ -56,9 +58,18 @@ def test_the_semantic_view_of_a_worked_example():
 
 def test_matches_of_one_text_share_their_usual_context():
     words = word_vectors(a=[1, 0, 0], b=[0, 1, 0], c=[0, 0, 1])
-    blocks = embed(marked("a [x]", "b [X]", "c [y]"), words=words).views["semantic"].reshape(3, 5, 3)
-    both = normalize([blocks[0, 1] + blocks[1, 1]] * 2)
-    np.testing.assert_allclose(normalize(blocks[:2, 4]), both, atol=1e-6)
+    views = embed(marked("a [x]", "b [X]", "c [y]"), words=words).views
+    both = normalize([views["left"][0] + views["left"][1]] * 2)
+    np.testing.assert_allclose(normalize(views["usual_context"][:2]), both, atol=1e-6)
+
+
+def test_a_text_is_known_by_the_places_where_else_it_stands():
+    lines = ["given [aspirin] daily", "given [heparin] daily", "low [albumin] level", "low [insulin] level"]
+    bare = ["see [aspirin]", "see [heparin]", "see [albumin]"]
+    features = embed(marked(*lines, *bare), words=topic_vectors())
+    aspirin, heparin, albumin = normalize(features.views["usual_places"][-3:])
+    assert aspirin @ heparin > 0.99
+    assert aspirin @ albumin < 0
 
 
 def test_a_long_note_gives_what_its_short_pieces_give():

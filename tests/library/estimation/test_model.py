@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 
 from pattern_examiner import Features, InputError
 from pattern_examiner.estimation import Audit, Earlier, cross_validate, draw_round, probabilities
-from pattern_examiner.estimation.logistic import fit_kernel, fit_linear
+from pattern_examiner.estimation.logistic import fit_kernel, fit_linear, weigh_kernels
 
 RNG = np.random.default_rng(0)
 POINTS = RNG.normal(size=(1500, 6)) / 3
@@ -42,6 +42,14 @@ def test_kernel_fit_and_left_out_scores_match_scikit_learn():
     assert 10 * x.T @ alpha == pytest.approx(theirs.fit(x, y).coef_[0], abs=0.15)
     refitted = [theirs.fit(np.delete(x, i, 0), np.delete(y, i)).coef_[0] @ x[i] for i in range(40)]
     assert left_out == pytest.approx(refitted, abs=0.15)
+
+
+def test_a_telling_view_gains_weight_and_the_prior_variance_stays():
+    views = POINTS[:200, :2], POINTS[:200, 2:4], np.zeros((200, 2))
+    kernels = np.stack([view @ view.T for view in views])
+    factors = weigh_kernels(kernels, np.ones((200, 200)), TRUTH[:200] * 1.0, 50)
+    assert factors[0] > 10 * factors[1]
+    assert factors @ [view.var(axis=0).sum() for view in views] == pytest.approx(50)
 
 
 def test_linear_fit_matches_scikit_learn():
