@@ -9,3 +9,4 @@ class Cbow(Word2Vec):
     name = "cbow"
     predicts_context = False
     first_rate = 0.05
+    tokens_to_see = 2_000_000

@@ -8,4 +8,5 @@ class SkipGram(Word2Vec):
 
     name = "skipgram"
     predicts_context = True
-    first_rate = 0.025
+    first_rate = 0.05  # twice gensim's, which needs twice the passes to serve the audit as well
+    tokens_to_see = 1_000_000

@@ -10,8 +10,7 @@ from pattern_examiner.embedding.trainers.trainer import STAGE, WordTrainer
 from pattern_examiner.features import Dense
 from pattern_examiner.progress import Progress
 
-_TOKENS_TO_SEE = 2_000_000
-_EPOCHS = (2, 30)
+_EPOCHS = (1, 30)
 _BATCH_TOKENS = 200_000
 _LAST_RATE = 0.0001
 
@@ -21,6 +20,8 @@ class Word2Vec(WordTrainer):
 
     predicts_context: ClassVar[bool]
     first_rate: ClassVar[float]
+    tokens_to_see: ClassVar[int]
+    """Sets the epochs, unless they are given."""
 
     window: int = Field(default=5, ge=1, le=50)
     """How many tokens on each side count as a word's context."""
@@ -36,12 +37,13 @@ class Word2Vec(WordTrainer):
             vector_size=self.dimensions,
             window=self.window,
             sg=int(self.predicts_context),
+            alpha=self.first_rate,
             min_count=1,
             workers=self.threads,
             seed=seed,
         )
         model.build_vocab_from_freq(counts)
-        epochs = self.epochs or int(np.clip(round(_TOKENS_TO_SEE / tokens), *_EPOCHS))
+        epochs = self.epochs or int(np.clip(round(self.tokens_to_see / tokens), *_EPOCHS))
         seen = 0
         for _ in range(epochs):
             # gensim would read the stream on a thread of its own, and hang if reading failed.
