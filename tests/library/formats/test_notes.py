@@ -1,6 +1,6 @@
 import pytest
 
-from pattern_examiner import Document, InputError, Match
+from pattern_examiner import Document, InputError, InputWarning, Match
 from pattern_examiner.formats import find_matches, limits, read_corpus, read_matches, read_records
 
 PAIR = r"\d+/\d+"
@@ -114,3 +114,28 @@ def test_a_corpus_is_a_folder_a_table_or_the_lines_of_a_file(save):
     assert texts(save("notes/a.txt", "one two\nthree").parent) == ["one two\nthree"]
     with pytest.raises(InputError, match="holds no text"):
         texts(save("blank.txt", " \n"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "in_unicode", "in_ascii"),
+    [
+        (r"\d+\s?mg", 3, 1),
+        (r"\bs\w+", 1, 0),
+        (r"s\p{L}da", 1, 1),
+        (r"s[\p{L}-]da", 1, 1),
+        (r"(?a)\d+\s?mg", 1, None),
+    ],
+)
+def test_a_regex_is_matched_in_unicode_and_an_ascii_engines_count_is_given(
+    save, pattern, in_unicode, in_ascii
+):
+    records = read_records(save("n.txt", "5\u2009mg, 10 mg, 20\u2009mg, süda"), pattern)
+    assert (len(records.matches()), records.findings.ascii_matches) == (in_unicode, in_ascii)
+    differs = in_ascii not in (None, in_unicode)
+    assert [f"would find {in_ascii}." in warning for warning in records.findings.warnings] == [True] * differs
+
+
+def test_files_of_another_kind_in_a_folder_are_not_passed_over_in_silence(save):
+    save("notes/b.docx", "3/4")
+    with pytest.warns(InputWarning, match="Files that were not read: 1, such as b.docx"):
+        read_matches(save("notes/a.txt", "1/2").parent, PAIR)

@@ -1,0 +1,62 @@
+import pytest
+
+from pattern_examiner import InputError, InputWarning
+from pattern_examiner.formats import read_matches
+
+
+def rows(*values):
+    return [{"text": "BP", "start": 0, "end": 2, "date": value} for value in values]
+
+
+def read(*values, **options):
+    return [match.metadata["date"] for match in read_matches(rows(*values), **options)]
+
+
+@pytest.mark.parametrize(
+    ("iso", "spellings"),
+    [
+        ("2024-01-31", ["2024/01/31", "31.01.2024", "31.1.2024", "31/01/2024", "1/31/2024", "31-01-2024"]),
+        (
+            "2024-01-31",
+            ["31 Jan 2024", "31-JAN-2024", "31JAN2024", "January 31st, 2024", "2024-01-31 00:00:00"],
+        ),
+        ("2024-01-31T14:05:00", ["2024-01-31 14:05", "31.01.2024 14:05:00", "1/31/2024 2:05 PM"]),
+        (
+            "2024-01-31T00:05:00Z",
+            ["2024-01-31T05:35:00+05:30", "2024-01-30 19:05:00-0500", "2024-01-31 12:05 am UTC"],
+        ),
+        ("2024-02-01", ["01.02.2024"]),
+        ("2024-03-03", ["03/03/2024"]),
+    ],
+)
+def test_the_usual_spellings_of_a_date_are_one(iso, spellings):
+    assert [read(one)[0] for one in (iso, *spellings)] == [iso] * (1 + len(spellings))
+
+
+def test_a_later_date_shows_which_number_is_the_day(save):
+    assert read("01/02/2024", "13/02/2024") == ["2024-02-01", "2024-02-13"]
+    path = save("m.csv", "text,start,end,date\n" + "BP,0,2,01/02/2024\n" * 3000 + "BP,0,2,01/13/2024\n")
+    assert {match.metadata["date"] for match in read_matches(path)} == {"2024-01-02", "2024-01-13"}
+
+
+def test_an_ambiguous_or_mixed_order_is_left_to_the_user():
+    with pytest.raises(
+        InputError, match=r"item 1: the date '01/02/2024' in 'date' may have.*--dates day-first"
+    ):
+        read("01/02/2024")
+    with pytest.raises(InputError, match="item 2: the date '02/13/2024' in 'date' is not day-first"):
+        read("13/02/2024", "02/13/2024")
+    orders = ("day-first", "month-first", "as-written")
+    assert [read("01/02/2024", dates=order)[0] for order in orders] == [
+        "2024-02-01",
+        "2024-01-02",
+        "01/02/2024",
+    ]
+
+
+def test_what_is_no_date_stays_as_it_is():
+    others = ["45322", "1/31/24", "120/80/2024", "31.02.2024", "10 mg 2024"]
+    with pytest.warns(InputWarning, match="not read as dates: 5"):
+        assert read(*others) == others
+    [match] = read_matches([{"text": "BP", "start": 0, "end": 2, "value": "01/02/2024"}])
+    assert match.extracted == {"value": "01/02/2024"}
