@@ -80,7 +80,7 @@ def _row(one: Any) -> dict[str, Any]:
 
 def _flat(values: Mapping[str, Any]) -> dict[str, Any]:
     """A result inside a result gives columns such as `estimate.low`."""
-    row = {}
+    row: dict[str, Any] = {}
     for name, value in values.items():
         if is_dataclass(value) or (isinstance(value, Mapping) and all(map(is_dataclass, value.values()))):
             inner = _flat(value) if isinstance(value, Mapping) else _row(value)

@@ -6,8 +6,8 @@ from pattern_examiner.formats.corpus import read_corpus
 from pattern_examiner.formats.findings import Findings
 from pattern_examiner.formats.options import MatchOptions, NoteOptions, ReadOptions
 from pattern_examiner.formats.patterns import find_matches
-from pattern_examiner.formats.preview import Preview, preview
-from pattern_examiner.formats.reading import InputWarning, Matches, Records, read_matches, read_records
+from pattern_examiner.formats.previewing import Preview, preview
+from pattern_examiner.formats.reading import InputWarning, Matches, Reading, read_matches, read_records
 from pattern_examiner.formats.rows import field_name
 
 __all__ = [
@@ -19,7 +19,7 @@ __all__ = [
     "NoteOptions",
     "Preview",
     "ReadOptions",
-    "Records",
+    "Reading",
     "field_name",
     "find_matches",
     "parse_answer",

@@ -40,13 +40,15 @@ def companion(path: Path, extension: str) -> Path | None:
 
 def _notes(source: Source) -> Iterator[Annotated]:
     for file in files_in(source.path) if source.path.is_dir() else [source.path]:
+        stem, extension = split_name(file.name)
         with source.findings.bad_rows:
-            if split_name(file.name)[1] == ".ann" and not companion(file, ".txt"):
+            text = companion(file, ".txt") if extension == ".ann" else None
+            if extension == ".ann" and not (text and file.samefile(companion(text, ".ann") or text)):
                 raise RowError(
-                    file, "", f"there is no {split_name(file.name)[0]}.txt with its note. Put that beside it."
+                    file, "", f"there is no {stem}.txt beside a {stem}.ann. Name the note and its spans so."
                 )
     for document_id, given in each_file(source, [".txt"]):
-        if text := companion(given.path, ".txt"):
+        if text := companion(given.path, ".txt") if split_name(given.path.name)[1] == ".ann" else given.path:
             spans = companion(text, ".ann")
             with source.findings.bad_rows:
                 marks = _marks(source.beside(spans), document_id) if spans else []

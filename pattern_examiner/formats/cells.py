@@ -16,7 +16,9 @@ TOO_DEEP = (
 
 def as_text(value: object) -> str:
     """Whatever stands for a missing value is blank. Lists and objects become JSON."""
-    if isinstance(value, Decimal):
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | Decimal):
         return str(value)  # as it was written: 5.10
     plain = _plain(value, 0)
     if plain is None:

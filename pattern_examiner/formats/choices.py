@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
+from unicodedata import normalize
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.rows import quote
@@ -28,7 +29,7 @@ class Choice:
 
     def takes(self, names: Collection[str]) -> bool:
         """Whether to read a span that has these names."""
-        names = [name or NAMELESS for name in names or ("",)]
+        names = [normalize("NFC", name.strip()) or NAMELESS for name in names or ("",)]
         for name in names:
             if len(self.counts) < _MOST_KEPT or name in self.counts or name == self.wanted:
                 self.counts[name] += 1

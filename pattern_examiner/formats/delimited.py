@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, tee
+from itertools import chain, islice
 from typing import ClassVar
 
 from pattern_examiner.errors import InputError
@@ -63,9 +63,10 @@ class Tsv(Csv):
 
 def _split(source: Source, header: Header, lines: Iterator[str]) -> Iterator[list[str]]:
     """The cells of the header and of each row."""
-    lines, ahead = tee(lines)
-    first = next((line for line in ahead if line.strip()), "")
-    spaced = _is_spaced(header.line, header) and _is_spaced(first, header)
+    spaced = bool(_is_spaced(header.line, header))
+    if spaced:
+        first = list(islice(lines, limits.MAX_TITLE_LINES))
+        lines, spaced = chain(first, lines), _rows_are_spaced(first, header)
     lines = chain([header.line], lines)
     return csv.reader(
         _singly_spaced(lines, source, header) if spaced else lines,
@@ -76,12 +77,21 @@ def _split(source: Source, header: Header, lines: Iterator[str]) -> Iterator[lis
     )
 
 
-def _is_spaced(line: str, header: Header) -> bool:
+def _rows_are_spaced(lines: list[str], header: Header) -> bool:
+    """By the first line that shows it. A line inside a quoted cell shows nothing of the table."""
+    for line in lines:
+        if (spaced := _is_spaced(line, header)) is not None or line.count('"') % 2:
+            return bool(spaced)
+    return False
+
+
+def _is_spaced(line: str, header: Header) -> bool | None:
     """Whether a line is typed as `a, b, c`. Kept in front of a note, such a space would shift its offsets."""
     outside_quotes = line.rstrip().split('"')[::2]
     # A separator before a quoted cell or at the end of the line shows nothing either way.
     unquoted = "".join(piece.removesuffix(header.separator) for piece in outside_quotes)
-    return 0 < unquoted.count(header.separator) == unquoted.count(header.separator + " ")
+    count = unquoted.count(header.separator)
+    return count == unquoted.count(header.separator + " ") if count else None
 
 
 def _singly_spaced(lines: Iterator[str], source: Source, header: Header) -> Iterator[str]:

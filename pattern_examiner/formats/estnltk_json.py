@@ -25,7 +25,7 @@ class Estnltk(JsonTool):
         source.findings.label.required = False
         marks = []
         for layer in item.objects(item.values, "layers"):
-            name = str(layer.get("name"))
+            name = str(layer.get("name") or "")
             for number, span in enumerate(item.objects(layer, "spans"), 1):
                 edges = _edge(span.get("base_span"), 0), _edge(span.get("base_span"), -1)
                 place = f"{item.place}, {name} {number}"

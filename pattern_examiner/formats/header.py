@@ -39,8 +39,8 @@ class HeaderSearch:
 
     def __init__(self, layouts: Sequence[Columns]) -> None:
         self._layouts = layouts
-        self._nearest: list[str] = []
-        self._nearest_place = ""
+        self._likeness, self._nearest = (0, 0), ""
+        """How much the likeliest row looks like a header, and what it lacks."""
         self._widest: Counter[str] = Counter()
 
     def fits(self, cells: Iterable[str], place: str, way: str = "") -> bool:
@@ -50,9 +50,10 @@ class HeaderSearch:
             # Below lines as wide as itself, one word proves nothing: a data cell may say "text".
             if set(columns) <= set(names) and (len(columns) > 1 or self._widest[way] < max(len(names), 2)):
                 return True
-        wanted = self._layouts[0]
-        if not set(wanted) <= set(names) and _likeness(names, wanted) > _likeness(self._nearest, wanted):
-            self._nearest, self._nearest_place = names, place
+        for columns in self._layouts:
+            likeness = len(set(columns) & set(names)), min(len(names), 2)
+            if not set(columns) <= set(names) and likeness > self._likeness:
+                self._likeness, self._nearest = likeness, f"{place}: {explain_missing(names, columns)}"
         self._widest[way] = max(self._widest[way], len(names))
         return False
 
@@ -61,9 +62,7 @@ class HeaderSearch:
             return NoHeaderError(
                 f"{path}: there is no header. Start the file with: {','.join(self._layouts[0])}"
             )
-        return NoHeaderError(
-            f"{path}, {self._nearest_place}: {explain_missing(self._nearest, self._layouts[0])}"
-        )
+        return NoHeaderError(f"{path}, {self._nearest}")
 
 
 def find_header(path: Path, lines: Iterator[str], separators: str, layouts: Sequence[Columns]) -> Header:
@@ -90,11 +89,6 @@ def column_names(header: list[str], place: str) -> list[str]:
     return names
 
 
-def _likeness(names: list[str], columns: Columns) -> tuple[int, int]:
-    """How much a line looks like the header, to show the right line when a column is missing."""
-    return len(set(columns) & set(names)), min(len(names), 2)
-
-
 def explain_missing(names: list[str], columns: Columns, in_text: bool = True) -> str:
     missing = [column for column in columns if column not in names]
     sentences = [
@@ -102,7 +96,7 @@ def explain_missing(names: list[str], columns: Columns, in_text: bool = True) ->
     ]
     if in_text:
         sentences.append("The first row must name the columns.")
-    if columns[0] in missing:
+    if columns[0] in missing and (len(columns) == 1 or "start" in columns):
         sentences.append("If the notes are in another column, name it with --text-column.")
     if in_text and len(names) == 1:
         sentences.append("If another character separates the cells, pass it as --separator.")

@@ -21,7 +21,7 @@ EXAMPLE = '{"text": "BP 120/80", "start": 3, "end": 9}'
 _PIECE = 2**16
 # Files that were joined end to end have a byte-order mark at each joint.
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_NEXT_ROW = re.compile(r"\n(?:[^\s}\]]|\s*\{)")
+_NEXT_ROW = re.compile(r"\n(?:[^\s}\]]|[ \t]*\{)")
 
 
 @dataclass(slots=True)

@@ -52,9 +52,10 @@ def item_records(
         first.append(item)
         if any({field_name(str(name)) for name in item.values}.issuperset(columns) for columns in layouts):
             break
-        if tool := next((tool for kind in TOOLS if (tool := kind()).wrote(item.values)), None):
-            yield from tool.records_of(chain(first, items), source, pattern)
-            return
+        for tool in TOOLS:
+            if tool().wrote(item.values):
+                yield from tool().records_of(chain(first, items), source, pattern)
+                return
     else:
         if len(first) == 1:
             first = _unwrapped(first[0], layouts[0][0])

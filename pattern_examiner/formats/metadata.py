@@ -1,6 +1,7 @@
 """What is left of a row once its note and its span are taken."""
 
 from collections.abc import Mapping
+from unicodedata import normalize
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.answers import is_answered, parse_answer
@@ -16,7 +17,9 @@ def take_metadata(row: Row, source: Source) -> dict[str, str]:
     for name, value in metadata.items():
         if name in EXTRACTED:
             continue
-        if iso := source.dates.in_iso(row, name, value):
+        if not value.isascii():  # or one ward would be two subgroups
+            metadata[name] = normalize("NFC", value)
+        if iso := source.dates.in_iso(row, name, metadata[name]):
             metadata[name] = iso
         elif name == "date" or name.endswith(("_date", "_datetime")):
             source.findings.warn(

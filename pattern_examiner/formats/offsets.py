@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import chain
 
+from pattern_examiner.formats.bad_rows import SHOWN
 from pattern_examiner.formats.findings import Findings
 from pattern_examiner.formats.header import NO_OFFSETS
 from pattern_examiner.formats.rows import Row, listing, quote
@@ -12,8 +14,10 @@ from pattern_examiner.formats.units import UNIT_NAMES, Ruler
 
 # Spreadsheets and pandas write 12 as 12.0 or 12,00. With three zeros it could as well be twelve thousand.
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,15})(?:[.,](?:0{1,2}|0{4,}))?")
-_MOST_EXPLAINED = 200
-"""Finding a cause reads the whole note many times over."""
+# R writes 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so only a full set of them will do.
+_WITH_EXPONENT = re.compile(r"(\d)(?:\.(\d+))?[eE]\+?(0?\d)")
+_MOST_EXPLAINED = 2_000_000
+"""Finding a cause reads the whole note many times over, so later bad rows get one only if their notes are short."""
 
 
 def take_span(
@@ -54,7 +58,7 @@ def take_span(
         if held == expected or (collapsed and _words(held) == _words(expected)):
             return edges[0], edges[-1]
         fault = f"holds {quote(held)} but the match column says {quote(expected)}"
-    explained = findings.bad_rows.count < _MOST_EXPLAINED
+    explained = findings.bad_rows.count < max(SHOWN, _MOST_EXPLAINED // max(len(text), 2000))
     cause = _likely_cause(text, start, end, "" if gaps else expected) if explained else ""
     raise row.error(f"the span {start}–{end} {fault}. {cause}".strip())
 
@@ -63,6 +67,8 @@ def take_offset(row: Row, name: str) -> int:
     cell = row.cells.pop(name).strip()
     if number := _WHOLE_NUMBER.fullmatch(cell):
         return int(number[1])
+    if (power := _WITH_EXPONENT.fullmatch(cell)) and len(power[2] or "") in (0, int(power[3])):
+        return int(Decimal(cell))
     if not cell:
         raise row.error(f"{name} is blank. Fill it in, or remove the row if it is not a match.")
     raise row.error(f"{name} is {quote(cell)}. Write it as a whole number with digits only, such as 1200.")

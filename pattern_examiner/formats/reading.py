@@ -13,7 +13,7 @@ from pattern_examiner.formats import limits
 from pattern_examiner.formats.catalogue import choose_format
 from pattern_examiner.formats.dates import Dates
 from pattern_examiner.formats.findings import Findings
-from pattern_examiner.formats.folders import table_called
+from pattern_examiner.formats.folders import files_in, table_called
 from pattern_examiner.formats.metadata import answer_of
 from pattern_examiner.formats.objects import object_records
 from pattern_examiner.formats.options import ReadOptions
@@ -52,16 +52,16 @@ def read_matches(
 
 def read_records(
     path: object, pattern: str | None = None, *, progress: Progress = silent, **options: object
-) -> "Records":
+) -> "Reading":
     """What `read_matches` reads, as a stream that also holds each document once, before its first match.
 
     A missing file, a bad option and a bad regex raise `InputError` at once. A fault in the content may raise
     it only at the end, so keep nothing until the stream has ended.
     """
-    return Records(path, pattern, ReadOptions.parse(options), progress)
+    return Reading(path, pattern, ReadOptions.parse(options), progress)
 
 
-class Records(Iterator[Document | Match]):
+class Reading(Iterator[Document | Match]):
     """The stream of one input. Its `findings` are whole once it has ended."""
 
     def __init__(self, given: object, pattern: str | None, options: ReadOptions, progress: Progress) -> None:
@@ -70,9 +70,11 @@ class Records(Iterator[Document | Match]):
         self._is_path = isinstance(given, str | os.PathLike)
         # Messages name an object by its type, where they would name a file.
         path = Path(given if isinstance(given, str | os.PathLike) else f"The {type(given).__name__}")
-        if self._is_path and os.path.isdir(path):
-            path = table_called("note_nlp" if pattern is None else "note", path) or path
         self.findings = Findings(options, path, forgiving=True)
+        if self._is_path and os.path.isdir(path) and (spans := table_called("note_nlp", path)):
+            tables = (spans, table_called("note", path))
+            self.findings.passed_over += (file.name for file in files_in(path) if file not in tables)
+            self.findings.path = path = spans if pattern is None else tables[1] or spans
         source = Source(path, options, progress, self.findings, Dates(options.dates, self._metadata_ahead))
         self._stream = self._checked(self._records(source), progress)
 

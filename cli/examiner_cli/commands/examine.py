@@ -21,7 +21,7 @@ from examiner_cli.output import err, progress_bar, say
 from examiner_cli.page import keep_serving, open_page
 from examiner_cli.session import open_session
 from pattern_examiner.client import OperationError
-from pattern_examiner.formats import Findings, ReadOptions, Records, read_records
+from pattern_examiner.formats import Findings, Reading, ReadOptions, read_records
 from pattern_examiner.matches import Document, Match
 from pattern_examiner.progress import Progress
 from pattern_examiner.v1.common_pb2 import Method
@@ -105,7 +105,7 @@ def _examine(
                 guideline=rule.guideline,
             )
         say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
-        findings = read.findings if isinstance(read, Records) else Findings()
+        findings = read.findings if isinstance(read, Reading) else Findings()
         show_warnings(findings)
         if findings.answers:
             say(f"{findings.answers:,} answers are imported as labels. They are not draws.")

@@ -15,7 +15,7 @@ from examiner_gateway.importing.settings import options_of
 from examiner_gateway.parts import Parts
 from pattern_examiner.client.chunks import summary_to_proto
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats import Findings, ReadOptions, Records, read_records
+from pattern_examiner.formats import Findings, Reading, ReadOptions, read_records
 from pattern_examiner.formats.corpus import corpus_documents
 from pattern_examiner.formats.source import Source
 from pattern_examiner.v1 import uploads_pb2 as pb
@@ -52,7 +52,7 @@ class Files:
     """What to read: the one file, or the folder of them all."""
     bad_rows: Path
 
-    def records(self, settings: pb.Upload, skip_bad_rows: bool) -> Records:
+    def records(self, settings: pb.Upload, skip_bad_rows: bool) -> Reading:
         options: dict[str, Any] = options_of(settings).model_dump()
         listed = self.bad_rows if skip_bad_rows else None
         return read_records(self.path, settings.pattern or None, skip_bad_rows=listed, **options)

@@ -32,6 +32,7 @@ VARIANTS = {
     "spaced.csv": CLEAN.replace(",", ", "),
     "spaced_but_for_quotes.csv": CLEAN.replace(",", ", ").replace(" rõhk 120/80", '"rõhk 120/80"'),
     "decimals.csv": CLEAN.replace("5,11", "5.0,11.00"),
+    "exponents.csv": CLEAN.replace("5,11", "5e+00,1.1E+01"),
     "decimal_commas.csv": CLEAN.replace(",", ";").replace("5;11", "5,0;11,0"),
     "empty_columns.csv": CLEAN.replace("\n", ",,\n"),
     "joined.csv": CLEAN.replace("n2", "\ufeff" + HEADER + "n2"),
@@ -81,6 +82,8 @@ def test_a_tsv_without_quoting_is_not_misread(save, refusal, notes):
             "Title\n\ntext,begin,end\nBP,0,2\n",
             "row 3: there is no column 'start', only 'text', 'begin', 'end'",
         ),
+        ("left,hit,right\na,b,c\n", "no column 'match', only 'left', 'hit'"),
+        ("text,start,end\nBP,0,1.23E+05\n", "end is '1.23E+05'"),
         ("BP,0,2\n", "The first row must name the columns"),
         ("text,start,end,Start\nBP,0,2,1\n", "2 columns are called 'start'"),
         ("text,start,end\nBP, high,0,2\n", "row 2: the header names 3 columns, but the row"),
@@ -128,3 +131,8 @@ def test_a_bad_option_is_named(save, refusal, options, cause):
 def test_a_missing_file_and_a_folder_read_as_a_table(tmp_path, refusal):
     assert "gone.csv: there is no such file" in refusal(tmp_path / "gone.csv")
     assert "cannot be read" in refusal(tmp_path, format="csv")
+
+
+def test_spaces_after_separators_are_seen_behind_a_row_that_is_all_quoted(save):
+    path = save("n.csv", 'id, text\na,"BP, 1/2"\nb, 3/4\n')
+    assert [match.text for match in read_matches(path, r"\d/\d")] == ["BP, 1/2", "3/4"]

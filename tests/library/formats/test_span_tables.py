@@ -139,3 +139,9 @@ def test_records_stream_and_progress_rises_to_one(save):
 def test_importing_the_readers_loads_no_numerical_library():
     code = "import sys, pattern_examiner.formats; print({'numpy', 'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_metadata_has_one_unicode_form_and_the_note_keeps_its_own(save):
+    apart = unicodedata.normalize("NFD", "süda")
+    [match] = read_matches(save("m.jsonl", lines(span(apart, 0, 5, ward=apart))))
+    assert (match.text, match.metadata) == (apart, {"ward": "süda"})

@@ -38,8 +38,8 @@ export function importForm(rules, signal) {
   const kinds = [
     kind(
       false,
-      "A table of matches, or a tool's files",
-      "CSV, Excel, JSON or Parquet; a concordance; brat, Prodigy, spaCy, EstNLTK, Label Studio or OMOP.",
+      "A table of matches",
+      "CSV, Excel, JSON, Parquet or OMOP. Or the files of brat, Prodigy, spaCy, EstNLTK or Label Studio.",
     ),
     kind(true, "Notes and a regex", "Text files, or a table with the column text."),
   ];

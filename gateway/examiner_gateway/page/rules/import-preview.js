@@ -20,11 +20,11 @@ export function importPreview(files, pattern, signal) {
     "The report will say how many were left out.",
   );
   const download = button("Download the bad rows", saveBadRows, ".link");
-  const badRows = h("div.row.ends", { hidden: true }, skip, download);
+  const badRows = h("div.row.spread", { hidden: true }, skip, download);
   const node = h(
     "section.preview.stack.tight",
     { "aria-label": "Preview", hidden: true },
-    h("div.row.ends", h("div", h("h3", "Preview"), summary), reading.node),
+    h("div.row.spread", h("div", h("h3", "Preview"), summary), reading.node),
     optionLists,
     found,
     badRows,

@@ -72,6 +72,7 @@ function optionField(name, property) {
   const [kind] = property.anyOf ?? [property];
   const settings = { label: words(name), hint: property.description, initial: property.default };
   const { node, read } = valueField(kind, { ...settings, optional: Boolean(property.anyOf) });
+  node.querySelector("option[value='']")?.replaceChildren("as the file shows");
   return { node, read: () => (read() === "" ? undefined : read()) };
 }
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.findings import Findings
-from pattern_examiner.formats.reading import Records
+from pattern_examiner.formats.reading import Reading
 from pattern_examiner.matches import Match
 
 SHOWN = 10
@@ -21,7 +21,7 @@ class Preview:
     """Why an import would be refused."""
 
 
-def preview(records: Records) -> Preview:
+def preview(records: Reading) -> Preview:
     """Read the whole input. What was found before a fault is kept, since it may show how to mend that."""
     first: list[Match] = []
     try:
