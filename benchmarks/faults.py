@@ -17,8 +17,7 @@ from statistics import median
 
 from tests.deploy.faults import FAULTS
 from tests.deploy.site import kubernetes_site
-from tests.deploy.traffic import Traffic
-from tests.examples import MATCHES
+from tests.deploy.traffic import BATCH, Traffic
 
 REPLICAS = {"gateway": 2, "embedder-worker": 2, "clusterer-worker": 2}
 
@@ -43,7 +42,7 @@ def run(folder: Path, count: int, random: Random) -> bool:
                 )
         jobs = traffic.ended_jobs(site.client)
         wrong = traffic.lost_or_doubled(site.client)
-        whole = traffic.retry_and_count_clustered(site.client).count(len(MATCHES))
+        whole = traffic.retry_and_count_clustered(site.client).count(len(BATCH))
 
     print("\nfault                      times  median and most seconds until the next upload and label")
     for name in filter(seconds.get, FAULTS):

@@ -16,7 +16,7 @@ from tests.deploy.faults import FAULTS
 from tests.deploy.manuals import blocks, run_shell
 from tests.deploy.reports import report
 from tests.deploy.site import Site, kubernetes_site
-from tests.deploy.traffic import Traffic, fresh_matches
+from tests.deploy.traffic import BATCH, Traffic, fresh_matches
 from tests.examples import MATCHES, QUICK, label_draws, upload
 from tests.needs import need
 from tests.processes import eventually
@@ -98,7 +98,7 @@ def test_no_fault_loses_or_doubles_anything_and_every_job_ends(site):
     assert traffic.failures == []
     assert traffic.lost_or_doubled(site.client) == []
     assert any(job.attempts > 1 for job in traffic.ended_jobs(site.client))
-    assert traffic.retry_and_count_clustered(site.client) == [len(MATCHES)] * len(traffic.uploads)
+    assert traffic.retry_and_count_clustered(site.client) == [len(BATCH)] * len(traffic.uploads)
 
     # The check can fail.
     (lost, gone), (doubled, twice) = traffic.labels[:2]

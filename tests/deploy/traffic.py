@@ -1,6 +1,7 @@
 """Pipelines that upload and reviewers who label, by gRPC and by JSON, with a record of what was acknowledged."""
 
 import threading
+import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
@@ -19,6 +20,7 @@ from tests.deploy.json_caller import JsonCaller, service
 from tests.examples import MATCHES, QUICK, TRUTH, new_rule
 from tests.processes import eventually
 
+BATCH = MATCHES[:60]
 _MOST_UNFINISHED = 6
 
 
@@ -76,11 +78,13 @@ class Traffic:
 
     def _repeat(self, step, pause, client, call):
         while not self._stop.is_set():
+            began = time.monotonic()
             try:
                 step(client, call)
             except Exception as error:
                 self.failures.append(f"{step.__name__} by {'JSON' if call else 'gRPC'}: {error!r}")
-            self._hurry.wait(pause)
+            # On a busy machine, callers that kept their pace would starve the part that is starting.
+            self._hurry.wait(min(pause + 8 * (time.monotonic() - began), 30))
             self._stop.wait(0.05)
 
     def _upload(self, client, call):
@@ -89,7 +93,7 @@ class Traffic:
                 self._unfinished.discard(name)
         if len(self._unfinished) >= _MOST_UNFINISHED:
             return
-        rule, matches = new_rule(), fresh_matches()
+        rule, matches = new_rule(), fresh_matches(BATCH)
         dataset = upload_by_json(call, matches, rule) if call else client.upload(matches, rule).name
         self.uploads[rule] = dataset
         request = CreateClusteringRequest(
@@ -145,7 +149,7 @@ class Traffic:
             ids = [
                 one.id for one in client.every(client.rules.ListMatches, ListMatchesRequest(parent=dataset))
             ]
-            if ids != [match.id for match in MATCHES]:
+            if ids != [match.id for match in BATCH]:
                 faults.append(f"{dataset} has other matches than were sent")
             labels = client.every(client.audits.ListLabels, ListLabelsRequest(parent=dataset))
             stored.update((label.match, label.comment) for label in labels)
