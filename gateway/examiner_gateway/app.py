@@ -17,6 +17,7 @@ from examiner_common.server import serve_grpc
 from examiner_common.settings import Settings
 from examiner_gateway.access.gatekeeper import Gatekeeper
 from examiner_gateway.access.log import logged
+from examiner_gateway.access.sign_in import sign_in_routes
 from examiner_gateway.access.tokens import clear_ended_sign_ins
 from examiner_gateway.api.access_log import AccessLogService
 from examiner_gateway.api.audits import AuditService
@@ -100,7 +101,9 @@ def run_gateway(
         every = {**public, **_servicers(parts, LeaseService)}
         web = running.enter_context(listen())
         port = running.enter_context(serve_grpc(every, guard, settings, port, lifecycle, internal=False))
-        running.enter_context(serve_web(endpoints(public, guard), web, settings, lifecycle))
+        running.enter_context(
+            serve_web(endpoints(public, guard), web, settings, lifecycle, sign_in_routes(parts))
+        )
         running.enter_context(backlog_in_metrics(parts.database))
         for chore, seconds, wake in (
             (schedule, 1, parts.jobs_changed),
