@@ -1,5 +1,9 @@
 // Signs in, and then shows the screen that the address names.
 
+import { deletionsScreen } from "./admin/deletions-screen.js";
+import { logScreen } from "./admin/log-screen.js";
+import { peopleScreen } from "./admin/people-screen.js";
+import { projectScreen } from "./admin/project-screen.js";
 import { openOutbox } from "./api/outbox.js";
 import { checkScreen } from "./checks/screen.js";
 import { compareScreen } from "./compare/screen.js";
@@ -9,7 +13,6 @@ import { exploreScreen } from "./explore/screen.js";
 import { filterScreen } from "./filter/screen.js";
 import { improveScreen } from "./improve/screen.js";
 import { labelScreen } from "./label/screen.js";
-import { peopleScreen } from "./people/screen.js";
 import { resultsScreen } from "./results/screen.js";
 import { reviewScreen } from "./review/screen.js";
 import { rulesScreen } from "./rules/screen.js";
@@ -25,7 +28,7 @@ const SECTIONS = [
   { title: "Runs", href: "#/runs" },
   { title: "Words", href: "#/words", needs: "manage" },
   { title: "Experiments", href: "#/experiments", needs: "manage" },
-  { title: "People", href: "#/people", needs: "invite" },
+  { title: "Admin", href: "#/people", needs: "administer" },
 ];
 
 const ROUTES = [
@@ -38,7 +41,10 @@ const ROUTES = [
   { path: "/datasets/:dataset/improve", section: "Rules", screen: improveScreen },
   { path: "/datasets/:dataset/filter/:filter?", section: "Rules", screen: filterScreen },
   { path: "/comparisons/:comparison", section: "Rules", screen: compareScreen },
-  { path: "/people", section: "People", screen: peopleScreen },
+  { path: "/people", section: "Admin", screen: peopleScreen },
+  { path: "/project", section: "Admin", screen: projectScreen },
+  { path: "/log", section: "Admin", screen: logScreen },
+  { path: "/deletions", section: "Admin", screen: deletionsScreen },
   { path: "/runs", section: "Runs", screen: runsScreen },
   { path: "/words/:model?", section: "Words", screen: wordsScreen },
   { path: "/experiments", section: "Experiments", screen: experimentsScreen },
@@ -48,6 +54,6 @@ const ROUTES = [
 const main = document.getElementById("screen");
 const caller = await signIn(main);
 const markSection = showMasthead(SECTIONS, caller);
-showSaving();
-openOutbox(caller.holder);
+openOutbox();
 startRouter(ROUTES, main, markSection);
+showSaving();

@@ -2,26 +2,43 @@
 //
 // An entry has a key of its own, so tabs never overwrite one another. Every tab sends the entries oldest first,
 // and the request id makes a second delivery harmless. No entry holds note text.
+// It is sent only by its own holder, and always to the project in which it was given.
 
 import { coalesce, pause } from "./repeat.js";
 import { call, newId } from "./rpc.js";
+import { credentials, holder, projects } from "./session.js";
 
+const OUTBOX = "pattern-examiner.outbox/";
 let prefix;
 let fault = "";
 
 /** Tells of every "change", and of each label that was "saved" (the event's `detail`). */
 export const outbox = new EventTarget();
 
-export function openOutbox(holder) {
-  prefix = `pattern-examiner.outbox/${encodeURIComponent(holder)}/`;
+export function openOutbox() {
+  prefix = `${OUTBOX}${encodeURIComponent(holder())}/`;
   addEventListener("storage", (event) => event.key?.startsWith(prefix) && changed());
   changed();
 }
 
-/** The unsaved entries, oldest first: `{order, requestId, label}`, with a `refusal` if the gateway refused it. */
-export function unsaved() {
-  return Object.keys(localStorage)
-    .filter((key) => key.startsWith(prefix))
+const keysUnder = (start) => Object.keys(localStorage).filter((key) => key.startsWith(start));
+
+/** How many entries the browser has, whoever's they are. */
+export const storedCount = () => keysUnder(OUTBOX).length;
+
+const sendable = ({ project }) => projects().some(({ name }) => name === project);
+
+/**
+ * The unsaved entries, oldest first: `{order, requestId, project, label}`. One that the gateway refused has its
+ * `refusal`, and is `orphaned` if its match is no more.
+ */
+export const unsaved = () => entries().filter(sendable);
+
+/** The holder's entries for projects that this token may not enter. They wait for one that may. */
+export const stranded = () => entries().filter((entry) => !sendable(entry));
+
+function entries() {
+  return keysUnder(prefix)
     .map((key) => JSON.parse(localStorage.getItem(key)))
     .filter(Boolean)
     .sort((a, b) => a.order - b.order);
@@ -35,12 +52,13 @@ export const sendingFault = () => fault;
 
 /** Queues a label of a match or a miss. Throws if the browser cannot store it, and then the answer was not taken. */
 export function saveLabel(label) {
-  store({ order: (unsaved().at(-1)?.order ?? 0) + 1, requestId: newId(), label });
+  const order = (entries().at(-1)?.order ?? 0) + 1;
+  store({ order, requestId: newId(), project: credentials().project, label });
   changed();
 }
 
-export function resend({ order, requestId, label }) {
-  store({ order, requestId, label });
+export function resend({ order, requestId, project, label }) {
+  store({ order, requestId, project, label });
   changed();
 }
 
@@ -55,10 +73,11 @@ const announce = () => outbox.dispatchEvent(new Event("change"));
 
 function changed() {
   announce();
-  drain();
+  flush();
 }
 
-const drain = coalesce(async () => {
+/** Resolves when no entry is left to send. */
+export const flush = coalesce(async () => {
   for (let entry; (entry = unsaved().find(({ refusal }) => !refusal));) {
     await send(entry);
     announce();
@@ -67,15 +86,15 @@ const drain = coalesce(async () => {
 });
 
 async function send(entry) {
-  const { label, requestId, order } = entry;
+  const { label, requestId, order, project } = entry;
   const [method, request] = label.match.startsWith("searches/")
     ? ["FixService/LabelMiss", { name: label.match, answer: label.answer }]
     : ["AuditService/CreateLabel", { label, requestId }];
   try {
-    await call(method, request, { seconds: 15 });
+    await call(method, request, { seconds: 15, project });
   } catch (error) {
     fault = error.passing || error.code === "unauthenticated" ? error.message : "";
-    if (!fault) store({ ...entry, refusal: error.message });
+    if (!fault) store({ ...entry, refusal: error.message, orphaned: error.code === "not_found" });
     return;
   }
   fault = "";

@@ -1,7 +1,7 @@
 // Calls to the gateway: the Connect protocol, with JSON.
 
 import { pause } from "./repeat.js";
-import { token } from "./session.js";
+import { credentials } from "./session.js";
 
 const PASSING = ["unavailable", "deadline_exceeded", "aborted", "resource_exhausted", "internal", "unknown"];
 const WAITS = 3;
@@ -24,15 +24,20 @@ export class RpcError extends Error {
 
 /**
  * Calls `method`, such as "RuleService/GetDataset". Throws an `RpcError`, or the reason of an aborted signal.
- * When the gateway limits the rate, it `waits` that many times.
+ * When the gateway limits the rate, it `waits` that many times. `project` is for a call outside the tab's own.
  */
-export async function call(method, request = {}, { signal, seconds = 120, waits = WAITS } = {}) {
+export async function call(method, request = {}, options = {}) {
+  const { signal, seconds = 120, waits = WAITS, project = credentials().project } = options;
   const deadline = AbortSignal.timeout(seconds * 1000);
   let response, body;
   try {
     response = await fetch(`/pattern_examiner.v1.${method}`, {
       method: "POST",
-      headers: { "content-type": "application/json", authorization: `Bearer ${token.get()}` },
+      headers: {
+        "content-type": "application/json",
+        authorization: `Bearer ${credentials().secret}`,
+        "x-project": project ?? "",
+      },
       body: JSON.stringify(request, wellFormed),
       signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
     });
@@ -46,7 +51,7 @@ export async function call(method, request = {}, { signal, seconds = 120, waits 
   const wait = Number(response.headers.get("retry-after"));
   if (body.code === "resource_exhausted" && wait && waits) {
     await pause(wait);
-    return call(method, request, { signal, seconds, waits: waits - 1 });
+    return call(method, request, { ...options, waits: waits - 1 });
   }
   if (body.code === "unauthenticated") connection.dispatchEvent(new Event("refused"));
   throw new RpcError(body.code ?? "unknown", body.message || `The server answered ${response.status}.`);

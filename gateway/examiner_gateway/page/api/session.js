@@ -1,27 +1,43 @@
-// The token of this tab, and what its holder may do.
-
-const KEY = "pattern-examiner.token";
+// The token and the project of this tab, and what its holder may do.
 
 // This only hides controls. The gateway decides what is allowed.
 const ROLES = {
   label: ["ROLE_ADMIN", "ROLE_ENGINEER", "ROLE_REVIEWER"],
   manage: ["ROLE_ADMIN", "ROLE_ENGINEER"],
-  invite: ["ROLE_ADMIN"],
+  administer: ["ROLE_ADMIN"],
 };
 
-let caller;
+const inTab = (key) => ({
+  get: () => sessionStorage.getItem(key),
+  set: (value) => sessionStorage.setItem(key, value),
+  forget: () => sessionStorage.removeItem(key),
+});
 
-export const token = {
-  get: () => sessionStorage.getItem(KEY),
-  set: (secret) => sessionStorage.setItem(KEY, secret),
-  forget: () => sessionStorage.removeItem(KEY),
-};
+/** What the tab signs in with when it is next loaded. */
+export const [token, wantedProject] = [inTab("pattern-examiner.token"), inTab("pattern-examiner.project")];
 
-export function setCaller(token) {
-  caller = token;
+let caller, open;
+
+/** From now until a reload, every call is this caller's, so a label on its way cannot change hands. */
+export function setCaller(found) {
+  caller = { ...found, secret: token.get() };
+  wantedProject.set(found.project);
 }
+
+/** The `secret` and the `project` that calls are made with. */
+export const credentials = () => caller ?? { secret: token.get(), project: wantedProject.get() };
+
+export const setProjects = (list) => (open = list);
+
+/** The `Project`s that the caller may enter. */
+export const projects = () => open;
+
+export const currentProject = () => open.find(({ name }) => name === caller.project);
 
 /** The name that this tab's labels are signed with. */
 export const holder = () => caller.holder;
 
 export const may = (action) => ROLES[action].includes(caller.role);
+
+/** Only the installation's own admin token has no name. */
+export const ownsInstallation = () => !caller.name;

@@ -4,10 +4,11 @@ import { outbox, unsavedLabels } from "../api/outbox.js";
 import { persist } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { deleteButton } from "../deleting/dialog.js";
 import { answerButtons } from "../labelling/answer-buttons.js";
 import { answerBadge, answerText, isAnswered } from "../labelling/answers.js";
 import { historyTable } from "../labelling/history.js";
-import { contextLine, fieldList, noteView, withWholeNote } from "../labelling/match-view.js";
+import { contextLine, fieldList, isErased, noteView, withWholeNote } from "../labelling/match-view.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 
@@ -41,6 +42,7 @@ export function lineList(signal, onRemark) {
 
 function lineRow(match, signal, onRemark) {
   let saved = match;
+  const erased = isErased(match.context);
   const [opened, remark, badge] = [
     h("div.stack.tight.opened", { hidden: true }),
     h("small.remark", { role: "status" }),
@@ -55,12 +57,14 @@ function lineRow(match, signal, onRemark) {
     if (opened.hidden) {
       const [whole, history] = await Promise.all([withWholeNote(match, signal), historyTable(match, signal)]);
       const about = { ...whole.metadata, ...(whole.reason && { "NOK because": whole.reason }) };
+      const note = { target: match.name.split("/matches/")[0], documentIds: [whole.documentId] };
       fill(
         opened,
         noteView(whole),
         fieldList("Extracted", whole.extracted),
-        fieldList(`Note ${whole.documentId}`, about),
+        !erased && (fieldList(`Note ${whole.documentId}`, about) || h("p.muted", `Note ${whole.documentId}`)),
         history,
+        h("div", !erased && deleteButton("Delete this note", note)),
       );
     }
     opened.hidden = !opened.hidden;
@@ -70,7 +74,7 @@ function lineRow(match, signal, onRemark) {
   const answers = answerButtons(match.name);
 
   return {
-    node: h("li", h("div.line", open, may("label") ? answers.node : badge), remark, opened),
+    node: h("li", h("div.line", open, may("label") && !erased ? answers.node : badge), remark, opened),
     show(pending) {
       const label = pending ?? saved;
       answers.show(label);

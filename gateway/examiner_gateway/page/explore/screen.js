@@ -1,22 +1,30 @@
 // Explore: where does the rule go wrong?
 
-import { call, newId } from "../api/rpc.js";
+import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { researchPanel } from "../research/panel.js";
 import { go } from "../shell/router.js";
-import { button } from "../ui/controls.js";
-import { datasetHeading } from "../ui/dataset-heading.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
 import { h } from "../ui/dom.js";
 import { empty, panel } from "../ui/layout.js";
 import { follow, succeeded } from "../ui/operation.js";
 import { breadcrumb } from "./breadcrumb.js";
 import { clusteringView } from "./clustering-view.js";
+import { findClustersButton } from "./no-clusters.js";
 
 export async function exploreScreen(ids, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${ids.dataset}` }, { signal });
-  const clustering = await findClustering(dataset, ids.clustering, signal);
+  let clustering;
+  try {
+    clustering = await findClustering(dataset, ids.clustering, signal);
+  } catch (error) {
+    if (error.code !== "not_found" || !ids.clustering) throw error;
+    // It went with a deleted note, so the address leads to what the dataset has now.
+    history.replaceState(null, "", datasetLink(dataset.name, "explore"));
+    return exploreScreen({ dataset: ids.dataset }, signal);
+  }
   let content;
-  if (!clustering) content = noClusters(dataset, signal);
+  if (!clustering) content = noClusters(dataset);
   else if (succeeded(clustering)) content = await clusteringView(dataset, clustering, ids.cluster, signal);
   else content = [h("div.row", await breadcrumb(clustering, signal)), unfinished(clustering, signal)];
   return [
@@ -37,22 +45,15 @@ async function findClustering(dataset, id, signal) {
   return clusterings[0];
 }
 
-function noClusters(dataset, signal) {
-  async function start() {
-    await call(
-      "ClusteringService/CreateClustering",
-      { parent: dataset.name, requestId: newId() },
-      { signal },
-    );
-    go();
-  }
+function noClusters(dataset) {
   return empty(
     "No clusters yet",
     h(
       "p",
       "Clusters group the matches that have like contexts, so that each kind of error shows in one place.",
     ),
-    may("manage") && button("Find clusters", start, ".primary"),
+    h("p.muted", "When a note is deleted, its dataset's clusters go with it and must be found again."),
+    h("p", findClustersButton(dataset, ".primary")),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { call, listAll, newId } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { noClustersLine } from "../explore/no-clusters.js";
 import { go } from "../shell/router.js";
 import { choice, form } from "../ui/controls.js";
 import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
@@ -91,5 +92,5 @@ function freezeForm(dataset, primary, signal) {
     const { result } = await follow(name, work, signal);
     go(datasetLink(dataset.name, "filter", result));
   }
-  return form({ submit: "Freeze as a filter", action, primary }, sources, work);
+  return form({ submit: "Freeze as a filter", action, primary }, sources, noClustersLine(dataset), work);
 }

@@ -2,6 +2,7 @@
 
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { noClustersLine } from "../explore/no-clusters.js";
 import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
 import { h } from "../ui/dom.js";
 import { empty, panel, tabs } from "../ui/layout.js";
@@ -23,6 +24,7 @@ export async function improveScreen({ dataset: id }, signal) {
   ];
   return [
     top,
+    noClustersLine(dataset),
     h(
       "div.improve",
       h("section.panel", { "aria-label": "Ideas" }, tabs("Ideas", ideas, signal)),

@@ -6,6 +6,7 @@ import { findings } from "../audit/findings.js";
 import { auditForm } from "../audit/goal.js";
 import { verdictLine } from "../audit/verdict.js";
 import { watch } from "../audit/watch.js";
+import { noClustersLine } from "../explore/no-clusters.js";
 import { deck } from "../labelling/deck.js";
 import { guidelineView } from "../rules/guideline.js";
 import { datasetHeading } from "../ui/dataset-heading.js";
@@ -41,6 +42,7 @@ export async function labelScreen({ dataset: id }, signal) {
         panel("What counts as OK", guidelineView(dataset.version)),
         panel("How precise is the rule?", estimate),
         dataset.operation && !dataset.clustering && backgroundWork(dataset.operation, signal),
+        noClustersLine(dataset),
       ),
     ),
   ];

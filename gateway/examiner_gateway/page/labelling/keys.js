@@ -5,7 +5,7 @@ export function listenForKeys(actions, signal) {
   function onKey(event) {
     // A held key would label matches that nobody has read.
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (event.target.closest("input, textarea, select")) return;
+    if (event.target.closest("input, textarea, select") || document.querySelector("dialog[open]")) return;
     // On a Cyrillic or Greek keyboard, the key in the same place stands in.
     const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
     const action = actions[key.toLowerCase()];

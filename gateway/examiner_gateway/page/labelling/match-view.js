@@ -3,8 +3,14 @@
 import { call } from "../api/rpc.js";
 import { h } from "../ui/dom.js";
 
+/** Whether a context is the blank that stands for a match in a deleted note. */
+export const isErased = ({ left, match, right }) => match === "[deleted]" && !left && !right;
+
+const ERASED = "This match's note has been deleted.";
+
 /** The match's text, highlighted in a box that scrolls to it. */
 export function noteView({ context, moreLeft, moreRight }) {
+  if (isErased(context)) return h("p.erased", ERASED);
   const mark = h("mark", context.match);
   const cut = () => h("span.muted", " … ");
   const text = h(
@@ -39,6 +45,8 @@ export function fieldList(title, fields) {
 
 /** The match on one line, with the match in the middle, so that lines align. */
 export function contextLine({ left, match, right }) {
+  if (isErased({ left, match, right }))
+    return h("span.context", h("span.left"), h("span.right.erased", ERASED));
   const flat = (text) => text.replace(/\r\n?|\n/g, " ↵ ").replaceAll("\t", " ");
   const around = (text) =>
     flat(text)

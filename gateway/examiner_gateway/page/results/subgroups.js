@@ -3,6 +3,7 @@
 import { coalesce } from "../api/repeat.js";
 import { call, listAll } from "../api/rpc.js";
 import { clusterName } from "../explore/cluster-parts.js";
+import { noClustersLine } from "../explore/no-clusters.js";
 import { field, select } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
@@ -42,10 +43,15 @@ export function subgroupsPanel(dataset, audit, signal) {
 async function byCluster(dataset, audit, signal) {
   if (audit !== dataset.audit)
     return h("p.muted", "Only the newest audit is split by cluster here. This one's report has its own.");
-  const { clustering } = await call("RuleService/GetDataset", { name: dataset.name }, { signal });
+  const latest = await call("RuleService/GetDataset", { name: dataset.name }, { signal });
+  const { clustering } = latest;
   const link = (content, ...parts) =>
     h("a", { href: datasetLink(dataset.name, "explore", ...parts) }, content);
-  if (!clustering) return h("p.muted", "These matches have no clusters yet. ", link("Go to Explore"));
+  if (!clustering)
+    return (
+      noClustersLine(latest, ".muted") ??
+      h("p.muted", "These matches have no clusters yet. ", link("Go to Explore"))
+    );
   const clusters = await listAll(
     "ClusteringService/ListClusters",
     "clusters",

@@ -5,7 +5,7 @@ import { call, listAll } from "../api/rpc.js";
 import { holder } from "../api/session.js";
 import { ANSWERS, REASONS, SETTLEMENT, answerBadge, answerText } from "../labelling/answers.js";
 import { historyTable } from "../labelling/history.js";
-import { contextLine, fieldList, noteView } from "../labelling/match-view.js";
+import { contextLine, fieldList, isErased, noteView } from "../labelling/match-view.js";
 import { button, field, form, select, textInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { empty } from "../ui/layout.js";
@@ -64,7 +64,7 @@ async function answerRow(label, signal) {
         noteView(match),
         fieldList("Extracted", match.extracted),
         history,
-        correction(label, showAnswer),
+        !isErased(match.context) && correction(label, showAnswer),
       );
     opened.hidden = !opened.hidden;
     line.ariaExpanded = String(!opened.hidden);

@@ -5,12 +5,14 @@ import { may } from "../api/session.js";
 import { verdictBadge } from "../audit/verdict.js";
 import { outcomeOf, startCheck } from "../checks/outcome.js";
 import { comparisonChooser } from "../compare/chooser.js";
+import { deleteButton } from "../deleting/dialog.js";
+import { noClustersLine } from "../explore/no-clusters.js";
 import { button } from "../ui/controls.js";
-import { datasetLink, datasetSize } from "../ui/dataset-heading.js";
+import { datasetExpiry, datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { moment, plural } from "../ui/format.js";
 import { estimateText, intervalBar } from "../ui/interval.js";
-import { folded, panel } from "../ui/layout.js";
+import { folded } from "../ui/layout.js";
 import { follow } from "../ui/operation.js";
 import { guidelineView } from "./guideline.js";
 import { timeline } from "./timeline.js";
@@ -35,8 +37,10 @@ export function ruleCard(rule, signal) {
 
   const course = h("div");
   Promise.all(plotted(rule).map(standing)).then((entries) => fill(course, timeline(entries)));
-  return panel(
-    rule.title,
+  return h(
+    "section.panel.stack",
+    { "aria-label": rule.title },
+    h("div.upkeep", h("h2", rule.title), deleteButton("Delete this rule", { target: rule.name })),
     course,
     versionView(latest, row),
     earlier.length > 0 &&
@@ -109,6 +113,12 @@ function datasetRow(dataset, standing, checkable, signal) {
       onlyChecked ? link("See the check", "check") : link("Results", "results"),
       link("Explore", "explore"),
       may("manage") && dataset.labelCount > 0 && link("Improve", "improve"),
+    ),
+    h(
+      "div.whole-row.upkeep",
+      dataset.expireTime && h("p.hint", `${datasetExpiry(dataset)}.`),
+      noClustersLine(dataset, ".hint"),
+      deleteButton("Delete this dataset", { target: dataset.name }),
     ),
     work,
   );

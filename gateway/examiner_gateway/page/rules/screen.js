@@ -2,6 +2,7 @@
 
 import { listAll } from "../api/rpc.js";
 import { may } from "../api/session.js";
+import { deleteNotesButton } from "../deleting/dialog.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { heading, panel } from "../ui/layout.js";
@@ -20,7 +21,11 @@ export async function rulesScreen(_, signal) {
   }
   if (importer) showImporter(false);
   return [
-    heading("Rules", "How many of each rule's matches are right, with a 95% interval.", toggle),
+    heading(
+      "Rules",
+      "How many of each rule's matches are right, with a 95% interval.",
+      h("div.row", deleteNotesButton(rules), toggle),
+    ),
     h(
       "div.stack",
       importer,

@@ -3,6 +3,7 @@
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, successive } from "../ui/layout.js";
+import { missingView } from "./projects.js";
 
 /** A route is `{path, section, screen(parameters, signal)}`. The signal aborts when the screen is left. */
 export function startRouter(routes, main, markSection) {
@@ -14,13 +15,19 @@ export function startRouter(routes, main, markSection) {
     const route = routes.find((route) => pattern(route).test(path));
     markSection(route?.section);
     fill(main, h("p.loading", "Loading…"));
+    const parameters = (route && pattern(route).exec(path).groups) ?? {};
     let content;
     try {
       if (!route) throw new Error("There is no page at this address.");
-      content = await route.screen(pattern(route).exec(path).groups ?? {}, signal);
+      content = await route.screen(parameters, signal);
     } catch (error) {
       const actions = h("div.row", button("Try again", show), h("a", { href: "#/" }, "Go to the rules"));
-      content = empty("This page cannot be shown", h("p.problem", { role: "alert" }, error.message), actions);
+      content = error.code === "not_found" && (await missingView(parameters, signal));
+      content ||= empty(
+        "This page cannot be shown",
+        h("p.problem", { role: "alert" }, error.message),
+        actions,
+      );
     }
     if (signal.aborted) return;
     fill(main, content);
@@ -30,7 +37,18 @@ export function startRouter(routes, main, markSection) {
     main.focus({ preventScroll: true });
   }
 
-  addEventListener("hashchange", show);
+  // What the screen shows has been deleted meanwhile. Once is enough: the fault might come with the screen.
+  let redrawn = false;
+  addEventListener("unhandledrejection", (event) => {
+    if (event.reason.code !== "not_found" || redrawn) return;
+    event.preventDefault();
+    redrawn = true;
+    show();
+  });
+  addEventListener("hashchange", () => {
+    redrawn = false;
+    show();
+  });
   show();
 }
 

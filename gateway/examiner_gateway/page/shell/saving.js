@@ -1,6 +1,6 @@
 // Says on every screen what is unsaved or has gone wrong.
 
-import { discard, outbox, resend, sendingFault, unsaved } from "../api/outbox.js";
+import { discard, outbox, resend, sendingFault, stranded, unsaved } from "../api/outbox.js";
 import { retrying } from "../api/repeat.js";
 import { idOf } from "../api/rpc.js";
 import { answerText } from "../labelling/answers.js";
@@ -8,13 +8,27 @@ import { button } from "../ui/controls.js";
 import { fill, h, keyedList } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 
+let restarting = false;
+
+/** Loads the page afresh. Unsaved labels outlast that, so the browser need not ask. */
+export function restart() {
+  restarting = true;
+  location.reload();
+}
+
 export function showSaving() {
   const status = h("span.saving");
   const [delayed, refused, failed] = [h("p.banner.unsure", { role: "alert" }), h("div"), h("div")];
   const showRefused = keyedList(refused, refusalBanner);
+  const [showOrphaned, showStranded] = [
+    heapBanner(orphanedText, ".nok"),
+    heapBanner(strandedText, ".unsure"),
+  ];
+  // Another tab's labels pass through all the time, and are no cause for a banner.
+  const foundStranded = new Set(stranded().map(({ requestId }) => requestId));
   let labelled = false;
   document.getElementById("account").prepend(status);
-  fill(document.getElementById("banners"), delayed, refused, failed);
+  fill(document.getElementById("banners"), delayed, refused, showOrphaned.node, showStranded.node, failed);
 
   function update() {
     const entries = unsaved();
@@ -28,14 +42,19 @@ export function showSaving() {
     const warning =
       waiting && sendingFault() ? `${sendingFault()} ${kept}` : fault ? `${fault} Trying again…` : "";
     if (delayed.textContent !== warning) fill(delayed, warning);
-    showRefused(entries.filter(({ refusal }) => refusal).map((entry) => ({ name: entry.requestId, entry })));
+    const single = entries.filter(({ refusal, orphaned }) => refusal && !orphaned);
+    showRefused(single.map((entry) => ({ name: entry.requestId, entry })));
+    showOrphaned(entries.filter(({ orphaned }) => orphaned));
+    showStranded(stranded().filter(({ requestId }) => foundStranded.has(requestId)));
   }
 
+  update();
   outbox.addEventListener("change", update);
   retrying.addEventListener("change", update);
-  addEventListener("beforeunload", (event) => unsaved().length > 0 && event.preventDefault());
+  addEventListener("beforeunload", (event) => !restarting && unsaved().length > 0 && event.preventDefault());
   // A failure that no form or screen has shown ends here.
   addEventListener("unhandledrejection", (event) => {
+    if (event.defaultPrevented) return;
     const { name, code, message } = event.reason;
     if (name === "AbortError" || typeof code === "string") event.preventDefault();
     if (name === "AbortError") return;
@@ -50,6 +69,27 @@ export function showSaving() {
     );
   });
   addEventListener("hashchange", () => fill(failed));
+}
+
+const orphanedText = (labels) => `${labels} could not be saved, because the matches have been deleted.`;
+
+const strandedText = (labels) =>
+  `This browser keeps ${labels} of yours for a project that you may not enter just now. ` +
+  "Sign in with access to it, and nothing is lost.";
+
+/** A function that shows, in its `node`, one banner for any number of entries. */
+function heapBanner(text, tone) {
+  let shown = [];
+  const message = h("span.grows");
+  const discardAll = button("Discard", () => shown.forEach(discard));
+  const node = h(`div.banner${tone}`, { role: "alert" }, message, discardAll);
+  function show(entries) {
+    if (entries.length !== shown.length)
+      fill(message, entries.length > 0 && text(plural(entries.length, "label")));
+    node.hidden = entries.length === 0;
+    shown = entries;
+  }
+  return Object.assign(show, { node });
 }
 
 function refusalBanner({ entry }) {

@@ -1,74 +1,74 @@
-// Gets a token that the gateway takes: from the link that the CLI opens, from this tab, or from the user.
+// Gets a token that the gateway takes: from a link, from this tab, from the user or through the provider.
 
-import { persist } from "../api/repeat.js";
+import { flush } from "../api/outbox.js";
+import { pause, persist } from "../api/repeat.js";
 import { call, connection } from "../api/rpc.js";
-import { setCaller, token } from "../api/session.js";
-import { field, form } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
+import { setCaller, token, wantedProject } from "../api/session.js";
+import { loadProjects } from "./projects.js";
+import { restart } from "./saving.js";
+import { askToSignIn, forgetProviderSession, problemText, trustProviderSession } from "./sign-in-form.js";
+
+const PATIENCE_SECONDS = 5;
 
 /** Returns the caller's `Token`, asking for one in `main` if need be. */
 export async function signIn(main) {
-  takeTokenFromLink();
   // A new link opened in this tab changes only the hash.
   addEventListener("hashchange", (event) => {
-    if (!takeTokenFromLink()) return;
+    if (!isSignInLink(linkFields())) return;
     event.stopImmediatePropagation();
-    location.reload();
+    restart();
   });
   let caller;
+  let problem = followLink();
   try {
-    caller = token.get() && (await persist(getCaller, AbortSignal.timeout(5000)));
+    caller = token.get() && (await persist(getCaller, AbortSignal.timeout(PATIENCE_SECONDS * 1000)));
   } catch (error) {
-    if (error.code === "unauthenticated") token.forget();
-    caller = await askForToken(
-      main,
-      error.code === "unauthenticated" ? error.message : "The server cannot be reached.",
-    );
+    const refused = ["unauthenticated", "permission_denied"].includes(error.code);
+    if (refused) token.forget();
+    problem = refused ? problemText(error.code) : "The server cannot be reached.";
   }
-  caller ||= await askForToken(main);
+  caller ||= await askToSignIn(main, problem, (secret) => {
+    token.set(secret);
+    return getCaller();
+  });
   setCaller(caller);
-  connection.addEventListener("refused", () => location.reload(), { once: true });
+  if (caller.signIn) trustProviderSession();
+  connection.addEventListener("refused", restart, { once: true });
+  await persist(loadProjects, new AbortController().signal);
   return caller;
 }
 
-export function signOut() {
+/** Labels that cannot be saved first stay in the browser for their holder. */
+export async function signOut() {
+  await Promise.race([flush(), pause(PATIENCE_SECONDS)]);
   token.forget();
-  location.reload();
+  wantedProject.forget();
+  forgetProviderSession();
+  await call("TokenService/SignOut", {}, { seconds: PATIENCE_SECONDS }).catch(() => {});
+  restart();
 }
 
-const getCaller = () => call("TokenService/GetCaller");
+/** In the tab's project or, if the token may not enter that, in its own. */
+async function getCaller() {
+  try {
+    return await call("TokenService/GetCaller");
+  } catch (error) {
+    if (error.code !== "permission_denied" || !wantedProject.get()) throw error;
+    wantedProject.forget();
+    return getCaller();
+  }
+}
 
-function takeTokenFromLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has("token")) return false;
-  token.set(link.get("token"));
+const linkFields = () => new URLSearchParams(location.hash.slice(1));
+const isSignInLink = (link) => link.has("token") || link.has("problem");
+
+/** Takes the token out of the address. Returns the problem that a trip to the provider ended in, if any. */
+function followLink() {
+  const link = linkFields();
+  if (!isSignInLink(link)) return null;
+  if (link.has("token")) token.set(link.get("token"));
+  if (/^[a-z0-9/-]+$/.test(link.get("project") ?? "")) wantedProject.set(link.get("project"));
   history.replaceState(null, "", `/#/${(link.get("next") ?? "").replace(/^\/?#?\/?/, "")}`);
-  return true;
-}
-
-function askForToken(main, problem) {
-  return new Promise((resolve) => {
-    const secret = h("input", {
-      type: "password",
-      required: true,
-      autocomplete: "off",
-      pattern: "\\s*[!-~]+\\s*",
-    });
-    const action = async () => {
-      token.set(secret.value.trim());
-      resolve(await getCaller());
-    };
-    const hint =
-      "Whoever runs this server can make you one. On your own computer, open the link that pattern-examiner printed.";
-    fill(
-      main,
-      h(
-        "section.panel.stack.narrow",
-        h("h1", "Sign in"),
-        problem && h("p.notice", problem),
-        form({ submit: "Sign in", action }, field("Token", secret, hint)),
-      ),
-    );
-    secret.focus();
-  });
+  if (["no-project", "unnamed"].includes(link.get("problem"))) forgetProviderSession();
+  return link.has("problem") && problemText(link.get("problem"));
 }

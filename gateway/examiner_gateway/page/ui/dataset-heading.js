@@ -3,7 +3,7 @@
 import { idOf } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { h } from "./dom.js";
-import { matches, plural } from "./format.js";
+import { matches, moment, plural } from "./format.js";
 import { heading } from "./layout.js";
 
 const VIEWS = [
@@ -23,12 +23,29 @@ export const datasetLink = (name, ...parts) =>
 export const datasetSize = (dataset) =>
   `${matches(dataset.matchCount)} in ${plural(dataset.documentCount, "note")}`;
 
+/** When the retention period ends it. Nothing if there is none. */
+export const datasetExpiry = ({ expireTime }) => expireTime && `Will be deleted on ${moment(expireTime)}`;
+
+/** By its name, a title for each dataset of the `rules` that tells it from the others. */
+export function datasetTitles(rules) {
+  const titled = (rule) =>
+    rule.versions.flatMap(({ number, datasets }) =>
+      datasets.map(({ name, title }) => [name, `${rule.title}, version ${number}, ${title}`]),
+    );
+  return new Map(rules.flatMap(titled));
+}
+
 export function datasetHeading(dataset, current) {
   const offered = ({ needs, has }) => (!needs || may(needs)) && (!has || dataset[has]);
   const links = VIEWS.filter(offered).map(({ title, path }) =>
     h("a", { href: datasetLink(dataset.name, path), "aria-current": path === current && "page" }, title),
   );
-  const about = [`Version ${dataset.version.number}`, dataset.title, datasetSize(dataset)];
+  const about = [
+    `Version ${dataset.version.number}`,
+    dataset.title,
+    datasetSize(dataset),
+    datasetExpiry(dataset),
+  ];
   return heading(
     dataset.rule,
     about.filter(Boolean).join(" · "),

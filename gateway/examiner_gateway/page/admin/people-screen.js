@@ -1,26 +1,32 @@
-// People: an admin invites reviewers, and lists and revokes tokens.
+// People: an admin invites reviewers, and lists and revokes tokens and sign-ins.
 
 import { call, listAll } from "../api/rpc.js";
 import { button, field, form, select, textInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { day } from "../ui/format.js";
-import { heading, panel, table } from "../ui/layout.js";
-
-const ROLES = {
-  ROLE_REVIEWER: "Reviewer: reads and labels",
-  ROLE_ENGINEER: "Engineer: also imports and clusters",
-  ROLE_ADMIN: "Admin: also invites people",
-  ROLE_SERVICE: "Pipeline: imports and checks, never labels",
-};
+import { day, moment } from "../ui/format.js";
+import { panel, table } from "../ui/layout.js";
+import { adminHeading } from "./heading.js";
+import { ROLES } from "./roles.js";
 
 export async function peopleScreen(_, signal) {
-  const [list, invitation] = [h("div"), h("div")];
+  const [list, signedIn, invitation] = [h("div"), h("div"), h("div")];
   const holder = textInput({ required: true, maxlength: 100 });
   const role = select(Object.entries(ROLES));
 
   async function refresh() {
-    const tokens = await listAll("TokenService/ListTokens", "tokens", {}, { signal });
-    fill(list, tokens.length > 0 ? tokenTable(tokens, revoke) : h("p.muted", "Nobody has been invited yet."));
+    const all = await listAll("TokenService/ListTokens", "tokens", {}, { signal });
+    const tokens = all.filter(({ signIn }) => !signIn);
+    const signIns = all.filter((token) => token.signIn && !expired(token));
+    fill(
+      list,
+      tokens.length > 0 ? tokenTable("Tokens", tokens, revoke) : h("p.muted", "Nobody has been invited yet."),
+    );
+    const about = ["Their roles come from the project's ", h("a", { href: "#/project" }, "groups"), "."];
+    fill(
+      signedIn,
+      signIns.length > 0 &&
+        panel("Signed in with a work account", h("p.muted", about), tokenTable("Sign-ins", signIns, revoke)),
+    );
   }
 
   async function invite() {
@@ -32,8 +38,11 @@ export async function peopleScreen(_, signal) {
     await refresh();
   }
 
-  async function revoke({ name, holder }) {
-    if (!confirm(`Revoke this token of ${holder}? It stops working at once. Their labels stay.`)) return;
+  async function revoke({ name, holder, signIn }) {
+    const question = signIn
+      ? `End this sign-in of ${holder}, in every project? They can sign in again while their group has a role.`
+      : `Revoke this token of ${holder}? It stops working at once. Their labels stay.`;
+    if (!confirm(question)) return;
     await call("TokenService/DeleteToken", { name }, { signal });
     fill(invitation);
     await refresh();
@@ -41,10 +50,10 @@ export async function peopleScreen(_, signal) {
 
   await refresh();
   return [
-    heading("People", "Several people can label one audit at once. Each needs a link of their own."),
+    adminHeading("People", "Several people can label one audit at once, each under a name of their own."),
     h(
       "div.with-aside",
-      panel("Who has access", list),
+      h("div.stack", panel("Who has a token", list), signedIn),
       panel(
         "Invite someone",
         form(
@@ -58,20 +67,22 @@ export async function peopleScreen(_, signal) {
   ];
 }
 
-function tokenTable(tokens, revoke) {
-  const ends = ({ expireTime }) =>
-    new Date(expireTime) < Date.now() ? h("span.badge", "Expired") : day(expireTime);
+const expired = ({ expireTime }) => new Date(expireTime) < Date.now();
+
+function tokenTable(caption, tokens, revoke) {
+  const ends = (token) =>
+    expired(token) ? h("span.badge", "Expired") : (token.signIn ? moment : day)(token.expireTime);
   const columns = [
     { title: "Name", cell: ({ holder }) => holder },
     { title: "Role", cell: ({ role }) => ROLES[role] },
     { title: "Works until", cell: ends },
     {
       title: h("span.unseen", "Actions"),
-      cell: (token) => button("Revoke", () => revoke(token)),
+      cell: (token) => button(token.signIn ? "End" : "Revoke", () => revoke(token)),
       numeric: true,
     },
   ];
-  return table("Tokens", columns, tokens);
+  return table(caption, columns, tokens);
 }
 
 function invitationView({ holder, role, secret }) {

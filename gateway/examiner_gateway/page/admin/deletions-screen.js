@@ -1,0 +1,44 @@
+// Deletions: what has been deleted, and whether it is swept up.
+
+import { call } from "../api/rpc.js";
+import { watch } from "../audit/watch.js";
+import { fill, h } from "../ui/dom.js";
+import { count, moment } from "../ui/format.js";
+import { empty, table } from "../ui/layout.js";
+import { adminHeading } from "./heading.js";
+
+const SHOWN = 100;
+
+export async function deletionsScreen(_, signal) {
+  const load = () => call("DeletionService/ListDeletions", { pageSize: SHOWN }, { signal });
+  const list = h("div");
+  watch(await load(), load, (page) => fill(list, deletionList(page)), signal);
+  return [adminHeading("Deletions", "Newest first, those of the retention period too."), list];
+}
+
+function deletionList({ deletions, nextPageToken }) {
+  if (deletions.length === 0)
+    return empty("Nothing has been deleted", h("p", "Datasets, rules and notes are deleted on Rules."));
+  const state = ({ done, error }) =>
+    done ? h("span.badge.ok", "✓ Done") : [h("span.badge.busy", "Sweeping up"), h("small.hint", error)];
+  const columns = [
+    { title: "When", cell: ({ createTime }) => moment(createTime) },
+    { title: "Who", cell: ({ requester }) => requester },
+    { title: "From", cell: source },
+    { title: "Notes", cell: ({ documentCount }) => count(documentCount), numeric: true },
+    { title: "Labelled matches", cell: ({ labelCount }) => count(labelCount), numeric: true },
+    { title: "State", cell: state },
+  ];
+  return h(
+    "section.panel.stack",
+    table("Deletions", columns, deletions),
+    nextPageToken && h("small.hint", `These are the latest ${SHOWN}. The access log has every deletion.`),
+  );
+}
+
+/** The datasets or, without any, whatever else was deleted. */
+function source({ affected, target }) {
+  const datasets = affected.filter(({ name }) => name.startsWith("datasets/"));
+  const things = datasets.length > 0 ? datasets : affected;
+  return things.length > 0 ? things.map(({ name, title }) => h("p", { title: name }, title || name)) : target;
+}

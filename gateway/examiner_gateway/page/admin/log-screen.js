@@ -1,0 +1,120 @@
+// Access log: who read, exported, labelled, changed or deleted what.
+
+import { call, listAll } from "../api/rpc.js";
+import { button, field, form, select, textInput } from "../ui/controls.js";
+import { datasetTitles } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+import { plural, words } from "../ui/format.js";
+import { folded, successive, table } from "../ui/layout.js";
+import { adminHeading } from "./heading.js";
+
+const PAGE = 50;
+const ACTIONS = {
+  ACTION_READ: "Read",
+  ACTION_EXPORT: "Export",
+  ACTION_LABEL: "Label",
+  ACTION_CHANGE: "Change",
+  ACTION_DELETE: "Delete",
+  ACTION_GRANT: "Access",
+};
+
+export async function logScreen(_, signal) {
+  const titles = datasetTitles(await listAll("RuleService/ListRules", "rules", {}, { signal }));
+  const inputs = {
+    holder: textInput(),
+    action: select([["ACTION_UNSPECIFIED", "Anything"], ...Object.entries(ACTIONS)]),
+    resource: textInput({ placeholder: "datasets/…" }),
+    documentId: textInput(),
+  };
+  const [from, to] = [0, 1].map(() => h("input", { type: "date", min: "2000-01-01", max: "9000-01-01" }));
+  const [found, status] = [h("div.log"), h("span.muted.grows", { role: "status" })];
+  const nextPage = successive(signal);
+  // `tokens` has one for each page up to the one in view, and then the next page's.
+  let filter, tokens;
+
+  async function show(place) {
+    const request = { ...filter, pageSize: PAGE, pageToken: tokens[place] };
+    const page = await call("AccessLogService/ListAccessEvents", request, { signal: nextPage() });
+    const { events, nextPageToken } = page;
+    tokens = [...tokens.slice(0, place + 1), nextPageToken];
+    [newer.disabled, older.disabled] = [place === 0, !nextPageToken];
+    fill(found, events.length > 0 && eventTable(events, titles, narrow));
+    const range = `Events ${place * PAGE + 1} to ${place * PAGE + events.length}, newest first.`;
+    fill(status, events.length > 0 ? range : "No events were found.");
+  }
+
+  function search() {
+    const typed = Object.entries(inputs).map(([key, input]) => [key, input.value.trim()]);
+    filter = { ...Object.fromEntries(typed), startTime: midnight(from, 0), endTime: midnight(to, 1) };
+    tokens = [""];
+    return show(0);
+  }
+
+  function narrow(resource) {
+    inputs.resource.value = resource;
+    return search();
+  }
+
+  const newer = button("Newer", () => show(Math.max(0, tokens.length - 3)));
+  const older = button("Older", () => show(tokens.length - 1));
+  await search();
+  return [
+    adminHeading(
+      "Access log",
+      "Who read, exported, labelled, changed or deleted what. It holds no note text.",
+    ),
+    h(
+      "section.panel.stack",
+      form(
+        { submit: "Filter", action: search, inline: true },
+        field("Who", inputs.holder),
+        field("Did", inputs.action),
+        field("About", inputs.resource),
+        field("Note id", inputs.documentId),
+        field("From", from),
+        field("Through", to),
+      ),
+      h("div.row", status, newer, older),
+      found,
+    ),
+  ];
+}
+
+/** The start of the day so many `days` after the chosen one, by the reader's clock. */
+function midnight({ value }, days) {
+  if (!value) return undefined;
+  const time = new Date(`${value}T00:00`);
+  time.setDate(time.getDate() + days);
+  return time.toISOString();
+}
+
+function eventTable(events, titles, narrow) {
+  function about({ resource }) {
+    const [whole, part] = [resource.split("/").slice(0, 2).join("/"), resource.split("/").slice(2)];
+    const hint = { title: `Show only events about ${whole}` };
+    return (
+      resource && [
+        button(titles.get(whole) ?? whole, () => narrow(whole), ".link", hint),
+        h("small.hint", part.join("/")),
+      ]
+    );
+  }
+  const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+  const did = ({ action, method, refusal, requestId }) =>
+    h(
+      "div.row",
+      ACTIONS[action],
+      h("span.muted", { title: requestId && `Request ${requestId}` }, method),
+      refusal && h("span.badge.nok", `✕ ${words(refusal.toLowerCase())}`),
+    );
+  const notes = ({ documentIds: ids }) =>
+    ids.length > 1 ? folded(plural(ids.length, "note"), () => ids.join(", ")) : ids;
+  const columns = [
+    { title: "When", cell: ({ time }) => when(time) },
+    { title: "Who", cell: ({ holder, token }) => h("span", { title: token }, holder) },
+    { title: "Did", cell: did },
+    { title: "About", cell: about },
+    { title: "Notes", cell: notes },
+  ];
+  return table("Events", columns, events);
+}

@@ -1,0 +1,96 @@
+// Project: its title, the groups that may enter it, and new projects.
+
+import { call } from "../api/rpc.js";
+import { currentProject, may, ownsInstallation } from "../api/session.js";
+import { enterProject, loadProjects } from "../shell/projects.js";
+import { button, field, form, select, textInput } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { panel } from "../ui/layout.js";
+import { adminHeading } from "./heading.js";
+import { ROLES } from "./roles.js";
+
+export async function projectScreen() {
+  if (!may("administer")) throw new Error("Only an admin can change the project.");
+  await loadProjects();
+  const project = currentProject();
+  return [
+    adminHeading("Project", "A project keeps a team's rules, notes and labels apart from all others."),
+    h(
+      "div.with-aside",
+      panel("This project", settingsForm(project)),
+      ownsInstallation() && panel("New project", newProjectForm()),
+    ),
+  ];
+}
+
+function settingsForm({ name, title, groups }) {
+  const titleInput = textInput({ required: true, maxlength: 100, value: title });
+  const [list, status] = [h("ul.plain.stack.tight"), h("p.muted", { role: "status" })];
+
+  function addGroup(group = "", role) {
+    const input = textInput({ required: true, maxlength: 300, value: group, "aria-label": "Group" });
+    const remove = () => {
+      row.remove();
+      fill(status);
+    };
+    const row = h(
+      "li.row.group",
+      input,
+      select(Object.entries(ROLES), role, { "aria-label": "Role" }),
+      button("Remove", remove, ".quiet"),
+    );
+    list.append(row);
+    return input;
+  }
+
+  async function action() {
+    const given = new Map();
+    for (const { children } of list.children) {
+      const group = children[0].value.trim();
+      if (given.has(group)) throw new Error(`The group “${group}” is listed twice. Keep one.`);
+      given.set(group, children[1].value);
+    }
+    const project = { name, title: titleInput.value, groups: Object.fromEntries(given) };
+    await call("ProjectService/UpdateProject", { project, updateMask: "title,groups" });
+    await loadProjects();
+    fill(status, "✓ Saved.");
+  }
+
+  for (const group of Object.keys(groups).sort()) addGroup(group, groups[group]);
+  const node = form(
+    { submit: "Save", action },
+    field("Title", titleInput, `Pipelines know the project as ${name}.`),
+    h(
+      "fieldset.stack.tight",
+      h("legend", "Groups"),
+      h(
+        "small.hint",
+        "For people who sign in with their work account. Spell a group exactly as the sign-in service does. " +
+          "A change takes effect at once, for you too. Someone in several groups has the strongest of their roles.",
+      ),
+      list,
+      h(
+        "div",
+        button("Add a group", () => addGroup().focus()),
+      ),
+    ),
+  );
+  node.addEventListener("input", () => fill(status));
+  return [node, status];
+}
+
+function newProjectForm() {
+  const [title, id] = [
+    textInput({ required: true, maxlength: 100 }),
+    textInput({ required: true, maxlength: 40 }),
+  ];
+  async function action() {
+    const request = { project: { title: title.value }, projectId: id.value.trim() };
+    enterProject((await call("ProjectService/CreateProject", request)).name);
+  }
+  return form(
+    { submit: "Make the project", action, primary: false },
+    field("Title", title),
+    field("Id", id, "Lower-case letters, digits and hyphens, such as cardiology. It cannot be changed."),
+  );
+}

@@ -1,0 +1,8 @@
+// What each role allows, in a few words.
+
+export const ROLES = {
+  ROLE_REVIEWER: "Reviewer: reads and labels",
+  ROLE_ENGINEER: "Engineer: also imports, clusters and deletes",
+  ROLE_ADMIN: "Admin: also gives access",
+  ROLE_SERVICE: "Pipeline: imports and checks, never labels",
+};

@@ -1,0 +1,130 @@
+// Deleting: a dry run, a deliberate confirmation, and then the sweep's progress.
+
+import { pause, persist } from "../api/repeat.js";
+import { call, newId } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { go } from "../shell/router.js";
+import { button, field, form, select, textArea, tickBox } from "../ui/controls.js";
+import { datasetTitles } from "../ui/dataset-heading.js";
+import { elementId, fill, h } from "../ui/dom.js";
+import { planView, sameReach } from "./plan.js";
+
+/** A button, for those who may delete. `request` has a `target`, and perhaps `documentIds`. */
+export const deleteButton = (text, request) =>
+  may("manage") && button(`${text}…`, () => review(openDialog(text), request), ".link");
+
+/** A button that asks for the ids of notes, in one of the `rules`' datasets or in any. */
+export function deleteNotesButton(rules) {
+  function ask() {
+    const dialog = openDialog("Delete notes");
+    const ids = textArea("", { required: true });
+    const target = select([["", "Anywhere in this project"], ...datasetTitles(rules)]);
+    async function action() {
+      const documentIds = ids.value
+        .split("\n")
+        .map((id) => id.trim())
+        .filter(Boolean);
+      // Without any, the request would mean the whole dataset.
+      if (documentIds.length === 0) throw new Error("Give the id of at least one note.");
+      const request = { target: target.value, documentIds };
+      confirmation(dialog, request, await dryRun(request, dialog));
+    }
+    dialog.show(
+      form(
+        { submit: "See what would go", action },
+        field("Note ids", ids, "One on each line, as in the imported file."),
+        field("Where", target, "A note also goes from every other dataset that has its id and its text."),
+      ),
+    );
+    ids.focus();
+  }
+  return may("manage") && button("Delete notes…", ask);
+}
+
+/** `{show(content), title, close, signal}`. It lies outside the screen, which is drawn afresh behind it. */
+function openDialog(heading) {
+  const controller = new AbortController();
+  const [title, body] = [h("h2.grows", { id: elementId(), tabindex: -1 }, heading), h("div.stack")];
+  const close = button("Cancel", () => node.close());
+  const node = h("dialog.panel", { "aria-labelledby": title.id }, h("div.row", title, close), body);
+  node.addEventListener("close", () => {
+    controller.abort();
+    node.remove();
+  });
+  document.body.append(node);
+  node.showModal();
+  function show(...content) {
+    fill(body, content);
+    title.focus();
+  }
+  return { show, title, close, signal: controller.signal };
+}
+
+const dryRun = (request, { signal }) =>
+  call("DeletionService/CreateDeletion", { ...request, validateOnly: true }, { signal });
+
+async function review(dialog, request) {
+  dialog.show(h("p.loading", "Finding what would go…"));
+  try {
+    confirmation(dialog, request, await dryRun(request, dialog));
+  } catch (error) {
+    dialog.show(h("p.problem", { role: "alert" }, error.message));
+  }
+}
+
+function confirmation(dialog, request, plan, changed = false) {
+  const [requestId, force] = [newId(), plan.dependents.length > 0];
+  // After an answer that got lost, the data may be gone already, and only the same request can tell.
+  let unanswered = false;
+
+  async function action() {
+    const latest = unanswered ? plan : await dryRun(request, dialog);
+    if (!sameReach(plan, latest)) return confirmation(dialog, request, latest, true);
+    let deletion;
+    fill(dialog.close, "Close");
+    try {
+      deletion = await call("DeletionService/CreateDeletion", { ...request, force, requestId });
+    } catch (error) {
+      unanswered = error.passing;
+      throw error;
+    }
+    go();
+    await sweep(dialog, deletion);
+  }
+
+  const understood = `I understand that this cannot be undone${force ? ", and that what depends on it goes too" : ""}.`;
+  const confirm = form({ submit: "Delete for good", action }, tickBox(understood, { required: true }));
+  confirm.classList.add("grave");
+  dialog.show(
+    changed
+      ? h(
+          "p.problem",
+          { role: "alert" },
+          "Nothing was deleted, because this list has changed. Read it again.",
+        )
+      : h("p.muted", "Nothing has been deleted yet."),
+    request.documentIds && h("p.ids", "Note ids: ", h("strong", request.documentIds.join(", "))),
+    planView(plan, Boolean(request.documentIds)),
+    confirm,
+  );
+}
+
+async function sweep({ show, title, signal }, { name }) {
+  const problem = h("p.problem", { role: "alert" });
+  fill(title, "Deleting");
+  show(
+    h("p", "Nobody can open it any more. Its files are being swept up, which goes on if you close this."),
+    h("progress", { "aria-label": "Progress" }),
+    problem,
+  );
+  for (;;) {
+    const get = () => call("DeletionService/GetDeletion", { name }, { signal });
+    const { done, error } = await persist(get, signal);
+    if (done) break;
+    const text = error && `${error} This is tried again until it works.`;
+    if (problem.textContent !== text) fill(problem, text);
+    await pause(0.5);
+  }
+  fill(title, "✓ Deleted");
+  show(h("p", "It is gone from this server. Backups and files that people have downloaded still hold it."));
+}

@@ -1,0 +1,61 @@
+// A deletion's dry run, in plain words.
+
+import { h } from "../ui/dom.js";
+import { plural } from "../ui/format.js";
+
+/** `ofNotes` says that single notes go, and not whole datasets. */
+export function planView(plan, ofNotes) {
+  const { dependents, keepers, modelCount } = plan;
+  const datasets = plan.affected.filter(({ name }) => name.startsWith("datasets/"));
+  const goes = [
+    ...(ofNotes ? notesThatGo(plan) : datasetsThatGo(plan)),
+    modelCount > 0 && `${plural(modelCount, "model")} trained on the text.`,
+  ];
+  return [
+    part(ofNotes ? "Deleted from" : "What goes", "", titles(datasets)),
+    part(ofNotes ? "What goes" : "With it", "", goes.filter(Boolean)),
+    part("This depends on it, and goes too", ".nok", titles(dependents)),
+    part("The notes stay, because these datasets have them too", ".unsure", titles(keepers)),
+    ofNotes &&
+      h(
+        "p.muted",
+        "The matches stay as blanks, so that audits keep their draws. " +
+          "One that has no answer yet counts as unsure, which can lower the estimate.",
+      ),
+  ];
+}
+
+const notesThatGo = ({ documentCount, labelCount }) => [
+  `The text of ${plural(documentCount, "note")}, with the values and metadata of the matches there.`,
+  labelCount > 0 && `The comments on ${labelled(labelCount)}. The answers stay.`,
+  "The clusters, features and exports of each dataset above. You can cluster again afterwards.",
+];
+
+const datasetsThatGo = ({ documentCount, labelCount }) => [
+  labelCount > 0 ? h("strong", `The labels of ${labelled(labelCount)}.`) : "No labels: there are none.",
+  documentCount > 0 && `The text of ${plural(documentCount, "note")}.`,
+  "All matches, audits, clusters and exports. A version or a rule goes with its last dataset.",
+];
+
+const labelled = (number) => plural(number, "labelled match", "labelled matches");
+const titles = (things) => things.map(({ title }) => title);
+
+const part = (title, tone, lines) =>
+  lines.length > 0 &&
+  h(
+    `div.consequence${tone}`,
+    h("h3", title),
+    h(
+      "ul",
+      { "aria-label": title },
+      lines.map((line) => h("li", line)),
+    ),
+  );
+
+/** Whether two dry runs reach the same things. Counts of labels move all the time, and are left out. */
+export function sameReach(...plans) {
+  const [a, b] = plans.map(({ affected, dependents, keepers }) =>
+    [affected, dependents, keepers].map((things) => things.map(({ name }) => name).sort()).join(";"),
+  );
+  return a === b;
+}

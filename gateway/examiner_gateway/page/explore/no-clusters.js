@@ -1,0 +1,21 @@
+// A dataset without clusters: it never had any, or they went with a deleted note.
+
+import { call, newId } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { go } from "../shell/router.js";
+import { button } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+export function findClustersButton({ name }, classes) {
+  async function start() {
+    await call("ClusteringService/CreateClustering", { parent: name, requestId: newId() });
+    go();
+  }
+  return may("manage") ? button("Find clusters", start, classes) : "An engineer can start the clustering.";
+}
+
+/** Nothing if it has clusters or is getting them. A batch that was only checked needs none. */
+export function noClustersLine(dataset, look = ".notice") {
+  if (dataset.clustering || dataset.operation || (dataset.check && !dataset.audit)) return null;
+  return h(`p.no-clusters${look}`, "These matches have no clusters. ", findClustersButton(dataset, ".link"));
+}

@@ -1,0 +1,59 @@
+// The tab's project: its title in the masthead, and the ways into another.
+
+import { call, listAll } from "../api/rpc.js";
+import { currentProject, projects, setProjects, wantedProject } from "../api/session.js";
+import { button, select } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { empty } from "../ui/layout.js";
+import { restart } from "./saving.js";
+
+// By a route's parameter: its collection, and a call that finds it and shows no note.
+const LOOKUPS = {
+  dataset: ["datasets", "RuleService/GetDataset"],
+  comparison: ["comparisons", "ComparisonService/GetComparison"],
+  experiment: ["experiments", "ExperimentService/GetExperiment"],
+  model: ["models", "ModelService/GetModel"],
+};
+
+export async function loadProjects() {
+  setProjects(await listAll("ProjectService/ListProjects", "projects"));
+  const { name, title } = currentProject();
+  const options = projects().map((project) => [project.name, project.title]);
+  const onchange = ({ target }) => enterProject(target.value, "#/");
+  fill(
+    document.getElementById("project"),
+    options.length > 1
+      ? select(options, name, { "aria-label": "Project", autocomplete: "off", onchange })
+      : h("span", { title: `Project: ${title}` }, title),
+  );
+}
+
+export function enterProject(name, hash = location.hash) {
+  wantedProject.set(name);
+  history.replaceState(null, "", hash);
+  restart();
+}
+
+/** What to show when the thing that a route's `parameters` name is not in this project. Nothing if it is. */
+export async function missingView(parameters, signal) {
+  const kind = Object.keys(LOOKUPS).find((key) => parameters[key]);
+  if (!kind) return null;
+  const [collection, method] = LOOKUPS[kind];
+  const request = { name: `${collection}/${parameters[kind]}` };
+  const look = (project) => call(method, request, { signal, project: project.name }).then(() => project);
+  const home = await Promise.any(projects().map(look)).catch(({ errors }) =>
+    errors.every(({ code }) => code === "not_found") ? null : currentProject(),
+  );
+  if (home === currentProject()) return null;
+  if (!home)
+    return empty(
+      `This ${kind} is not here`,
+      h("p", "It has been deleted, or it lies in a project that you may not enter."),
+      h("a", { href: "#/" }, "Go to the rules"),
+    );
+  return empty(
+    `This ${kind} is in another project`,
+    h("p", `It lies in “${home.title}”, and this tab is in “${currentProject().title}”.`),
+    button(`Switch to ${home.title}`, () => enterProject(home.name), ".primary"),
+  );
+}

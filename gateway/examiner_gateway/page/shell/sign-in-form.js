@@ -1,0 +1,89 @@
+// The screen that asks for a token, or offers the hospital's own sign-in.
+
+import { storedCount } from "../api/outbox.js";
+import { persist } from "../api/repeat.js";
+import { RpcError } from "../api/rpc.js";
+import { field, form } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { plural } from "../ui/format.js";
+
+const NO_PROJECT =
+  "None of your account's groups gives you a project here. Ask a project's admin for access.";
+
+// The gateway sends only the key, so that no link can put words of its own on this screen.
+const PROBLEMS = new Map([
+  ["unauthenticated", "Your sign-in has ended, or the token is wrong, revoked or expired."],
+  ["permission_denied", NO_PROJECT],
+  ["no-project", NO_PROJECT],
+  ["cancelled", "The sign-in was cancelled, or the sign-in service did not let you through."],
+  ["stale", "That sign-in took too long, or was not begun in this browser. Allow cookies, and try again."],
+  ["unreachable", "The sign-in service cannot be reached. Try again in a while."],
+  ["busy", "The server could not store your sign-in just now. Try again."],
+  ["unnamed", "The sign-in service gave no name to sign your labels with. Tell whoever runs this server."],
+  ["failed", "The sign-in did not work. If that happens again, tell whoever runs this server."],
+]);
+
+export const problemText = (key) => PROBLEMS.get(key) ?? PROBLEMS.get("failed");
+
+// On a shared computer, the provider would otherwise let the next person in as the last one.
+const ASK_AGAIN = "pattern-examiner.ask-again";
+export const forgetProviderSession = () => localStorage.setItem(ASK_AGAIN, "true");
+export const trustProviderSession = () => localStorage.removeItem(ASK_AGAIN);
+
+/** Returns what `tryToken` gives for the first secret that it takes. The provider's way leaves the page. */
+export async function askToSignIn(main, problem, tryToken) {
+  fill(main, h("p.loading", problem || "Loading…"));
+  const { start } = await persist(getOffer, new AbortController().signal);
+  const kept = storedCount();
+  return new Promise((resolve) => {
+    const secret = h("input", {
+      type: "password",
+      required: true,
+      autocomplete: "off",
+      pattern: "\\s*[!-~]+\\s*",
+    });
+    const action = async () => resolve(await tryToken(secret.value.trim()));
+    const hint = start
+      ? "If an admin has given you one."
+      : "Whoever runs this server can make you one. On your own computer, open the link that pattern-examiner printed.";
+    const offer = start && providerLink(start);
+    fill(
+      main,
+      h(
+        "section.panel.stack.narrow",
+        h("h1", "Sign in"),
+        problem && h("p.notice", { role: "alert" }, problem),
+        kept > 0 &&
+          h(
+            "p.notice",
+            `This browser keeps ${plural(kept, "unsaved label")}. Sign in under the same name, and nothing is lost.`,
+          ),
+        offer && [offer, h("p.or", "or")],
+        form(
+          { submit: start ? "Use the token" : "Sign in", action, primary: !start },
+          field("Token", secret, hint),
+        ),
+      ),
+    );
+    (offer || secret).focus();
+  });
+}
+
+async function getOffer() {
+  try {
+    return await (await fetch("/sign-in")).json();
+  } catch {
+    throw new RpcError("unavailable", "The server cannot be reached.");
+  }
+}
+
+function providerLink(start) {
+  const link = h("a.button.primary.wide", "Sign in with your work account");
+  function aim() {
+    const again = localStorage.getItem(ASK_AGAIN) && { again: 1 };
+    link.href = `${start}?${new URLSearchParams({ next: location.hash.slice(1), ...again })}`;
+  }
+  aim();
+  link.addEventListener("click", aim);
+  return link;
+}
