@@ -88,6 +88,7 @@ def test_a_preview_offers_the_labels_and_stores_nothing(server, client):
     assert client.dataset(draft.commit(label="Dose")).match_count == 2
 
 
+@pytest.mark.on_every_store
 def test_bad_rows_are_refused_or_listed_and_reported(client):
     draft = Draft(client, {"m.csv": TABLE})
     refused = draft.preview()
@@ -102,6 +103,7 @@ def test_bad_rows_are_refused_or_listed_and_reported(client):
     assert ">1</span>. They could not be read" in report_of(client, dataset.name)
 
 
+@pytest.mark.on_every_store
 @pytest.mark.parametrize("read_by", ["gateway", "client"])
 def test_answers_become_labels_once_and_are_no_draws(client, tmp_path, read_by):
     rule, path = new_rule(), tmp_path / "m.csv"
@@ -132,6 +134,7 @@ def test_a_service_may_not_import_labels(server, refused):
         Draft(service, {"m.csv": TABLE}).commit(skip=True, answers="ok")
 
 
+@pytest.mark.on_every_store
 def test_the_report_says_that_the_regex_ran_in_unicode(client):
     draft = Draft(client, {"n.txt": "5\u2009mg, 10 mg, 20\u2009mg"})
     [warning] = draft.preview(pattern=r"\d+\s?mg").warnings

@@ -1,8 +1,8 @@
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
+import fsspec
 import pytest
+from sqlalchemy import NullPool, create_engine
 
 from pattern_examiner import Document, InputError, Match
 from pattern_examiner.client import chunks
@@ -20,9 +20,17 @@ pytestmark = pytest.mark.on_every_store
 
 def stored(server):
     """Everything that an import leaves behind."""
-    with closing(sqlite3.connect(server.home / "examiner.sqlite")) as database:
+    env = server.env
+    url = env.get("PATTERN_EXAMINER_DATABASE_URL", f"sqlite:///{server.home}/examiner.sqlite")
+    with create_engine(url, poolclass=NullPool).connect() as database:
         tables = ("documents", "matches", "datasets", "corpora", "rules", "versions")
-        counts = [database.execute(f"select count(*) from {table}").fetchone() for table in tables]
+        counts = [database.exec_driver_sql(f"select count(*) from {table}").scalar() for table in tables]
+    if bucket := env.get("PATTERN_EXAMINER_ARTIFACTS_URL"):
+        keys = {"key": env["AWS_ACCESS_KEY_ID"], "secret": env["AWS_SECRET_ACCESS_KEY"]}
+        files = fsspec.filesystem(
+            "s3", endpoint_url=env["AWS_ENDPOINT_URL"], use_listings_cache=False, **keys
+        )
+        return counts, sorted({"/".join(path.split("/")[1:3]) for path in files.find(bucket)})
     return counts, sorted((server.home / "artifacts").glob("*/*"))
 
 
