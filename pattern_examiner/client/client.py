@@ -223,10 +223,17 @@ class Client:
         progress: Progress = silent,
     ) -> list[clusterings_pb2.Cluster]:
         """Embed and cluster a dataset, or split a cluster, and wait for the clusters. The worst come first."""
+        operation = self.start_clustering(parent, method, embedding=embedding, seed=seed)
+        return self.clusters(self.wait(operation, progress).result)
+
+    def start_clustering(
+        self, parent: str, method: Method | None = None, *, embedding: EmbeddingSpec | None = None, seed: int = 0
+    ) -> str:
+        """Begin what `cluster` does, and return the operation's name. An audit can go on meanwhile."""
         request = clusterings_pb2.CreateClusteringRequest(
             parent=parent, method=method, embedding=embedding, seed=seed, request_id=uuid4().hex
         )
-        return self.clusters(self.wait(self.clusterings.CreateClustering(request).name, progress).result)
+        return self.clusterings.CreateClustering(request).name
 
     def clusters(self, clustering: str) -> list[clusterings_pb2.Cluster]:
         """A finished clustering's clusters, with what the labels say of them now."""

@@ -21,9 +21,8 @@ def test_the_demo_serves_the_page_and_stops_in_good_order(tmp_path):
     )
     demo.start()
     try:
-        link = eventually(
-            lambda: demo.check_alive() or re.search(r"The page: (\S+)\nPress", demo.log.read_text())
-        )[1]
+        eventually(lambda: demo.check_alive() or "Press Ctrl-C" in demo.log.read_text())
+        link = re.search(r"The page: (\S+)\nYou can label now", demo.log.read_text())[1]
         assert "<title>PatternExaminer" in httpx.get(link, trust_env=False).text
         [rule] = json.loads(run_cli("rules", "--json", env=env).stdout)  # a second process joins the first
     finally:

@@ -39,14 +39,13 @@ def examine(
     pattern: Pattern = None,
     seed: Seed = 0,
 ) -> None:
-    """Import matches, embed and cluster them, and open the page. Run it again to go on labelling."""
+    """Import matches, open the page, and embed and cluster them. Run it again to go on labelling."""
 
     def records(progress: Progress) -> Iterable[Document | Match]:
         return read_records(path, pattern, progress=progress, **reading.model_dump())
 
-    read_records(
-        path, pattern, **reading.model_dump()
-    )  # a wrong path or regex is refused before anything starts
+    # A wrong path or regex is refused before anything starts.
+    read_records(path, pattern, **reading.model_dump())
     title = path.resolve().name
     rule_options.rule = rule_options.rule or title.partition(".")[0] or title
     _examine(
@@ -112,20 +111,19 @@ def _examine(
         elif dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
         goal.audit_of(client, dataset)
-        try:
-            if dataset.clustering and not (embedding or method):
-                clusters = client.clusters(dataset.clustering)
-            else:
-                with progress_bar("Clustering") as progress:
-                    clusters = client.cluster(
-                        dataset.name, method, embedding=embedding, seed=seed, progress=progress
-                    )
-        except OperationError:
-            say(
-                "The matches are stored. `pattern-examiner start` opens them for labelling without clusters.",
-                err,
-            )
-            raise
-        show_clusters(clusters, most=10)
+        clustering, operation = dataset.clustering, ""
+        if not clustering or embedding or method:
+            operation = client.start_clustering(dataset.name, method, embedding=embedding, seed=seed)
         open_page(session, f"/{dataset.name}/label", page)
+        if operation:
+            say("You can label now. The draws are uniform until the matches are embedded.")
+            try:
+                with progress_bar("Clustering") as progress:
+                    clustering = client.wait(operation, progress).result
+            except OperationError as error:
+                if session.own:  # someone may be labelling already
+                    say(f"{error} Labelling goes on without clusters.", err)
+                    keep_serving(session)
+                raise
+        show_clusters(client.clusters(clustering), most=10)
         keep_serving(session)
