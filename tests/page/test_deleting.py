@@ -3,12 +3,14 @@
 from dataclasses import replace
 from uuid import uuid4
 
+from google.protobuf.json_format import MessageToDict
 from playwright.sync_api import expect
 
 from pattern_examiner.client import method
 from tests.examples import QUICK, new_rule, numbered, upload
 from tests.page.gateway import import_audited, labels_of, matches_of, rpc
 from tests.page.reviewer import all_saved, answer, press, rows
+from tests.processes import eventually
 
 
 def own_notes(count):
@@ -36,7 +38,7 @@ def test_a_rule_goes_only_as_its_dry_run_was_shown(page, visit, server):
     first = server.client.upload(notes, rule, title="<i>March</i>").name
     keeper = upload(server.client, notes, title="Kept").name
     server.client.label(f"{first}/matches/0", True)
-    visit("/", server.secret_for("Rule owner", "engineer"))
+    visit("/")
     page.get_by_role("region", name=rule).get_by_role("button", name="Delete this rule").click()
     dialog = page.get_by_role("dialog")
     going = dialog.get_by_role("list", name="What goes").get_by_role("listitem")
@@ -57,7 +59,7 @@ def test_a_rule_goes_only_as_its_dry_run_was_shown(page, visit, server):
     expect(page.get_by_role("heading", name="Rules")).to_be_visible()
     expect(page.get_by_role("region", name=rule)).to_have_count(0)
     assert [exists(server, one) for one in (first, second, keeper)] == [False, False, True]
-    visit("/deletions")
+    page.goto(f"{server.url}/#/deletions")
     expect(rows(page, "Deletions").filter(has_text=rule)).to_contain_text("✓ Done")
 
 
@@ -127,10 +129,13 @@ def test_after_a_note_is_deleted_the_screens_offer_to_cluster_again(page, visit,
     blanks = [one["index"] for one in matches_of(server, dataset) if one["context"]["match"] == "[deleted]"]
     assert blanks == [0, 3, 5]
     row = page.locator(".dataset").filter(has=page.locator(f"a[href='#/{dataset}/explore']"))
+    quick = {"embedding": MessageToDict(QUICK), "method": MessageToDict(method("kmeans", k=2))}
+    page.route(
+        "**/CreateClustering", lambda route: route.continue_(post_data=route.request.post_data_json | quick)
+    )
     row.get_by_role("button", name="Find clusters").click()
     expect(row).not_to_contain_text("no clusters")
-    server.client.wait(server.client.dataset(dataset).operation)
-    assert server.client.dataset(dataset).clustering not in ("", clustering)
+    assert eventually(lambda: server.client.dataset(dataset).clustering) != clustering
 
 
 def test_labels_of_a_deleted_dataset_hold_up_no_others(page, visit, server, tolerated):

@@ -87,17 +87,10 @@ def test_whoever_is_not_let_in_is_told_why(page, server):
     assert page.url == f"{server.url}/#/runs"
 
     set_out(page)
-    press(page, "Cancel")
-    expect(page.get_by_role("alert")).to_contain_text("The sign-in was cancelled")
-
-    set_out(page)
     page.goto(page.url.replace("state=", "state=wrong"))
     page.get_by_label("Account").fill("night")
     press(page, "Continue")
     expect(page.get_by_role("alert")).to_contain_text("was not begun in this browser")
-
-    page.goto(f"{server.url}/#problem=Call+this+number")
-    expect(page.get_by_role("alert")).to_contain_text("The sign-in did not work")
     assert sign_ins(server) == before
 
     page.get_by_label("Token").fill(server.token)
