@@ -1,4 +1,4 @@
-"""Every public RPC, as the proto has it, and a way to call any by both protocols."""
+"""Every RPC, as the proto has it, and a way to call any by both protocols."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,15 @@ def methods_of(*services):
 
 
 METHODS = methods_of(*(service.__name__ for service in PUBLIC))
+INTERNAL = {
+    "ClustererService": ["clusterer"],
+    "EmbedderService": ["embedder"],
+    "EstimatorService": ["estimator"],
+    "LeaseService": ["gateway"],
+    "ProbeService": ["embedder", "clusterer", "estimator"],
+    "QueueService": ["embedder", "clusterer"],
+}
+"""The other services, and who serves each."""
 
 
 class Answer(NamedTuple):

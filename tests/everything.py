@@ -1,15 +1,17 @@
 """One of every kind of resource, made of notes of which one holds a marker word; and the search for that word."""
 
 import gzip
+import time
 import zipfile
 from dataclasses import replace
 from io import BytesIO
 from uuid import uuid4
 
+import pytest
 from sqlalchemy import MetaData, create_engine, select
 
-from pattern_examiner import Document
-from pattern_examiner.client import Client, method
+from pattern_examiner import Document, InputError
+from pattern_examiner.client import Client, OperationError, method
 from pattern_examiner.demo import PATTERN, demo_notes
 from pattern_examiner.formats import find_matches
 from pattern_examiner.v1 import experiments_pb2, filters_pb2, fixes_pb2, models_pb2, projects_pb2, uploads_pb2
@@ -98,6 +100,36 @@ def make_everything(client, marker):
     return {name.partition("/")[0]: name for name in names}
 
 
+def fail_with(marker, gateway, client, dataset):
+    """Bad input to the gateway, a service and a job. Each tells its caller the marker, and must tell nobody else."""
+    assert marker in gateway.post("RuleService/GetMatch", {"wholeDocument": marker}).text
+
+    def begin(**content):
+        wanted = uploads_pb2.Upload(kind=uploads_pb2.UPLOAD_KIND_DATASET, rule=new_rule())
+        upload = client.uploads.CreateUpload(uploads_pb2.CreateUploadRequest(upload=wanted))
+        client.uploads.AppendChunk(uploads_pb2.AppendChunkRequest(name=upload.name, **content))
+        return upload
+
+    shifted = {"id": "1", "document_id": "note", "end": len(marker), "match": "120/80"}
+    with pytest.raises(InputError, match=marker):
+        begin(records={"documents": [{"id": "note", "text": marker}], "matches": [shifted]})
+
+    rows = f"text,start,end,match\nBP 120/80,3,9,120/80\n{marker} 120/80,0,{len(marker)},120/80\n"
+    upload = begin(file={"file_name": "matches.csv", "data": rows.encode()})
+    assert marker.encode() in client.uploads.DownloadBadRows(uploads_pb2.DownloadBadRowsRequest(upload=upload)).data
+    with pytest.raises(InputError, match=marker):
+        client.uploads.CommitUpload(uploads_pb2.CommitUploadRequest(name=upload.name, chunk_count=1))
+
+    [words] = client.models.ListModels(models_pb2.ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS")).models
+    with pytest.raises(InputError, match=marker):
+        client.models.FindNearestWords(models_pb2.FindNearestWordsRequest(model=words.name, word=f"un{marker}"))
+
+    grid = experiments_pb2.Experiment(grid=GRID.replace('"ok"', '"who"'), inputs=[{"dataset": dataset}])
+    operation = client.experiments.CreateExperiment(experiments_pb2.CreateExperimentRequest(experiment=grid))
+    with pytest.raises(OperationError, match=marker):
+        client.wait(operation.name)
+
+
 def tables_with(marker, database_url):
     engine, tables = create_engine(database_url), MetaData()
     with engine.connect() as connection:
@@ -123,3 +155,11 @@ def files_with(marker, files, folder):
         if any(marker.encode(encoding) in data for encoding in ("utf-8", "utf-32-le")):
             found.add(path)
     return found
+
+
+def assert_gone(traces, marker):
+    """Processes drop their own copies within seconds of a deletion being done."""
+    give_up = time.monotonic() + 30
+    while traces(marker) and time.monotonic() < give_up:
+        time.sleep(0.5)
+    assert traces(marker) == set()

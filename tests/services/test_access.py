@@ -13,18 +13,10 @@ from examiner_gateway.access.rules import RULES
 from pattern_examiner.client import Client
 from pattern_examiner.v1 import tokens_pb2 as pb
 from pattern_examiner.v1.access_log_pb2 import ACTION_DELETE, ACTION_LABEL
-from tests.calls import METHODS, by_grpc, call, methods_of
+from tests.calls import INTERNAL, METHODS, call, methods_of
 from tests.examples import numbered, upload
 from tests.processes import eventually
 
-INTERNAL = {
-    "ClustererService",
-    "EmbedderService",
-    "EstimatorService",
-    "LeaseService",
-    "ProbeService",
-    "QueueService",
-}
 REVIEWERS_MAY = (
     "Get",
     "List",
@@ -52,7 +44,7 @@ ADMINS_ONLY = {
 def test_every_rpc_in_the_proto_has_an_access_rule():
     sources = (Path(__file__).parents[2] / "proto").rglob("*.proto")
     services = {name for path in sources for name in re.findall(r"^service (\w+)", path.read_text(), re.M)}
-    public = {method.full_name for method in methods_of(*services - INTERNAL)}
+    public = {method.full_name for method in methods_of(*services - INTERNAL.keys())}
 
     assert public == {method.full_name for method in METHODS} == set(RULES) - {REFLECTION}
 
@@ -106,10 +98,9 @@ def test_a_reviewer_labels_under_their_own_name_and_a_pipeline_cannot_label(serv
             pipeline.label(match, True)
 
 
-def test_only_workers_take_leases(server):
-    for method in methods_of("LeaseService"):
-        assert by_grpc(server, method, {}, server.token).code == "PERMISSION_DENIED"
-        assert server.post(f"LeaseService/{method.name}", {}).status_code == 404
+def test_no_internal_rpc_is_offered_as_json(server):
+    for method in methods_of(*INTERNAL):
+        assert server.post(f"{method.containing_service.name}/{method.name}", {}).status_code == 404
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(server, client, refused):

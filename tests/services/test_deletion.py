@@ -1,4 +1,3 @@
-import time
 from io import BytesIO
 
 import fsspec
@@ -24,6 +23,7 @@ from pattern_examiner.v1.operations_pb2 import GetOperationRequest, ListJobsRequ
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest, ListRulesRequest
 from tests.everything import (
     MARKED,
+    assert_gone,
     files_with,
     make_everything,
     marked_records,
@@ -60,14 +60,6 @@ def traces(request, server, stores):
         return found | files_with(marker, fsspec.filesystem("file"), server.home.parent)
 
     return traces
-
-
-def assert_gone(traces, marker):
-    """Processes drop their own copies within seconds of a deletion being done."""
-    give_up = time.monotonic() + 30
-    while traces(marker) and time.monotonic() < give_up:
-        time.sleep(0.5)
-    assert traces(marker) == set()
 
 
 def matches_of(client, dataset):

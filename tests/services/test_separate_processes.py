@@ -1,39 +1,69 @@
-"""Each service and worker as its own process, on real Redis."""
+"""Each service and worker as its own process, on real Redis and S3."""
 
 import json
-from dataclasses import replace
+import re
+import sqlite3
+from base64 import b64decode
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 from uuid import uuid4
 
+import fsspec
 import psutil
 import pytest
 import redis
 
 from pattern_examiner.client import OperationError, method
 from pattern_examiner.client.channel import connect
+from pattern_examiner.demo import PATTERN
 from pattern_examiner.v1 import operations_pb2 as pb
 from pattern_examiner.v1.clusterer_pb2 import ComputeDistancesRequest
 from pattern_examiner.v1.clusterings_pb2 import CreateClusteringRequest
 from pattern_examiner.v1.common_pb2 import STATE_CANCELLED, STATE_QUEUED, STATE_RUNNING, Matrix
+from pattern_examiner.v1.deletions_pb2 import ListDeletionsRequest
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.estimator_pb2 import EstimateBernoulliRequest
 from pattern_examiner.v1.estimator_pb2_grpc import EstimatorServiceStub
 from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, EnqueueJobsRequest, FinishJobRequest
 from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub, QueueServiceStub
+from tests.calls import INTERNAL, METHODS, by_grpc, call, methods_of
+from tests.everything import MARKED, assert_gone, fail_with, files_with, make_everything, marked_records, new_marker, new_project, tables_with
 from tests.examples import MATCHES, QUICK, TRUTH, numbered, upload, write_table
 from tests.needs import need
-from tests.processes import Deployment, eventually
+from tests.processes import HTTP, Deployment, eventually, free_port
 
 ENDLESS = EmbeddingSpec(
     recipe=method("mean", language="none", words={"name": "skipgram", "epochs": 1000, "dimensions": 1000})
 )
+METRICS_TOKEN = "a metrics token for a test"
 
 
 @pytest.fixture(scope="module")
-def deployment(tmp_path_factory):
+def folder(tmp_path_factory):
+    """With every process's home and log."""
+    return tmp_path_factory.mktemp("deployment")
+
+
+@pytest.fixture(scope="module")
+def deployment(folder, s3):
     need("redis-server")
-    with Deployment(tmp_path_factory.mktemp("deployment"), lease_seconds=4) as running:
-        running.wait_until_ready()
-        yield running
+    bucket, keys = s3.new_bucket()
+    deployment = Deployment(folder, keys, artifacts_url=bucket, metrics_token=METRICS_TOKEN, lease_seconds=4)
+    for name in deployment.parts.keys() - {"redis"}:
+        deployment.parts[name].env["PATTERN_EXAMINER_MONITOR_PORT"] = str(free_port())
+    with deployment:
+        deployment.wait_until_ready()
+        yield deployment
+
+
+@pytest.fixture
+def traces(deployment, folder, s3):
+    """Where a word is: in tables, in the artifact store, and in any process's home or log."""
+    return lambda word: (
+        tables_with(word, f"sqlite:///{folder}/gateway/examiner.sqlite")
+        | files_with(word, s3.files, deployment.settings["artifacts_url"])
+        | files_with(word, fsspec.filesystem("file"), folder)
+    )
 
 
 @pytest.fixture
@@ -67,23 +97,77 @@ def internal(deployment, name):
     return connect(deployment.settings[name], deployment.settings["service_secret"], timeout=30, patience=5)
 
 
+@contextmanager
+def watching(store):
+    """When the block ends, the list has each command that Redis got, and each queue message out of its base64."""
+    seen = []
+    with store.monitor() as monitor:
+        yield seen
+        store.echo("the end")
+        seen += iter(lambda: monitor.next_command()["command"], "ECHO the end")
+    seen += [f"BODY {b64decode(body)}" for body in re.findall(r'"body": "([^"]+)"', "".join(seen))]
+
+
+def metrics_of(part):
+    url = f"http://127.0.0.1:{part.env['PATTERN_EXAMINER_MONITOR_PORT']}/metrics"
+    return HTTP.get(url, headers={"authorization": f"Bearer {METRICS_TOKEN}"}).raise_for_status().text
+
+
 def test_the_whole_job(deployment, tmp_path):
-    marked = [replace(match, text=match.text + " Quixotitis.") for match in MATCHES]
-    with redis.Redis.from_url(deployment.redis_url).monitor() as monitor:
-        printed = deployment.cli(
-            "simulate", write_table(tmp_path / "m.jsonl", marked), "--labels", 60, "--json"
-        )
-        redis.Redis.from_url(deployment.redis_url).echo("the end")
-        traffic = list(iter(lambda: monitor.next_command()["command"], "ECHO the end"))
+    printed = deployment.cli("simulate", write_table(tmp_path / "m.jsonl"), "--labels", 60, "--json")
 
     result = json.loads(printed.stdout)
     assert (result["matches"], result["labels"]) == (len(MATCHES), 60)
     assert result["low"] < sum(TRUTH) / len(TRUTH) < result["high"] < result["low"] + 0.3
     for queue in ("embedder", "clusterer"):
-        assert any(command.startswith(f"LPUSH {queue}") for command in traffic)
         assert "attempt 1" in deployment.parts[f"{queue}-worker"].log.read_text()
-    logs = [part.log.read_text() for part in deployment.parts.values()]
-    assert "quixotitis" not in "".join(logs + traffic).lower()
+
+
+def test_a_note_reaches_no_log_metric_or_queue_and_is_nowhere_once_deleted(deployment, folder, traces):
+    marker, store = new_marker(), redis.Redis.from_url(deployment.redis_url)
+    # A job's name does travel by the queue and get logged, and so shows that the search would find a leak.
+    control = f"jobs/{uuid4().hex}"
+    with watching(store) as traffic, new_project(deployment) as client:
+        QueueServiceStub(internal(deployment, "embedder")).EnqueueJobs(EnqueueJobsRequest(names=[control]))
+        dataset = make_everything(client, marker)["datasets"]
+        fail_with(marker, deployment, client, dataset)
+        before, cached = traces(marker), store.keys("cache:*")
+        client.delete(documents=[MARKED], force=True)
+        assert_gone(traces, marker)
+
+    assert {"documents", "matches", "labels", "jobs"} <= before
+    copies = ("gateway/copies", "embedder/models", "embedder-worker/models", "clusterer-worker/copies")
+    for place in ("/documents/", "/exports/", "/words/", *(f"{folder}/{one}" for one in copies)):
+        assert any(place in path for path in before), place
+    assert (bool(cached), store.keys("cache:*")) == (True, [])
+
+    logs = "".join(part.log.read_text() for part in deployment.parts.values())
+    metrics = [metrics_of(part) for name, part in deployment.parts.items() if name != "redis"]
+    assert control in logs
+    assert any(one.startswith("BODY") and control in one for one in traffic)
+    for command in ("LPUSH embedder", "LPUSH clusterer", "SET cache:"):
+        assert any(one.startswith(command) for one in traffic), command
+    assert all("_seconds_count{" in page for page in metrics)
+    assert marker not in "".join([logs, *metrics, *traffic]).lower()
+
+
+def test_a_gateway_with_a_retention_period_deletes_what_is_older(deployment, folder, traces):
+    marker, gateway = new_marker(), deployment.parts["gateway"]
+    with new_project(deployment) as client:
+        old, new = upload(client, marked_records(marker), pattern=PATTERN), upload(client, numbered(3))
+        assert traces(marker)
+        gateway.stop()
+        with closing(sqlite3.connect(folder / "gateway/examiner.sqlite")) as database, database:
+            database.execute(
+                "UPDATE datasets SET created = created - 31 * 86400 WHERE 'datasets/' || id = ?", [old.name]
+            )
+        gateway.env["PATTERN_EXAMINER_RETENTION_DAYS"] = "30"
+        gateway.start()
+
+        [deletion] = eventually(lambda: client.deletions.ListDeletions(ListDeletionsRequest()).deletions)
+        assert (deletion.target, deletion.requester) == (old.name, "retention period")
+        assert client.dataset(new.name).expire_time.seconds - new.create_time.seconds == 30 * 86400
+    assert_gone(traces, marker)
 
 
 def test_inline_results_are_cached_in_redis_with_an_expiry(deployment, client):
@@ -100,7 +184,7 @@ def test_inline_results_are_cached_in_redis_with_an_expiry(deployment, client):
     assert list(client.compute.ComputeDistances(request).values) == [7]
 
 
-def test_a_lost_queue_and_a_second_delivery_cost_only_time(deployment, client, refused):
+def test_a_lost_queue_and_a_second_delivery_cost_only_time(deployment, client, s3, refused):
     worker = deployment.parts["embedder-worker"]
     assert worker.stop() == 0
     operation = start(client)
@@ -123,7 +207,7 @@ def test_a_lost_queue_and_a_second_delivery_cost_only_time(deployment, client, r
         leases.FinishJob(FinishJobRequest(name=job, attempt=lease.attempt, error="Too late."))
 
     assert [one.attempts for one in jobs(client, operation)] == [2, 1]
-    assert len(list(deployment.artifacts.glob(f"*/*/{job}/*"))) == 1
+    assert len(s3.files.glob(f"{deployment.settings['artifacts_url']}/*/*/{job}/*")) == 1
 
 
 def test_a_job_that_dies_every_time_fails_with_the_reason_and_can_be_retried_and_cancelled(
@@ -166,12 +250,26 @@ def test_labels_are_saved_while_the_estimator_is_away(deployment, client, refuse
     assert client.audit(audit).result.estimate.draws >= len(hand)
 
 
-def test_a_service_answers_alone_but_only_to_the_service_secret(deployment, refused):
+def test_a_service_answers_alone(deployment):
     request = EstimateBernoulliRequest(ok=1, total=2)
     assert EstimatorServiceStub(internal(deployment, "estimator")).EstimateBernoulli(request).precision == 0.5
-    stranger = connect(deployment.settings["estimator"], deployment.token, timeout=30, patience=5)
-    with refused("PERMISSION_DENIED"):
-        EstimatorServiceStub(stranger).EstimateBernoulli(request)
+
+
+def test_no_token_opens_an_internal_rpc(deployment):
+    tokens = [deployment.secret_for(role, role) for role in ("admin", "engineer", "reviewer", "service")]
+    for service, names in INTERNAL.items():
+        for name in names:
+            server = SimpleNamespace(address=deployment.settings[name])
+            for rpc in methods_of(service):
+                codes = [by_grpc(server, rpc, {}, secret).code for secret in ("", deployment.token, *tokens)]
+                without = "UNAUTHENTICATED" if name == "gateway" else "PERMISSION_DENIED"
+                assert codes == [without] + ["PERMISSION_DENIED"] * 5, rpc.name
+
+
+def test_the_service_secret_opens_no_public_rpc(deployment):
+    for rpc in METHODS:
+        answers = call(deployment, rpc, {}, deployment.settings["service_secret"])
+        assert {answer.code for answer in answers} == {"UNAUTHENTICATED"}, rpc.name
 
 
 def test_a_worker_that_stops_in_good_order_uses_up_no_attempt(deployment, client):
