@@ -1,8 +1,9 @@
+import random
 from io import BytesIO
 
 import pytest
 
-from pattern_examiner import InputError
+from pattern_examiner import InputError, Match
 from pattern_examiner.client import Client
 from pattern_examiner.v1 import access_log_pb2 as pb
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest
@@ -62,3 +63,18 @@ def test_the_log_says_who_read_labelled_exported_and_deleted_what(server, refuse
         assert events(admin, resource=dataset) == [one for one in log if one.resource.startswith(dataset)]
         assert events(admin, start_time=log[-1].time) == log[-1:]
         assert events(admin, end_time=log[1].time) == log[:1]
+
+
+def test_an_id_fits_the_indexes_or_is_refused(server, refused):
+    # Four bytes each, and random, since PostgreSQL compresses a long key.
+    too_long = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1000)))
+    longest = too_long[:500]
+    with new_project(server) as admin:
+        with pytest.raises(InputError, match="2,000 bytes"):
+            upload(admin, [Match("1", too_long, "Pulse 72.", 6, 8)])
+        dataset = upload(admin, [Match(longest, longest, "Pulse 72.", 6, 8)]).name
+        admin.rules.GetMatch(GetMatchRequest(name=f"{dataset}/matches/0"))
+        with refused("NOT_FOUND"):
+            admin.delete(documents=[too_long])
+
+        assert [one.method for one in events(admin, document_id=longest)] == ["GetMatch"]

@@ -10,12 +10,13 @@ from google.protobuf.json_format import MessageToDict
 from pattern_examiner import InputError
 from pattern_examiner.client import ServiceError
 from pattern_examiner.client.channel import MAX_MESSAGE_BYTES
+from pattern_examiner.client.chunks import record_chunks
 from pattern_examiner.formats.limits import MAX_NOTE
 from pattern_examiner.v1 import uploads_pb2 as pb
 from pattern_examiner.v1.clusterer_pb2 import ClusterVectorsRequest, ComputeDistancesRequest
 from pattern_examiner.v1.common_pb2 import Matrix
 from pattern_examiner.v1.experiments_pb2 import CreateExperimentRequest, Experiment
-from tests.examples import new_rule, upload
+from tests.examples import new_rule, numbered, upload
 
 
 @pytest.fixture(params=["gRPC", "JSON"])
@@ -65,6 +66,30 @@ def test_the_files_of_an_upload(server, refusal):
         database.execute("UPDATE uploads SET file_bytes = 200000000 WHERE id = ?", [name.partition("/")[2]])
     chunk = pb.AppendChunkRequest(name=name, file={"file_name": "notes.csv", "data": b"a"})
     assert "more than 200 MB" in refusal("uploads", "UploadService/AppendChunk", chunk)
+
+
+@pytest.mark.parametrize(
+    ("column", "most", "said"),
+    [
+        ("match_count", 5_000_000, "5,000,000 matches"),
+        ("document_count", 10_000_000, "10,000,000 documents"),
+        ("record_bytes", 20 * 10**9, "20 GB"),
+    ],
+)
+def test_the_records_of_an_upload(server, refusal, refused, column, most, said):
+    name = begin(server.client)
+    last, beyond = (
+        pb.AppendChunkRequest(name=name, number=number, records=next(record_chunks([match])))
+        for number, match in enumerate(numbered(3)[1:])
+    )
+    room = last.records.ByteSize() if column == "record_bytes" else 1
+    with closing(sqlite3.connect(server.home / "examiner.sqlite", timeout=60)) as database, database:
+        database.execute(f"UPDATE uploads SET {column} = ? WHERE 'uploads/' || id = ?", [most - room, name])
+
+    server.client.uploads.AppendChunk(last)
+    assert f"at most {said}" in refusal("uploads", "UploadService/AppendChunk", beyond)
+    with refused("NOT_FOUND"):
+        server.client.uploads.CommitUpload(pb.CommitUploadRequest(name=name, chunk_count=1))
 
 
 def test_a_grid(client, refusal):

@@ -14,11 +14,11 @@ from examiner_common.request_ids import current_request_id
 from examiner_gateway.access.callers import caller
 from examiner_gateway.access.rules import CLOSED, RULES
 from examiner_gateway.storage.database import Database, insert_new
+from examiner_gateway.storage.keys import is_storable_id
 from examiner_gateway.storage.scope import current_project
 from examiner_gateway.storage.tables import AccessEvent, DocumentAccess
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.errors import InputError
-from pattern_examiner.formats.limits import MAX_ID
 from pattern_examiner.v1.access_log_pb2 import ACTION_EXPORT, ACTION_READ, Action
 from pattern_examiner.v1.tokens_pb2 import Token
 
@@ -52,9 +52,7 @@ def record(
     )
     session.add(event)
     session.flush()
-    ids = [one for one in dict.fromkeys(documents) if len(one) <= MAX_ID and "\0" not in one][
-        :_MOST_DOCUMENTS
-    ]
+    ids = list(filter(is_storable_id, dict.fromkeys(documents)))[:_MOST_DOCUMENTS]
     insert_new(session, DocumentAccess, [{"sequence": event.sequence, "document_id": one} for one in ids])
     return event.sequence
 

@@ -14,11 +14,16 @@ from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.matches import load_texts, slices
 from examiner_gateway.parts import Parts
 from examiner_gateway.resources import find
+from examiner_gateway.storage.keys import MAX_ID_BYTES, is_storable_id
 from examiner_gateway.storage.tables import Document, Match, Upload
 from pattern_examiner.client.chunks import record_chunks
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.limits import MAX_FIELD_NAMES, MAX_FIELDS, MAX_ID, MAX_NOTE
 from pattern_examiner.v1.uploads_pb2 import MatchRecord, Records
+
+MAX_MATCHES = 5_000_000
+MAX_DOCUMENTS = 10_000_000
+MAX_RECORD_BYTES = 20 * 10**9
 
 
 def add_records(parts: Parts, name: str, records: Iterable[pe.Document | pe.Match]) -> None:
@@ -32,6 +37,8 @@ def add_records(parts: Parts, name: str, records: Iterable[pe.Document | pe.Matc
 
 def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, records: Records) -> None:
     """Rows serve the page, and artifacts the workers. Raises `InputError` before it stores anything."""
+    size = records.ByteSize()
+    _check_room(upload, records, size)
     _check_ids(session, upload, "Document", [document.id for document in records.documents])
     _check_ids(session, upload, "Match", [match.id for match in records.matches])
     texts = {document.id: document.text for document in records.documents}
@@ -79,6 +86,7 @@ def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, record
     upload.batch_count += 1
     upload.document_count += len(texts)
     upload.match_count += len(matches)
+    upload.record_bytes += size
     upload.metadata_fields = sorted(fields)
 
 
@@ -90,10 +98,26 @@ def chain_hash(digest: str, records: Iterable[object]) -> str:
     return digest
 
 
+def _check_room(upload: Upload, records: Records, size: int) -> None:
+    for total, most, what in (
+        (upload.match_count + len(records.matches), MAX_MATCHES, f"{MAX_MATCHES:,} matches"),
+        (upload.document_count + len(records.documents), MAX_DOCUMENTS, f"{MAX_DOCUMENTS:,} documents"),
+        (upload.record_bytes + size, MAX_RECORD_BYTES, f"{MAX_RECORD_BYTES // 10**9} GB of notes and matches"),
+    ):
+        if total > most:
+            raise InputError(
+                f"An upload holds at most {what}, and this one has more, so none of it is kept. "
+                "Upload a random sample of the notes, or one period at a time."
+            )
+
+
 def _check_ids(session: Session, upload: Upload, kind: str, ids: Sequence[str]) -> None:
     for own in ids:
-        if not 0 < len(own) <= MAX_ID or "\0" in own:
-            raise InputError(f"{kind} {own[:50]!r}: an id has 1 to {MAX_ID:,} characters, and no NUL.")
+        if not is_storable_id(own):
+            raise InputError(
+                f"{kind} {own[:50]!r}: an id has 1 to {MAX_ID:,} characters, "
+                f"at most {MAX_ID_BYTES:,} bytes of UTF-8, and no NUL."
+            )
     column, owner = (Match.id, Match.dataset_id) if kind == "Match" else (Document.id, Document.corpus_id)
     repeated = [own for own, count in Counter(ids).items() if count > 1]
     for some in slices(ids):

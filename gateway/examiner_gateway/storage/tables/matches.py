@@ -16,6 +16,7 @@ class Upload(InProject, Resource):
     __tablename__ = "uploads"
 
     request_key: Mapped[str | None] = mapped_column(unique=True)
+    """None if no caller sends it, and the gateway derives it from a stored corpus."""
     settings: Mapped[dict[str, Any]]
     """The `Upload` message."""
     touched: Mapped[float] = mapped_column(default=time.time)
@@ -28,6 +29,7 @@ class Upload(InProject, Resource):
     batch_count: Mapped[int] = mapped_column(default=0)
     document_count: Mapped[int] = mapped_column(default=0)
     match_count: Mapped[int] = mapped_column(default=0)
+    record_bytes: Mapped[int] = mapped_column(BigInteger, default=0)
     documents_hash: Mapped[str] = mapped_column(default="")
     matches_hash: Mapped[str] = mapped_column(default="")
     metadata_fields: Mapped[list[str]] = mapped_column(default=list)

@@ -190,6 +190,7 @@ def upgrade() -> None:
         sa.Column("batch_count", sa.Integer(), nullable=False),
         sa.Column("document_count", sa.Integer(), nullable=False),
         sa.Column("match_count", sa.Integer(), nullable=False),
+        sa.Column("record_bytes", sa.BigInteger(), nullable=False),
         sa.Column("documents_hash", sa.String(), nullable=False),
         sa.Column("matches_hash", sa.String(), nullable=False),
         sa.Column("metadata_fields", sa.JSON(), nullable=False),
