@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import fsspec
@@ -203,6 +204,13 @@ def test_a_slip_deletes_nothing_and_a_retry_nothing_more(client, refused):
     assert client.deletions.CreateDeletion(request).name == client.deletions.CreateDeletion(request).name
 
 
+def test_a_reused_request_id_does_not_pass_for_another_deletion(client):
+    dataset = upload(client, numbered(3)).name
+    for wanted in ({"document_ids": ["d0"]}, {"target": dataset}):
+        client.deletions.CreateDeletion(pb.CreateDeletionRequest(request_id="always", **wanted))
+    assert client.rules.ListRules(ListRulesRequest()).rules == []
+
+
 def test_the_retention_period_deletes_what_is_older_and_nothing_else(client, server, tmp_path):
     url = database_of(server)
     old, alone, new = (
@@ -219,12 +227,13 @@ def test_the_retention_period_deletes_what_is_older_and_nothing_else(client, ser
     engine.dispose()
 
     parts = Parts(Settings(home=tmp_path, database_url=url, retention_days=30, service_secret="s" * 16))
-    delete_expired(parts)
+    with ThreadPoolExecutor() as gateways:
+        list(gateways.map(delete_expired, [parts] * 2))
     parts.database.engine.dispose()
 
     deletions = client.deletions.ListDeletions(pb.ListDeletionsRequest()).deletions
-    assert {(one.target, one.requester) for one in deletions} == {
+    assert sorted((one.target, one.requester) for one in deletions) == sorted(
         (name, "retention period") for name in (old.name, alone.name, unused)
-    }
+    )
     assert [one.name for one in client.models.ListCorpora(ListCorporaRequest()).corpora] == [new.corpus]
     assert len(matches_of(client, new.name)) == 3

@@ -7,14 +7,16 @@ from examiner_gateway.deleting.marking import mark
 from examiner_gateway.deleting.preview import describe
 from examiner_gateway.deleting.reach import find_reach, jobs_resting_on
 from examiner_gateway.parts import Servicer
-from examiner_gateway.resources import as_time, find, newest_first, not_ready, page_of_rows
+from examiner_gateway.resources import as_time, find, hashed_id, newest_first, not_ready, page_of_rows
 from examiner_gateway.storage.tables import Deletion
 from pattern_examiner.v1 import deletions_pb2 as pb
 
 
 class DeletionService(Servicer):
     def CreateDeletion(self, request: pb.CreateDeletionRequest) -> pb.Deletion:
-        deletion_id = request_key("deletion", request.request_id)
+        # Or a reused request id would say "done" of something that is still there.
+        wanted = hashed_id("deletion", request.target, sorted(request.document_ids))
+        deletion_id = request_key(wanted, request.request_id)
         with self.write() as session:
             if row := session.get(Deletion, deletion_id):
                 return _to_proto(row)

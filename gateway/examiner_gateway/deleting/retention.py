@@ -2,6 +2,7 @@
 
 import time
 
+from grpc import StatusCode
 from sqlalchemy import exists, select
 
 from examiner_gateway.access.log import record
@@ -12,6 +13,7 @@ from examiner_gateway.parts import Parts
 from examiner_gateway.resources import new_id
 from examiner_gateway.storage.scope import within
 from examiner_gateway.storage.tables import Corpus, Dataset
+from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1.access_log_pb2 import ACTION_DELETE
 from pattern_examiner.v1.tokens_pb2 import Token
 
@@ -31,14 +33,22 @@ def delete_expired(parts: Parts) -> None:
         with parts.database.read() as session:
             rows = session.scalars(expired).all()
         for row in rows:
-            with within(row.project_id), parts.database.write() as session:
-                reach = find_reach(session, row.name, ())
-                # Another gateway was quicker, or the corpus has just got a dataset.
-                if [one.name for one in reach.datasets or reach.corpora] != [row.name]:
-                    continue
-                jobs = jobs_resting_on(session, reach.owners)
-                message = describe(session, reach, jobs)
-                message.target, message.requester = row.name, RETENTION
-                mark(session, new_id(), message, reach, jobs)
-                record(session, Token(holder=RETENTION), ACTION_DELETE, "CreateDeletion", row.name)
-            parts.deletions_changed.set()
+            try:
+                _delete(parts, row)
+            except ServiceError as error:
+                if error.code != StatusCode.NOT_FOUND:  # another gateway was quicker
+                    raise
+
+
+def _delete(parts: Parts, row: Dataset | Corpus) -> None:
+    with within(row.project_id), parts.database.write() as session:
+        reach = find_reach(session, row.name, ())
+        # It went while this waited for its lock, or the corpus has just got a dataset.
+        if [one.name for one in reach.datasets or reach.corpora] != [row.name]:
+            return
+        jobs = jobs_resting_on(session, reach.owners)
+        message = describe(session, reach, jobs)
+        message.target, message.requester = row.name, RETENTION
+        mark(session, new_id(), message, reach, jobs)
+        record(session, Token(holder=RETENTION), ACTION_DELETE, "CreateDeletion", row.name)
+    parts.deletions_changed.set()

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.importing.carrying import carry_labels
 from examiner_gateway.parts import Parts
-from examiner_gateway.resources import hashed_id, new_id
+from examiner_gateway.resources import hashed_id, new_id, not_ready
 from examiner_gateway.scheduling.plan import Plan
 from examiner_gateway.storage.tables import Corpus, Dataset, Document, Match, Model, Rule, Upload, Version
 from pattern_examiner.errors import InputError
@@ -37,7 +37,12 @@ def commit(session: Session, upload: Upload) -> str:
         raise InputError("The upload has no matches. Send at least one.")
     if not upload.document_count:
         raise InputError("The upload has no documents. Send at least one.")
-    corpus = session.scalar(select(Corpus).filter_by(fingerprint=upload.documents_hash))
+    # Locked, so that a deletion either has changed its fingerprint by now, or finds the new dataset on it.
+    corpus = session.scalar(
+        select(Corpus).filter_by(fingerprint=upload.documents_hash).with_for_update(read=True)
+    )
+    if corpus is None and upload.request_key is None:
+        raise not_ready("Notes were deleted while this version was being saved. If the dataset is left, try again.")
     if corpus is None:
         corpus = Corpus(
             id=upload.id,
