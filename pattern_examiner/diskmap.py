@@ -2,13 +2,29 @@
 
 import sqlite3
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Generic, TypeVar
+from uuid import uuid4
 
 V = TypeVar("V", str, int)
+_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
+
+
+@contextmanager
+def disk_maps_in(folder: Path) -> Iterator[None]:
+    """Maps that fill in this block keep their files in `folder`, which the caller removes. They may hold notes."""
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
 
 
 class DiskMap(Generic[V]):
-    """Keeps its first `in_memory` entries in a dict, and the rest in a temporary file that has no name."""
+    """Keeps its first `in_memory` entries in a dict, and the rest in a file: by default a temporary one with no name."""
 
     def __init__(self, in_memory: int = 20_000) -> None:
         self._first: dict[str, V] = {}
@@ -39,8 +55,10 @@ class DiskMap(Generic[V]):
 
     def _file(self) -> sqlite3.Connection:
         if self._rest is None:
-            self._rest = sqlite3.connect("", check_same_thread=False)
+            path = folder / f"{uuid4().hex}.sqlite" if (folder := _folder.get()) else ""
+            self._rest = sqlite3.connect(path, check_same_thread=False)
             weakref.finalize(self, self._rest.close)
             self._rest.execute("pragma journal_mode = off")
+            self._rest.execute("pragma synchronous = off")
             self._rest.execute("create table entries (key text primary key, value) without rowid")
         return self._rest

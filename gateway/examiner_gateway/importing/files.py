@@ -1,7 +1,6 @@
 """Reads uploaded files, for callers such as the page that cannot read them themselves."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from examiner_common.records import write_files
+from examiner_common.scratch import scratch_folder
 from examiner_gateway.importing.batches import add_records
 from examiner_gateway.importing.commit import files_path
 from examiner_gateway.importing.settings import options_of
 from examiner_gateway.parts import Parts
 from pattern_examiner.client.chunks import summary_to_proto
+from pattern_examiner.diskmap import disk_maps_in
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import Findings, Reading, ReadOptions, read_records
 from pattern_examiner.formats.corpus import corpus_documents
@@ -72,11 +73,11 @@ class Files:
 
 @contextmanager
 def uploaded_files(parts: Parts, upload_id: str) -> Iterator[Files]:
-    with tempfile.TemporaryDirectory(dir=parts.settings.folder("scratch")) as scratch:
-        folder = Path(scratch, "files")
+    with scratch_folder(parts.settings) as scratch, disk_maps_in(scratch):
+        folder = scratch / "files"
         folder.mkdir()
         paths = write_files(parts.artifacts, files_path(upload_id), folder)
-        files = Files(folder, paths[0] if len(paths) == 1 else folder, Path(scratch, "bad-rows.csv"))
+        files = Files(folder, paths[0] if len(paths) == 1 else folder, scratch / "bad-rows.csv")
         try:
             yield files
         except InputError as error:
