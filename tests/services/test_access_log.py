@@ -61,8 +61,8 @@ def test_the_log_says_who_read_labelled_exported_and_deleted_what(server, refuse
         assert events(admin, holder="Reviewer A", action=pb.ACTION_LABEL) == log[3:5]
         assert events(admin, document_id=match.document_id) == [log[2], log[8]]
         assert events(admin, resource=dataset) == [one for one in log if one.resource.startswith(dataset)]
-        assert events(admin, start_time=log[-1].time) == log[-1:]
-        assert events(admin, end_time=log[1].time) == log[:1]
+        assert events(admin, start_time=log[-1].create_time) == log[-1:]
+        assert events(admin, end_time=log[1].create_time) == log[:1]
 
 
 def test_an_id_fits_the_indexes_or_is_refused(server, refused):

@@ -87,7 +87,7 @@ def log(
         found = list(islice(client.every(client.access_log.ListAccessEvents, request), limit or None))
     rows = [
         (
-            one.time.ToJsonString(),
+            one.create_time.ToJsonString(),
             one.holder,
             word_for(Action.Name(one.action)),
             one.method,

@@ -25,7 +25,7 @@ class AccessLogService(Servicer):
                 documents[shown.sequence].append(shown.document_id)
         events = [
             pb.AccessEvent(
-                time=as_time(row.created),
+                create_time=as_time(row.created),
                 holder=row.holder,
                 token=row.token,
                 action=pb.Action.ValueType(row.action),

@@ -110,7 +110,7 @@ function eventTable(events, titles, narrow) {
   const notes = ({ documentIds: ids }) =>
     ids.length > 1 ? folded(plural(ids.length, "note"), () => ids.join(", ")) : ids;
   const columns = [
-    { title: "When", cell: ({ time }) => when(time) },
+    { title: "When", cell: ({ createTime }) => when(createTime) },
     { title: "Who", cell: ({ holder, token }) => h("span", { title: token }, holder) },
     { title: "Did", cell: did },
     { title: "About", cell: about },
