@@ -56,7 +56,13 @@ def varied(path: Path):
                 changed[at] = random.choice(words[len(own[at])])
             texts[text] = "".join(changed)
         for one in matches:
-            yield {"id": f"{copy}:{one.id}", "text": texts[one.text], "start": one.start, "end": one.end, **one.metadata}
+            yield {
+                "id": f"{copy}:{one.id}",
+                "text": texts[one.text],
+                "start": one.start,
+                "end": one.end,
+                **one.metadata,
+            }
 
 
 def simulate(path: Path, labels: int) -> tuple[float, float, float]:
@@ -90,9 +96,13 @@ def main() -> None:
     if options.grow_to:
         with tempfile.TemporaryDirectory() as folder:
             with (grown := Path(folder, "grown.jsonl")).open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(row) + "\n" for row in islice(varied(options.matches), options.grow_to))
+                file.writelines(
+                    json.dumps(row) + "\n" for row in islice(varied(options.matches), options.grow_to)
+                )
             long, cpu, gigabytes = simulate(grown, options.labels)
-        print(f"grown     {long:6.1f} s  {cpu:6.1f} s of CPU  {gigabytes:.2f} GB, {long / clock:.1f} times as long")
+        print(
+            f"grown     {long:6.1f} s  {cpu:6.1f} s of CPU  {gigabytes:.2f} GB, {long / clock:.1f} times as long"
+        )
 
 
 if __name__ == "__main__":

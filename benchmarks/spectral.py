@@ -41,7 +41,9 @@ def main() -> None:
         began = time.perf_counter()
         clusters = method(features)
         seconds.append(time.perf_counter() - began)
-        print(f"{method.__name__:14} {seconds[-1]:6.2f} s  sorted {score_clustering(clusters, truth).accuracy:.3f}")
+        print(
+            f"{method.__name__:14} {seconds[-1]:6.2f} s  sorted {score_clustering(clusters, truth).accuracy:.3f}"
+        )
     print(f"ratio          {seconds[1] / seconds[0]:6.1f}")
 
 

@@ -116,13 +116,18 @@ def fail_with(marker, gateway, client, dataset):
 
     rows = f"text,start,end,match\nBP 120/80,3,9,120/80\n{marker} 120/80,0,{len(marker)},120/80\n"
     upload = begin(file={"file_name": "matches.csv", "data": rows.encode()})
-    assert marker.encode() in client.uploads.DownloadBadRows(uploads_pb2.DownloadBadRowsRequest(upload=upload)).data
+    assert (
+        marker.encode()
+        in client.uploads.DownloadBadRows(uploads_pb2.DownloadBadRowsRequest(upload=upload)).data
+    )
     with pytest.raises(InputError, match=marker):
         client.uploads.CommitUpload(uploads_pb2.CommitUploadRequest(name=upload.name, chunk_count=1))
 
     [words] = client.models.ListModels(models_pb2.ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS")).models
     with pytest.raises(InputError, match=marker):
-        client.models.FindNearestWords(models_pb2.FindNearestWordsRequest(model=words.name, word=f"un{marker}"))
+        client.models.FindNearestWords(
+            models_pb2.FindNearestWordsRequest(model=words.name, word=f"un{marker}")
+        )
 
     grid = experiments_pb2.Experiment(grid=GRID.replace('"ok"', '"who"'), inputs=[{"dataset": dataset}])
     operation = client.experiments.CreateExperiment(experiments_pb2.CreateExperimentRequest(experiment=grid))

@@ -15,8 +15,8 @@ from examiner_gateway.storage.tables import Dataset, Match
 from pattern_examiner.errors import InputError
 from pattern_examiner.features import Indices
 from pattern_examiner.formats.patterns import compile_pattern
-from pattern_examiner.v1.common_pb2 import ANSWER_UNSPECIFIED
 from pattern_examiner.v1 import rules_pb2 as pb
+from pattern_examiner.v1.common_pb2 import ANSWER_UNSPECIFIED
 
 _PAGE_SECONDS = 2
 """After this long, a page is returned short."""
@@ -55,7 +55,13 @@ def _first_passing(
     """Most matches fail, so this reads no more of them than the conditions need."""
     if not (patterns or metadata):
         return members[:size].tolist(), int(members[size]) if len(members) > size else None
-    columns = (Match.position, Match.document_id, Match.start, Match.end, Match.fields if metadata else null())
+    columns = (
+        Match.position,
+        Match.document_id,
+        Match.start,
+        Match.end,
+        Match.fields if metadata else null(),
+    )
     own = select(*columns).where(Match.dataset_id == dataset.id).order_by(Match.position)
     found: list[int] = []
     give_up = time.monotonic() + _PAGE_SECONDS
@@ -67,7 +73,9 @@ def _first_passing(
                 return found, index
             if any(fields.get(field, "") != value for field, value in metadata.items()):
                 continue
-            if not patterns or _holds_all(texts[document_id][max(0, start - CONTEXT_CHARACTERS) : end + CONTEXT_CHARACTERS], patterns):
+            if not patterns or _holds_all(
+                texts[document_id][max(0, start - CONTEXT_CHARACTERS) : end + CONTEXT_CHARACTERS], patterns
+            ):
                 found.append(index)
     return found, None
 

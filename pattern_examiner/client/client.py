@@ -227,7 +227,12 @@ class Client:
         return self.clusters(self.wait(operation, progress).result)
 
     def start_clustering(
-        self, parent: str, method: Method | None = None, *, embedding: EmbeddingSpec | None = None, seed: int = 0
+        self,
+        parent: str,
+        method: Method | None = None,
+        *,
+        embedding: EmbeddingSpec | None = None,
+        seed: int = 0,
     ) -> str:
         """Begin what `cluster` does, and return the operation's name. An audit can go on meanwhile."""
         request = clusterings_pb2.CreateClusteringRequest(

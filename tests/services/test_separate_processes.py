@@ -27,7 +27,17 @@ from pattern_examiner.v1.estimator_pb2_grpc import EstimatorServiceStub
 from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, EnqueueJobsRequest, FinishJobRequest
 from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub, QueueServiceStub
 from tests.calls import INTERNAL, METHODS, by_grpc, call, methods_of
-from tests.everything import MARKED, assert_gone, fail_with, files_with, make_everything, marked_records, new_marker, new_project, tables_with
+from tests.everything import (
+    MARKED,
+    assert_gone,
+    fail_with,
+    files_with,
+    make_everything,
+    marked_records,
+    new_marker,
+    new_project,
+    tables_with,
+)
 from tests.examples import MATCHES, QUICK, TRUTH, numbered, upload, write_table
 from tests.needs import need
 from tests.processes import HTTP, Deployment, eventually, free_port

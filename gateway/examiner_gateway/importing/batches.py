@@ -102,7 +102,11 @@ def _check_room(upload: Upload, records: Records, size: int) -> None:
     for total, most, what in (
         (upload.match_count + len(records.matches), MAX_MATCHES, f"{MAX_MATCHES:,} matches"),
         (upload.document_count + len(records.documents), MAX_DOCUMENTS, f"{MAX_DOCUMENTS:,} documents"),
-        (upload.record_bytes + size, MAX_RECORD_BYTES, f"{MAX_RECORD_BYTES // 10**9} GB of notes and matches"),
+        (
+            upload.record_bytes + size,
+            MAX_RECORD_BYTES,
+            f"{MAX_RECORD_BYTES // 10**9} GB of notes and matches",
+        ),
     ):
         if total > most:
             raise InputError(

@@ -42,7 +42,9 @@ def commit(session: Session, upload: Upload) -> str:
         select(Corpus).filter_by(fingerprint=upload.documents_hash).with_for_update(read=True)
     )
     if corpus is None and upload.request_key is None:
-        raise not_ready("Notes were deleted while this version was being saved. If the dataset is left, try again.")
+        raise not_ready(
+            "Notes were deleted while this version was being saved. If the dataset is left, try again."
+        )
     if corpus is None:
         corpus = Corpus(
             id=upload.id,
