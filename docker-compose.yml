@@ -59,7 +59,7 @@ services:
     environment:
       <<: [*settings, *database]
       PATTERN_EXAMINER_ADMIN_TOKEN: ${ADMIN_TOKEN:?Run deploy/new-secrets > .env}
-      PATTERN_EXAMINER_PAGE: ${PAGE:-http://127.0.0.1:8610}
+      PATTERN_EXAMINER_PAGE_URL: ${PAGE_URL:-http://127.0.0.1:8610}
     env_file: [{ path: settings.env, required: false }, { path: sign-in.env, required: false }]
     networks: [inside, outside]
     # Plain text, and so for this machine only. Other machines come through a proxy that ends TLS.

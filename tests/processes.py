@@ -171,9 +171,11 @@ class Deployment(Reachable):
             "log_level": "DEBUG",
             **settings,
         }
-        self.env = environment(gateway=self.address, token=self.token, page=self.url, home=folder / "cli")
+        self.env = environment(gateway=self.address, token=self.token, page_url=self.url, home=folder / "cli")
         replicas = {
-            "gateway": [["serve", "gateway", "--port", grpc, "--http-port", http] for grpc, http in ports]
+            "gateway": [
+                ["serve", "gateway", "--grpc-port", grpc, "--http-port", http] for grpc, http in ports
+            ]
         }
         replicas |= {name: [["serve", name]] for name in services}
         replicas |= {f"{name}-worker": [["worker", name]] * workers for name in ("embedder", "clusterer")}

@@ -30,7 +30,7 @@ class Provider(Process):
         url = f"{'https' if authority else 'http'}://127.0.0.1:{free_port()}"
         trust = authority.context() if authority else True
         self.http = httpx.Client(base_url=url, verify=trust, trust_env=False, timeout=60)
-        self.settings = {"page": page, "oidc_issuer": url}
+        self.settings = {"page_url": page, "oidc_issuer": url}
         self.settings |= {"oidc_client_id": CLIENT_ID, "oidc_client_secret": CLIENT_SECRET}
         files = authority.issue() if authority else {}
         pair = [files[name] for name in ("tls_certificate", "tls_key") if files]

@@ -106,13 +106,17 @@ def build_app() -> typer.Typer:
         "apply": filters.apply,
         "score": filters.score,
     }
-    app.add_typer(_group("Frozen filters.", filter_commands), name="filter", rich_help_panel="Mending a rule")
+    app.add_typer(
+        _group("Frozen filters.", filter_commands), name="filters", rich_help_panel="Mending a rule"
+    )
     sheet_commands: dict[str, Callable[..., None]] = {
         "export": audits.export_sheet,
         "import": audits.import_labels,
         "recall": audits.recall_sheet,
     }
-    app.add_typer(_group("Labels in spreadsheets.", sheet_commands), name="sheet", rich_help_panel="Verdicts")
+    app.add_typer(
+        _group("Labels in spreadsheets.", sheet_commands), name="sheets", rich_help_panel="Verdicts"
+    )
     app.add_typer(
         _group("Word vectors and encoders.", model_commands), name="models", rich_help_panel="Research"
     )

@@ -61,7 +61,7 @@ class GoalOptions(Group):
     """The precision that the rule must reach, such as 0.9. The audit then ends in pass or fail."""
     width: float | None = None
     """Or stop when the interval is this wide, such as 0.06."""
-    second_looks: float | None = None
+    second_look_share: float | None = None
     """The share of drawn matches that a second reviewer sees; 0.1 by default."""
 
     @model_validator(mode="after")
@@ -76,14 +76,14 @@ class GoalOptions(Group):
         if not dataset.audit:
             return client.open_audit(dataset.name, **self.model_dump(), seed=seed)
         audit, goal = client.audit(dataset.audit), goal_to_proto(self.bar, self.width)
-        if (not goal.ListFields() or goal == audit.goal) and self.second_looks in (
+        if (not goal.ListFields() or goal == audit.goal) and self.second_look_share in (
             None,
             audit.second_look_share,
         ):
             return audit
         kept = {field.name: value for field, value in (goal.ListFields() or audit.goal.ListFields())}
-        share = audit.second_look_share if self.second_looks is None else self.second_looks
-        return client.open_audit(dataset.name, **kept, second_looks=share, seed=seed)
+        share = audit.second_look_share if self.second_look_share is None else self.second_look_share
+        return client.open_audit(dataset.name, **kept, second_look_share=share, seed=seed)
 
 
 class RecipeOptions(Group):

@@ -10,7 +10,7 @@ from examiner_cli.session import Session
 
 def open_page(session: Session, route: str, options: PageOptions) -> None:
     if not session.location.page:
-        say(f"Open the gateway's page at #{route}. With PATTERN_EXAMINER_PAGE set, this prints a link.")
+        say(f"Open the gateway's page at #{route}. With PATTERN_EXAMINER_PAGE_URL set, this prints a link.")
         return
     say(f"The page: {session.link(route)}")
     if options.browser:

@@ -19,4 +19,4 @@ configMapGenerator:
   - name: settings
     behavior: merge
     literals:
-      - PATTERN_EXAMINER_PAGE=http://127.0.0.1:8610
+      - PATTERN_EXAMINER_PAGE_URL=http://127.0.0.1:8610

@@ -251,11 +251,13 @@ class Client:
         *,
         bar: float | None = None,
         width: float | None = None,
-        second_looks: float | None = None,
+        second_look_share: float | None = None,
         seed: int | None = None,
     ) -> audits_pb2.Audit:
         """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`."""
-        audit = audits_pb2.Audit(goal=goal_to_proto(bar, width), second_look_share=second_looks, seed=seed)
+        audit = audits_pb2.Audit(
+            goal=goal_to_proto(bar, width), second_look_share=second_look_share, seed=seed
+        )
         request = audits_pb2.CreateAuditRequest(parent=dataset, audit=audit, request_id=uuid4().hex)
         return self.audits.CreateAudit(request)
 
@@ -317,22 +319,22 @@ class Client:
         self,
         target: str = "",
         *,
-        documents: Collection[str] | None = None,
+        document_ids: Collection[str] | None = None,
         force: bool = False,
         dry_run: bool = False,
     ) -> deletions_pb2.Deletion:
-        """Delete a dataset, a rule or a corpus for good, or only some `documents` of it, and wait for the sweep.
+        """Delete a dataset, a rule or a corpus for good, or only some documents of it, and wait for the sweep.
 
         Without a target, the documents go from the whole project. A `dry_run` only says what would go.
         """
-        if documents is not None and (isinstance(documents, str) or not documents):
+        if document_ids is not None and (isinstance(document_ids, str) or not document_ids):
             raise InputError(
-                "documents must be a list of one or more ids. Leave it out to delete the whole target."
+                "document_ids must be a list of one or more ids. Leave it out to delete the whole target."
             )
         deletion = self.deletions.CreateDeletion(
             deletions_pb2.CreateDeletionRequest(
                 target=target,
-                document_ids=documents,
+                document_ids=document_ids,
                 force=force,
                 validate_only=dry_run,
                 request_id=uuid4().hex,

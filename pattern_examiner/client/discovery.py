@@ -34,7 +34,7 @@ def configured() -> Location | None:
     """The gateway that the environment names."""
     if not (address := variable("GATEWAY")):
         return None
-    return Location(address, variable("TOKEN"), variable("PAGE"), variable("TLS_CA"))
+    return Location(address, variable("TOKEN"), variable("PAGE_URL"), variable("TLS_CA"))
 
 
 def running(home: Path) -> Location | None:

@@ -70,10 +70,10 @@ class Clusterer(Method):
         if len(rest):
             groups[rest] = fit.assign(rest, part(progress, 0.7, 1))
         progress(1, "clustering")
-        return Partition.from_groups(groups[features.rows], _note(features, fit.sample))
+        return Partition.from_groups(groups[features.rows], _caveat(features, fit.sample))
 
 
-def _note(features: Features, sample: Sample) -> str:
+def _caveat(features: Features, sample: Sample) -> str:
     fitted, usable = sample.counts.sum(), features.counts[features.usable].sum()
     if fitted == usable:
         return ""

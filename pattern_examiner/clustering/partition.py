@@ -19,15 +19,15 @@ class Partition:
     """Each match's cluster, numbered from 0 by falling size, without gaps. Shape (n,)."""
     leftovers: dict[int, str]
     """The clusters whose matches need not be alike: "noise" and "unusable"."""
-    note: str = ""
+    caveat: str = ""
     """Says so if the method was fitted on a sample, and the other matches were assigned."""
 
     @classmethod
-    def from_groups(cls, groups: Indices, note: str = "") -> Self:
+    def from_groups(cls, groups: Indices, caveat: str = "") -> Self:
         """From any number per match, where `NOISE` and `UNUSABLE` mark the leftovers."""
         clusters = number_by_size(groups)
         marked = ((clusters[groups == mark], kind) for mark, kind in _LEFTOVERS.items())
-        return cls(clusters, {int(members[0]): kind for members, kind in marked if len(members)}, note)
+        return cls(clusters, {int(members[0]): kind for members, kind in marked if len(members)}, caveat)
 
 
 def number_by_size(groups: Indices) -> Indices:

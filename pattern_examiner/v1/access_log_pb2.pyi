@@ -66,7 +66,7 @@ class AccessEvent(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    TIME_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
     HOLDER_FIELD_NUMBER: _builtins.int
     TOKEN_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
@@ -90,7 +90,7 @@ class AccessEvent(_message.Message):
     request_id: _builtins.str
     """Its id in the processes' logs."""
     @_builtins.property
-    def time(self) -> _timestamp_pb2.Timestamp:
+    def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was made."""
 
     @_builtins.property
@@ -100,7 +100,7 @@ class AccessEvent(_message.Message):
     def __init__(
         self,
         *,
-        time: _timestamp_pb2.Timestamp | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
         holder: _builtins.str = ...,
         token: _builtins.str = ...,
         action: Global___Action.ValueType = ...,
@@ -110,9 +110,9 @@ class AccessEvent(_message.Message):
         refusal: _builtins.str = ...,
         request_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "document_ids", b"document_ids", "holder", b"holder", "method", b"method", "refusal", b"refusal", "request_id", b"request_id", "resource", b"resource", "time", b"time", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "create_time", b"create_time", "document_ids", b"document_ids", "holder", b"holder", "method", b"method", "refusal", b"refusal", "request_id", b"request_id", "resource", b"resource", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#pattern_examiner/v1/clusterer.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\"v\n\x17\x43omputeDistancesRequest\x12,\n\x07vectors\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Matrix\x12-\n\x08\x64istance\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\"\x80\x01\n\x15\x43lusterVectorsRequest\x12,\n\x07vectors\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Matrix\x12+\n\x06method\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x03 \x01(\r\"8\n\x16\x43lusterVectorsResponse\x12\x10\n\x08\x63lusters\x18\x01 \x03(\x05\x12\x0c\n\x04note\x18\x02 \x01(\t\"r\n\x12PickDiverseRequest\x12/\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0f\n\x07members\x18\x02 \x03(\x05\x12\x0c\n\x04size\x18\x03 \x01(\x05\x12\x0c\n\x04seed\x18\x04 \x01(\r\"&\n\x13PickDiverseResponse\x12\x0f\n\x07indices\x18\x01 \x03(\x05\"|\n\x11GroupWordsRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12+\n\x06method\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x03 \x01(\r\"B\n\x0cWordClusters\x12\x32\n\x08\x63lusters\x18\x01 \x03(\x0b\x32 .pattern_examiner.v1.WordCluster2\x97\x03\n\x10\x43lustererService\x12]\n\x10\x43omputeDistances\x12,.pattern_examiner.v1.ComputeDistancesRequest\x1a\x1b.pattern_examiner.v1.Matrix\x12i\n\x0e\x43lusterVectors\x12*.pattern_examiner.v1.ClusterVectorsRequest\x1a+.pattern_examiner.v1.ClusterVectorsResponse\x12`\n\x0bPickDiverse\x12\'.pattern_examiner.v1.PickDiverseRequest\x1a(.pattern_examiner.v1.PickDiverseResponse\x12W\n\nGroupWords\x12&.pattern_examiner.v1.GroupWordsRequest\x1a!.pattern_examiner.v1.WordClustersb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#pattern_examiner/v1/clusterer.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\"v\n\x17\x43omputeDistancesRequest\x12,\n\x07vectors\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Matrix\x12-\n\x08\x64istance\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\"\x80\x01\n\x15\x43lusterVectorsRequest\x12,\n\x07vectors\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Matrix\x12+\n\x06method\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x03 \x01(\r\":\n\x16\x43lusterVectorsResponse\x12\x10\n\x08\x63lusters\x18\x01 \x03(\x05\x12\x0e\n\x06\x63\x61veat\x18\x02 \x01(\t\"r\n\x12PickDiverseRequest\x12/\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0f\n\x07members\x18\x02 \x03(\x05\x12\x0c\n\x04size\x18\x03 \x01(\x05\x12\x0c\n\x04seed\x18\x04 \x01(\r\"&\n\x13PickDiverseResponse\x12\x0f\n\x07indices\x18\x01 \x03(\x05\"|\n\x11GroupWordsRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12+\n\x06method\x18\x02 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x03 \x01(\r\"B\n\x0cWordClusters\x12\x32\n\x08\x63lusters\x18\x01 \x03(\x0b\x32 .pattern_examiner.v1.WordCluster2\x97\x03\n\x10\x43lustererService\x12]\n\x10\x43omputeDistances\x12,.pattern_examiner.v1.ComputeDistancesRequest\x1a\x1b.pattern_examiner.v1.Matrix\x12i\n\x0e\x43lusterVectors\x12*.pattern_examiner.v1.ClusterVectorsRequest\x1a+.pattern_examiner.v1.ClusterVectorsResponse\x12`\n\x0bPickDiverse\x12\'.pattern_examiner.v1.PickDiverseRequest\x1a(.pattern_examiner.v1.PickDiverseResponse\x12W\n\nGroupWords\x12&.pattern_examiner.v1.GroupWordsRequest\x1a!.pattern_examiner.v1.WordClustersb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLUSTERVECTORSREQUEST']._serialized_start=215
   _globals['_CLUSTERVECTORSREQUEST']._serialized_end=343
   _globals['_CLUSTERVECTORSRESPONSE']._serialized_start=345
-  _globals['_CLUSTERVECTORSRESPONSE']._serialized_end=401
-  _globals['_PICKDIVERSEREQUEST']._serialized_start=403
-  _globals['_PICKDIVERSEREQUEST']._serialized_end=517
-  _globals['_PICKDIVERSERESPONSE']._serialized_start=519
-  _globals['_PICKDIVERSERESPONSE']._serialized_end=557
-  _globals['_GROUPWORDSREQUEST']._serialized_start=559
-  _globals['_GROUPWORDSREQUEST']._serialized_end=683
-  _globals['_WORDCLUSTERS']._serialized_start=685
-  _globals['_WORDCLUSTERS']._serialized_end=751
-  _globals['_CLUSTERERSERVICE']._serialized_start=754
-  _globals['_CLUSTERERSERVICE']._serialized_end=1161
+  _globals['_CLUSTERVECTORSRESPONSE']._serialized_end=403
+  _globals['_PICKDIVERSEREQUEST']._serialized_start=405
+  _globals['_PICKDIVERSEREQUEST']._serialized_end=519
+  _globals['_PICKDIVERSERESPONSE']._serialized_start=521
+  _globals['_PICKDIVERSERESPONSE']._serialized_end=559
+  _globals['_GROUPWORDSREQUEST']._serialized_start=561
+  _globals['_GROUPWORDSREQUEST']._serialized_end=685
+  _globals['_WORDCLUSTERS']._serialized_start=687
+  _globals['_WORDCLUSTERS']._serialized_end=753
+  _globals['_CLUSTERERSERVICE']._serialized_start=756
+  _globals['_CLUSTERERSERVICE']._serialized_end=1163
 # @@protoc_insertion_point(module_scope)

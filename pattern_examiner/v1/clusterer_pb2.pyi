@@ -90,8 +90,8 @@ class ClusterVectorsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CLUSTERS_FIELD_NUMBER: _builtins.int
-    NOTE_FIELD_NUMBER: _builtins.int
-    note: _builtins.str
+    CAVEAT_FIELD_NUMBER: _builtins.int
+    caveat: _builtins.str
     """Says so if the method was fitted on a sample."""
     @_builtins.property
     def clusters(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -101,11 +101,11 @@ class ClusterVectorsResponse(_message.Message):
         self,
         *,
         clusters: _abc.Iterable[_builtins.int] | None = ...,
-        note: _builtins.str = ...,
+        caveat: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clusters", b"clusters", "note", b"note"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caveat", b"caveat", "clusters", b"clusters"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -95,7 +95,7 @@ class Clustering(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     OPERATION_FIELD_NUMBER: _builtins.int
     CLUSTER_COUNT_FIELD_NUMBER: _builtins.int
-    NOTE_FIELD_NUMBER: _builtins.int
+    CAVEAT_FIELD_NUMBER: _builtins.int
     THRESHOLD_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
@@ -114,7 +114,7 @@ class Clustering(_message.Message):
     """operations/{id}: the one that makes it."""
     cluster_count: _builtins.int
     """How many clusters it has, once it is finished."""
-    note: _builtins.str
+    caveat: _builtins.str
     """Says so if the method was fitted on a sample."""
     threshold: _builtins.float
     """A cluster is OK if more than this share of its random sample is, and NOK if less than 1 minus this is."""
@@ -138,13 +138,13 @@ class Clustering(_message.Message):
         state: _common_pb2.State.ValueType = ...,
         operation: _builtins.str = ...,
         cluster_count: _builtins.int = ...,
-        note: _builtins.str = ...,
+        caveat: _builtins.str = ...,
         threshold: _builtins.float = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "method", b"method"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cluster_count", b"cluster_count", "create_time", b"create_time", "dataset", b"dataset", "embedding", b"embedding", "method", b"method", "name", b"name", "note", b"note", "operation", b"operation", "parent_cluster", b"parent_cluster", "state", b"state", "threshold", b"threshold", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caveat", b"caveat", "cluster_count", b"cluster_count", "create_time", b"create_time", "dataset", b"dataset", "embedding", b"embedding", "method", b"method", "name", b"name", "operation", b"operation", "parent_cluster", b"parent_cluster", "state", b"state", "threshold", b"threshold", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -396,7 +396,7 @@ class PreviewEditRequest(_message.Message):
 Global___PreviewEditRequest: _TypeAlias = PreviewEditRequest  # noqa: Y015
 
 @_typing.final
-class Preview(_message.Message):
+class EditPreview(_message.Message):
     """What an edit would do. A match whose span or value changes counts as one removed and one added."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -459,7 +459,7 @@ class Preview(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Preview: _TypeAlias = Preview  # noqa: Y015
+Global___EditPreview: _TypeAlias = EditPreview  # noqa: Y015
 
 @_typing.final
 class SaveVersionRequest(_message.Message):

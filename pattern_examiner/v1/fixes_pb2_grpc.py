@@ -66,7 +66,7 @@ class FixServiceStub:
         self.PreviewEdit = channel.unary_unary(
                 '/pattern_examiner.v1.FixService/PreviewEdit',
                 request_serializer=pattern__examiner_dot_v1_dot_fixes__pb2.PreviewEditRequest.SerializeToString,
-                response_deserializer=pattern__examiner_dot_v1_dot_fixes__pb2.Preview.FromString,
+                response_deserializer=pattern__examiner_dot_v1_dot_fixes__pb2.EditPreview.FromString,
                 _registered_method=True)
         self.SaveVersion = channel.unary_unary(
                 '/pattern_examiner.v1.FixService/SaveVersion',
@@ -159,7 +159,7 @@ def add_FixServiceServicer_to_server(servicer, server):
             'PreviewEdit': grpc.unary_unary_rpc_method_handler(
                     servicer.PreviewEdit,
                     request_deserializer=pattern__examiner_dot_v1_dot_fixes__pb2.PreviewEditRequest.FromString,
-                    response_serializer=pattern__examiner_dot_v1_dot_fixes__pb2.Preview.SerializeToString,
+                    response_serializer=pattern__examiner_dot_v1_dot_fixes__pb2.EditPreview.SerializeToString,
             ),
             'SaveVersion': grpc.unary_unary_rpc_method_handler(
                     servicer.SaveVersion,
@@ -329,7 +329,7 @@ class FixService:
             target,
             '/pattern_examiner.v1.FixService/PreviewEdit',
             pattern__examiner_dot_v1_dot_fixes__pb2.PreviewEditRequest.SerializeToString,
-            pattern__examiner_dot_v1_dot_fixes__pb2.Preview.FromString,
+            pattern__examiner_dot_v1_dot_fixes__pb2.EditPreview.FromString,
             options,
             channel_credentials,
             insecure,

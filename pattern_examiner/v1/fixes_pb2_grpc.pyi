@@ -29,7 +29,7 @@ class FixServiceStub:
     """Gets what SearchMisses found."""
     LabelMiss: _grpc.UnaryUnaryMultiCallable[_fixes_pb2.LabelMissRequest, _empty_pb2.Empty]
     """Says whether the rule should have found a span. The answer carries over to a version that finds it."""
-    PreviewEdit: _grpc.UnaryUnaryMultiCallable[_fixes_pb2.PreviewEditRequest, _fixes_pb2.Preview]
+    PreviewEdit: _grpc.UnaryUnaryMultiCallable[_fixes_pb2.PreviewEditRequest, _fixes_pb2.EditPreview]
     """Shows which matches would come and go with another regex. It stores nothing."""
     SaveVersion: _grpc.UnaryUnaryMultiCallable[_fixes_pb2.SaveVersionRequest, _rules_pb2.Dataset]
     """Runs another regex over a dataset's corpus, and stores the matches as a new version of its rule."""
@@ -82,7 +82,7 @@ class FixServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _fixes_pb2.PreviewEditRequest,
         context: _grpc.ServicerContext,
-    ) -> _fixes_pb2.Preview:
+    ) -> _fixes_pb2.EditPreview:
         """Shows which matches would come and go with another regex. It stores nothing."""
 
     @_abc_1.abstractmethod

@@ -22,7 +22,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Operation(_message.Message):
-    """Something that was asked for, and takes one or more jobs. Poll it until it is done."""
+    """Something that was asked for, and takes one or more jobs. Poll it until it is done.
+    The page and the CLI call it a run.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -55,7 +57,9 @@ class Operation(_message.Message):
     error: _builtins.str
     """Why it failed."""
     result: _builtins.str
-    """The name of what it makes: a clustering, an embedding, a model or an experiment."""
+    """The name of what it makes: a clustering, an embedding, a model, a filter, a check, suggestions, a search or an
+    experiment.
+    """
     dataset: _builtins.str
     """The dataset that it works on, if there is just one."""
     job_count: _builtins.int

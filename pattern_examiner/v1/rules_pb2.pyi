@@ -112,7 +112,6 @@ class Dataset(_message.Message):
     LABEL_COUNT_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     METADATA_FIELDS_FIELD_NUMBER: _builtins.int
-    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     EMBEDDING_FIELD_NUMBER: _builtins.int
     CLUSTERING_FIELD_NUMBER: _builtins.int
     OPERATION_FIELD_NUMBER: _builtins.int
@@ -120,6 +119,7 @@ class Dataset(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     CHECK_FIELD_NUMBER: _builtins.int
     SKIPPED_ROWS_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -145,7 +145,7 @@ class Dataset(_message.Message):
     audit: _builtins.str
     """Its newest audit. Empty until there is one."""
     check: _builtins.str
-    """checks/{id}: its newest comparison with an audited dataset. Empty until there is one."""
+    """checks/{id}: its newest check against an audited dataset. Empty until there is one."""
     skipped_rows: _builtins.int
     """How many bad rows its import left out."""
     @_builtins.property
@@ -157,12 +157,12 @@ class Dataset(_message.Message):
         """The metadata fields that its matches have."""
 
     @_builtins.property
-    def expire_time(self) -> _timestamp_pb2.Timestamp:
-        """When the retention period deletes it, if there is one."""
-
-    @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was imported."""
+
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the retention period deletes it, if there is one."""
 
     def __init__(
         self,
@@ -177,7 +177,6 @@ class Dataset(_message.Message):
         label_count: _builtins.int = ...,
         fingerprint: _builtins.str = ...,
         metadata_fields: _abc.Iterable[_builtins.str] | None = ...,
-        expire_time: _timestamp_pb2.Timestamp | None = ...,
         embedding: _builtins.str = ...,
         clustering: _builtins.str = ...,
         operation: _builtins.str = ...,
@@ -185,6 +184,7 @@ class Dataset(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         check: _builtins.str = ...,
         skipped_rows: _builtins.int = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -118,5 +118,5 @@ def test_bad_input_gets_one_message_and_stores_no_rule(server, tmp_path, name, c
 
 
 def test_a_missing_setting_is_named(tmp_path):
-    printed = run_cli("serve", "estimator", "--port", 0, env=environment(home=tmp_path), status=2).stderr
+    printed = run_cli("serve", "estimator", "--grpc-port", 0, env=environment(home=tmp_path), status=2).stderr
     assert "Set PATTERN_EXAMINER_SERVICE_SECRET" in printed

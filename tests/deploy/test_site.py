@@ -33,7 +33,7 @@ def test_a_pipeline_calls_as_the_docs_show(site, tmp_path):
     host = site.replicas["gateway"][0].host
     settings = {
         "GATEWAY": f"{host}:50051",
-        "PAGE": site.url(host),
+        "PAGE_URL": site.url(host),
         "TOKEN": site.secret_for("pipeline", "service"),
         "TLS_CA": site.ca,
     }

@@ -100,7 +100,9 @@ def provider(answer):
 
 def test_the_provider_must_give_its_own_discovery_document(doctor):
     def sign_in(url):
-        return doctor(oidc_issuer=url, oidc_client_id="id", oidc_client_secret="secret", page=url)["sign-in"]
+        return doctor(oidc_issuer=url, oidc_client_id="id", oidc_client_secret="secret", page_url=url)[
+            "sign-in"
+        ]
 
     def document(issuer):
         return json.dumps(

@@ -58,7 +58,7 @@ class Secured:
             "log_level": "DEBUG",
         }
         commands = {
-            name: ["serve", name.partition("-")[0], "--port", self.ports[name]]
+            name: ["serve", name.partition("-")[0], "--grpc-port", self.ports[name]]
             for name in (*GATEWAYS, *ESTIMATORS, "embedder")
         }
         commands = {

@@ -50,7 +50,7 @@ def test_the_manual_lists_every_setting_with_its_default():
         ("redis_url", "redis://:hunter2@redis:6379/zero", "redis://"),
         ("redis_url", "redis://:hunter2@redis:6379\n", "redis://"),
         ("artifacts_url", "s4://key:hunter2@bucket", "s3://"),
-        ("page", "examiner.example.org", "https://"),
+        ("page_url", "examiner.example.org", "https://"),
         ("service_secret", "hunter2", "at least 16"),
         ("service_secret", "hunter2 from a file, with its line break\n", "line break"),
         ("monitor_port", "tcp://10.0.0.1:9090", "integer"),
@@ -81,7 +81,7 @@ def test_a_bad_value_is_named_and_not_shown(refusal, name, value, advice):
         {
             "database_url": "sqlite:////srv/examiner.sqlite",
             "tls_ca": "system",
-            "page": "http://127.0.0.1:8610/",
+            "page_url": "http://127.0.0.1:8610/",
         },
     ],
 )
@@ -120,7 +120,7 @@ def test_half_given_settings_name_the_other_half(refusal, authority):
     assert set(re.findall(r"Set PATTERN_EXAMINER_(\w+)", message)) == {
         "OIDC_CLIENT_ID",
         "OIDC_CLIENT_SECRET",
-        "PAGE",
+        "PAGE_URL",
     }
 
 

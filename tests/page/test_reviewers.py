@@ -7,7 +7,7 @@ from tests.page.reviewer import all_saved, answer, download, press, rows, shown
 
 
 def test_two_windows_disagree_and_settle_and_the_report_verifies(page, new_window, visit, server, tmp_path):
-    dataset = import_audited(server, numbered(14), bar=0.9, second_looks=1, seed=0)
+    dataset = import_audited(server, numbered(14), bar=0.9, second_look_share=1, seed=0)
     first, second = page, new_window()
     visit(f"/{dataset}/label", server.secret_for("Day shift"), first)
     visit(f"/{dataset}/label", server.secret_for("Night shift"), second)
@@ -53,7 +53,7 @@ def test_two_windows_disagree_and_settle_and_the_report_verifies(page, new_windo
 
 
 def test_a_second_look_shows_nothing_of_the_first(page, visit, server):
-    dataset = import_audited(server, numbered(1), second_looks=1)
+    dataset = import_audited(server, numbered(1), second_look_share=1)
     [match] = server.client.draw(server.client.dataset(dataset).audit)
     server.client.label(match.name, False, reason="an odd reason", comment="an odd comment")
     unseen = import_audited(server, numbered(1))

@@ -38,7 +38,7 @@ def test_the_log_says_who_read_labelled_exported_and_deleted_what(server, refuse
                 reviewer.export(dataset, BytesIO())
         admin.export(dataset, BytesIO())
         admin.delete(dataset, dry_run=True)
-        admin.delete(dataset, documents=[match.document_id])
+        admin.delete(dataset, document_ids=[match.document_id])
         admin.delete(dataset)
         log, owner = events(admin, page_size=3), events(admin)[0].holder
 
@@ -75,6 +75,6 @@ def test_an_id_fits_the_indexes_or_is_refused(server, refused):
         dataset = upload(admin, [Match(longest, longest, "Pulse 72.", 6, 8)]).name
         admin.rules.GetMatch(GetMatchRequest(name=f"{dataset}/matches/0"))
         with refused("NOT_FOUND"):
-            admin.delete(documents=[too_long])
+            admin.delete(document_ids=[too_long])
 
         assert [one.method for one in events(admin, document_id=longest)] == ["GetMatch"]

@@ -119,7 +119,7 @@ def test_a_deleted_document_leaves_no_trace_and_costs_no_answer(client, traces, 
     parts, before = client.comparisons.GetComparison(comparison), matches_of(client, dataset)
     draws = client.audit(audit).result.estimate.draws
 
-    deletion = client.delete(dataset, documents=[MARKED], force=True)
+    deletion = client.delete(dataset, document_ids=[MARKED], force=True)
 
     assert_gone(traces, marker)
     assert (deletion.document_count, namesake in str(deletion.affected)) == (1, False)
@@ -147,7 +147,7 @@ def test_a_deleted_document_leaves_no_trace_and_costs_no_answer(client, traces, 
 
 def test_notes_that_come_again_after_one_was_deleted_are_stored_anew(client):
     first = client.upload(numbered(3), "Readings")
-    client.delete(documents=["d1"])
+    client.delete(document_ids=["d1"])
     again = client.upload(numbered(3), "Readings")
 
     assert again.corpus != first.corpus
@@ -194,8 +194,8 @@ def test_a_corpus_and_imported_vectors_go_with_what_was_embedded_by_them(client,
 def test_a_slip_deletes_nothing_and_a_retry_nothing_more(client, refused):
     dataset = upload(client, numbered(3)).name
     with refused("NOT_FOUND", "'d7'"):
-        client.delete(dataset, documents=["d1", "d7"])
-    for slip in ({}, {"target": "audits/1"}, {"target": dataset, "documents": []}, {"documents": "d1"}):
+        client.delete(dataset, document_ids=["d1", "d7"])
+    for slip in ({}, {"target": "audits/1"}, {"target": dataset, "document_ids": []}, {"document_ids": "d1"}):
         with pytest.raises(InputError):
             client.delete(**slip)
     assert [match.document_id for match in matches_of(client, dataset)] == ["d0", "d1", "d2"]

@@ -23,7 +23,7 @@ def test_a_version_that_is_being_saved_brings_no_deleted_note_back(server, refus
 
         def kept_and_then_deleted():
             yield from [True] * source.match_count
-            client.delete(name, documents=documents)
+            client.delete(name, document_ids=documents)
 
         with within(source.project_id), refused("FAILED_PRECONDITION", "deleted while"):
             save_kept(parts, source, kept_and_then_deleted(), "filtered")

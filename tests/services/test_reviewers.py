@@ -25,7 +25,7 @@ def second(server):
 
 
 def test_reviewers_at_once_never_get_the_same_match_or_an_empty_hand(server, client):
-    audit = client.open_audit(upload(client, numbered(2000)).name, second_looks=0).name
+    audit = client.open_audit(upload(client, numbered(2000)).name, second_look_share=0).name
     reviewers = [server.client_for(f"Reviewer {number}") for number in range(4)]
 
     with ThreadPoolExecutor(4) as pool:
@@ -47,7 +47,7 @@ def test_the_matches_of_a_reviewer_who_left_go_to_the_next(tmp_path):
 
 def test_second_looks_are_blind_random_and_give_agreement(client, first, second):
     dataset = upload(client, numbered(40))
-    audit = client.open_audit(dataset.name, second_looks=0.5, seed=0).name
+    audit = client.open_audit(dataset.name, second_look_share=0.5, seed=0).name
     label_draws(first, audit, 40, [index % 2 == 0 for index in range(40)])
     assert first.draw(audit) == []
 
@@ -120,7 +120,7 @@ def test_an_audit_can_stop_at_a_width(client):
 
 
 @pytest.mark.parametrize(
-    "goal", [{"bar": 90}, {"width": 0}, {"bar": 0.9, "width": 0.1}, {"second_looks": float("nan")}]
+    "goal", [{"bar": 90}, {"width": 0}, {"bar": 0.9, "width": 0.1}, {"second_look_share": float("nan")}]
 )
 def test_a_senseless_goal_is_refused(client, goal):
     dataset = upload(client, numbered(2)).name

@@ -142,7 +142,7 @@ def test_a_note_reaches_no_log_metric_or_queue_and_is_nowhere_once_deleted(deplo
         dataset = make_everything(client, marker)["datasets"]
         fail_with(marker, deployment, client, dataset)
         before, cached = traces(marker), store.keys("cache:*")
-        client.delete(documents=[MARKED], force=True)
+        client.delete(document_ids=[MARKED], force=True)
         assert_gone(traces, marker)
 
     assert {"documents", "matches", "labels", "jobs"} <= before

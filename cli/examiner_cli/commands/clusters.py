@@ -152,7 +152,7 @@ def _report(client: Client, clustering: str, as_json: bool) -> None:
         show_json(found)
         return
     about = client.clusterings.GetClustering(pb.GetClusteringRequest(name=clustering))
-    say(f"{about.title}. A cluster's name is {clustering}/clusters/NUMBER. {about.note}")
+    say(f"{about.title}. A cluster's name is {clustering}/clusters/NUMBER. {about.caveat}")
     show_clusters(found)
     summary = client.clusterings.ListClusters(pb.ListClustersRequest(parent=clustering, page_size=1)).summary
     if summary.HasField("estimate"):

@@ -38,7 +38,7 @@ def delete(
     """Delete notes for good, with all that was made of them."""
     with open_client() as client:
         name, documents = _name(client, target), document or None
-        deletion = client.delete(name, documents=documents, dry_run=True)
+        deletion = client.delete(name, document_ids=documents, dry_run=True)
         if not as_json:
             _show(deletion, whole=not documents)
         if not dry_run:
@@ -46,7 +46,7 @@ def delete(
                 if not sys.stdin.isatty():
                     raise InputError("Nothing was deleted. Pass --yes to delete without being asked.")
                 typer.confirm("This cannot be undone. Delete?", abort=True, err=True)
-            deletion = client.delete(name, documents=documents, force=force)
+            deletion = client.delete(name, document_ids=documents, force=force)
             say("Deleted.", err)
     if as_json:
         show_json(deletion)

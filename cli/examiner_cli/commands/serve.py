@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 def serve(
     name: Literal["gateway", "embedder", "clusterer", "estimator"],
-    port: Annotated[
+    grpc_port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, help="The gRPC port; by default that of its address setting."),
     ] = None,
@@ -30,8 +30,7 @@ def serve(
 ) -> None:
     """Run one service. Settings come from the environment."""
     with _process() as (settings, lifecycle), ExitStack() as running:
-        if port is None:
-            port = split_address(getattr(settings, name))[0][1]
+        port = split_address(getattr(settings, name))[0][1] if grpc_port is None else grpc_port
         if name in WORKERS:
             settings.require("redis_url")
         if name == "gateway":

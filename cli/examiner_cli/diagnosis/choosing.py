@@ -37,7 +37,7 @@ def choose_checks(settings: Settings) -> dict[str, Check]:
         checks["gateway"] = partial(gateway.check_gateway, running, settings, inside=False)
     if "database" in checks and (inside or "gateway" in checks):
         checks["workers"] = partial(stores.check_workers, settings)
-    if settings.page:
+    if settings.page_url:
         checks["page"] = partial(web.check_page, settings)
     if settings.oidc_issuer:
         checks["sign-in"] = partial(web.check_provider, settings)

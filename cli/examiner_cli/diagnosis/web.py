@@ -15,13 +15,13 @@ _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
 def check_page(settings: Settings) -> Iterator[Finding]:
     """A pod may be barred from the URL that browsers use, so this only warns."""
     try:
-        _fetch(f"{str(settings.page).rstrip('/')}/healthz", settings)
+        _fetch(f"{str(settings.page_url).rstrip('/')}/healthz", settings)
     except (OSError, HTTPException) as error:
         yield Finding(
-            "warning", f"{settings.page} does not answer from here ({error}).", f"Check {PREFIX}PAGE."
+            "warning", f"{settings.page_url} does not answer from here ({error}).", f"Check {PREFIX}PAGE_URL."
         )
     else:
-        yield Finding("ok", f"{settings.page} answers.")
+        yield Finding("ok", f"{settings.page_url} answers.")
 
 
 def check_provider(settings: Settings) -> Iterator[Finding]:

@@ -29,7 +29,7 @@ def sign_in_routes(parts: Parts) -> list[Route]:
 
     from examiner_gateway.access.provider import Provider  # Authlib is slow to import
 
-    page = str(settings.page).rstrip("/")
+    page = str(settings.page_url).rstrip("/")
     provider = Provider(settings, page + _CALLBACK)
 
     def to_page(route: str, **outcome: str) -> Response:

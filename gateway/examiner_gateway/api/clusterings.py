@@ -156,7 +156,7 @@ def _to_proto(session: Session, row: Clustering) -> pb.Clustering:
         state=state_of(row.job),
         operation=operation.name if operation else "",
         cluster_count=int(summary.get("clusters", 0)),
-        note=summary.get("note", ""),
+        caveat=summary.get("caveat", ""),
         threshold=row.threshold,
         create_time=as_time(row.created),
     )

@@ -121,7 +121,7 @@ class FixService(Servicer):
             )
         return Empty()
 
-    def PreviewEdit(self, request: pb.PreviewEditRequest) -> pb.Preview:
+    def PreviewEdit(self, request: pb.PreviewEditRequest) -> pb.EditPreview:
         return preview(self.parts, request.parent, request.edit, PREVIEW_SECONDS)[1]
 
     def SaveVersion(self, request: pb.SaveVersionRequest) -> rules_pb2.Dataset:

@@ -34,7 +34,7 @@ _scans = threading.Semaphore(2)
 """However many people edit at once, the gateway's other threads have room."""
 
 
-def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dataset, pb.Preview]:
+def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dataset, pb.EditPreview]:
     with parts.database.read() as session:
         dataset = find(session, Dataset, name)
         pattern = _edited(edit.pattern or dataset.version.pattern, edit)
@@ -49,7 +49,7 @@ def preview(parts: Parts, name: str, edit: pb.Edit, seconds: float) -> tuple[Dat
         shown = sorted(
             found.removed, key=lambda index: (index not in labels, index in labels and not labels[index].ok)
         )
-        message = pb.Preview(
+        message = pb.EditPreview(
             pattern=pattern,
             searched_documents=found.searched,
             kept_count=found.kept,

@@ -42,7 +42,7 @@ class Clusterer:
         def compute() -> pb.ClusterVectorsResponse:
             features = Features.from_vectors(matrix_from_proto(request.vectors, MAX_CLUSTER_ROWS))
             partition = method_from_proto(CLUSTERERS, request.method).partition(features, request.seed)
-            return pb.ClusterVectorsResponse(clusters=partition.clusters.tolist(), note=partition.note)
+            return pb.ClusterVectorsResponse(clusters=partition.clusters.tolist(), caveat=partition.caveat)
 
         return remembered(self._cache, request, pb.ClusterVectorsResponse, compute)
 

@@ -62,7 +62,7 @@ def cluster(task: ClusterTask, work: Work) -> None:
         Description(clusters=names, map_indices=members[shown].tolist(), map_x=x, map_y=y).save(folder)
 
     work.save("clustering", fill)
-    work.summary |= {"clusters": len(names), "note": partition.note}
+    work.summary |= {"clusters": len(names), "caveat": partition.caveat}
 
 
 def score(task: ScoreTask, work: Work) -> None:

@@ -82,7 +82,7 @@ VALUE_CHECKS: dict[str, Callable[[str], object]] = {
     "artifacts_url": _artifacts_url,
     "host": _host,
     **dict.fromkeys(("gateway", "embedder", "clusterer", "estimator"), split_address),
-    **dict.fromkeys(("page", "oidc_issuer"), _web_url),
+    **dict.fromkeys(("page_url", "oidc_issuer"), _web_url),
     **dict.fromkeys(("service_secret", "admin_token", "metrics_token"), _header_value),
 }
 """Each raises `ValueError`."""
@@ -90,7 +90,7 @@ VALUE_CHECKS: dict[str, Callable[[str], object]] = {
 NEEDS = {
     "tls_certificate": ("tls_key",),
     "tls_key": ("tls_certificate",),
-    "oidc_issuer": ("oidc_client_id", "oidc_client_secret", "page"),
+    "oidc_issuer": ("oidc_client_id", "oidc_client_secret", "page_url"),
     "oidc_client_id": ("oidc_issuer",),
     "oidc_client_secret": ("oidc_issuer",),
 }

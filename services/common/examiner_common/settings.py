@@ -70,7 +70,7 @@ class Settings(BaseSettings):
     """The claim that lists a person's groups."""
     oidc_hours: float = Field(default=12, gt=0, le=24 * 30)
     """How long a sign-in lasts."""
-    page: str | None = None
+    page_url: str | None = None
     """The page's URL, as browsers reach it."""
 
     migrate: bool = True

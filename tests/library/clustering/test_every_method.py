@@ -36,7 +36,7 @@ def test_islands_are_found_and_numbered_by_falling_size(method, distance):
     vectors, truth = islands(30, 60, 45)
     partition = method(3).partition(Features.from_vectors(vectors, distance), seed=0)
     assert partition.clusters.tolist() == np.array([2, 0, 1])[truth].tolist()
-    assert (partition.leftovers, partition.note) == ({}, "")
+    assert (partition.leftovers, partition.caveat) == ({}, "")
 
 
 def test_sparse_vectors_are_clustered(method):
@@ -50,7 +50,7 @@ def test_a_sample_is_fitted_and_the_rest_assigned(method):
     vectors, truth = islands(900, 700, 500)
     partition = method(3, sample_size=150).partition(Features.from_vectors(vectors), seed=0)
     assert partition.clusters.tolist() == truth.tolist()
-    assert "sample of 150 matches, and the other 1,950" in partition.note
+    assert "sample of 150 matches, and the other 1,950" in partition.caveat
 
 
 def test_copies_of_a_template_share_a_cluster_and_all_count(method):

@@ -78,7 +78,7 @@ export async function clusteringView(dataset, clustering, first, signal) {
   show(found);
   open(first === SEARCH ? first : Number(first));
   return [
-    h("div.row", crumbs, clustering.note && h("small.hint", clustering.note), searchButton),
+    h("div.row", crumbs, clustering.caveat && h("small.hint", clustering.caveat), searchButton),
     grid,
     decisions.node,
   ];
