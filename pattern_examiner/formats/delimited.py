@@ -78,10 +78,14 @@ def _split(source: Source, header: Header, lines: Iterator[str]) -> Iterator[lis
 
 
 def _rows_are_spaced(lines: list[str], header: Header) -> bool:
-    """By the first line that shows it. A line inside a quoted cell shows nothing of the table."""
+    """By the first row that shows it. A row with a quoted cell may take several lines."""
+    row = ""
     for line in lines:
-        if (spaced := _is_spaced(line, header)) is not None or line.count('"') % 2:
-            return bool(spaced)
+        row += line
+        if (spaced := _is_spaced(row, header)) is not None:
+            return spaced
+        if row.count('"') % 2 == 0:
+            row = ""
     return False
 
 
@@ -107,8 +111,8 @@ def _singly_spaced(lines: Iterator[str], source: Source, header: Header) -> Iter
 def _check_width(row: Row, cells: list[str], width: int, may_be_short: bool) -> None:
     if (len(cells) < width and not may_be_short) or any(map(str.strip, cells[width:])):
         fault = (
-            f"the header names {width} columns, but the row that starts with {quote(cells[0], 30)} has "
-            f"{len(cells)}. Remove it if it is a total or a remark. {_QUOTING}"
+            f"the header names {width} column{'s' * (width > 1)}, but the row that starts with "
+            f"{quote(cells[0], 30)} has {len(cells)}. Remove it if it is a total or a remark. {_QUOTING}"
         )
         raise RowError(row.path, row.place, fault, cells)
 

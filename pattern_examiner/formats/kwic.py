@@ -27,7 +27,7 @@ def kwic_records(rows: Iterable[Row], source: Source, columns: Columns) -> Itera
         with findings.bad_rows:
             if columns[1] not in row.cells:
                 raise row.error(f"there is no field {columns[1]!r}, only {listing(row.cells)}.")
-            left, match, right = (row.cells.pop(name, "") for name in columns)
+            left, match, right = (row.take_text(name) if name in row.cells else "" for name in columns)
             if not match.strip():
                 raise row.error(f"{columns[1]} is blank. Fill it in, or remove the row if it is not a match.")
             if spaced:

@@ -16,6 +16,7 @@ from pattern_examiner.formats.units import UNIT_NAMES, Ruler
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,15})(?:[.,](?:0{1,2}|0{4,}))?")
 # R writes 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so only a full set of them will do.
 _WITH_EXPONENT = re.compile(r"(\d)(?:\.(\d+))?[eE]\+?(0?\d)")
+_UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
 _MOST_EXPLAINED = 2_000_000
 """Finding a cause reads the whole note many times over, so later bad rows get one only if their notes are short."""
 
@@ -134,6 +135,14 @@ def _other_readings(text: str, start: int, end: int) -> Iterator[tuple[str, str]
     yield (
         text.replace("\n", "\r\n")[start:end],
         "The offsets seem to count CRLF line breaks, and the note has lost its CRs. Export it with them.",
+    )
+    yield (
+        text.replace("_x000D_", "\r")[start:end],
+        "The note has _x000D_ where it had a CR, as after a stay in a workbook. Put the CRs back.",
+    )
+    yield (
+        re.sub(r"\\([nrt\\])", lambda escape: _UNESCAPED[escape[1]], text)[start:end],
+        r"The note's line breaks are spelled \n, as in a database's text dump. Export it as CSV.",
     )
     yield text[start : end + 1], "The end seems to be the last character's place. Add 1 to every end."
     if start > 0:

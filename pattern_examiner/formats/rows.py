@@ -12,6 +12,7 @@ from pattern_examiner.formats import limits
 from pattern_examiner.formats.cells import as_text
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!")
 
 
 @lru_cache(maxsize=1024)
@@ -104,6 +105,11 @@ class Row:
                 "Name the one that holds the notes with --text-column."
             )
         text = self.cells.pop(column)
+        if text in _SPREADSHEET_ERRORS:
+            raise self.error(
+                f"{column} is {text}, which a spreadsheet puts in the place of a text that starts with =, + or -. "
+                "Import the file that the rule wrote, or fill the column again as text."
+            )
         if len(text) > limits.MAX_NOTE:
             raise self.refusal(
                 f"the note is longer than the limit of {limits.MAX_NOTE:,} characters. "

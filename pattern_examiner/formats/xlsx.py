@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import date, time, timedelta
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -19,6 +20,7 @@ from pattern_examiner.formats.tables import Table
 _FULL_CELL = 32_767
 # Only what XML cannot hold is escaped. openpyxl has undone the escape of a note's own `_x0041_` already.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_", re.IGNORECASE)
+_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 class Xlsx(Table):
@@ -34,7 +36,7 @@ class Xlsx(Table):
             raise unreadable(source.path, error) from None
         try:
             with file, closing(_open_book(source, file)) as book:
-                yield from _sheet_rows(source, *_choose_sheet(source, book, layouts))
+                yield from _sheet_rows(source, *_choose_sheet(source, book, layouts), layouts)
         except InputError:
             raise
         except Exception:  # openpyxl lets through whatever its zip, XML and number parsers raise
@@ -49,14 +51,16 @@ def _open_book(source: Source, file: BinaryIO) -> Any:
 
     with zipfile.ZipFile(file) as archive:  # it unpacks no more of a part than its declared size
         unpacked = sum(part.file_size for part in archive.infolist())
-    source.check_unpacked(unpacked)
-    if unpacked > limits.MAX_WORKBOOK:
-        raise InputError(
-            f"{source.path}: the workbook unpacks to more than the limit of {limits.MAX_WORKBOOK:,} bytes. "
-            "Save the sheet as CSV UTF-8."
-        )
+        source.check_unpacked(unpacked)
+        if unpacked > limits.MAX_WORKBOOK:
+            raise InputError(
+                f"{source.path}: the workbook unpacks to more than the limit of {limits.MAX_WORKBOOK:,} bytes. "
+                "Save the sheet as CSV UTF-8."
+            )
+        # pandas and its like store any text that starts with = as a formula, with a blank or 0 for its value.
+        calculated = not _TO_BE_CALCULATED.search(archive.read("xl/workbook.xml"))
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-        return load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        return load_workbook(file, read_only=True, data_only=calculated, keep_links=False)
 
 
 def _choose_sheet(source: Source, book: Any, layouts: Sequence[Columns]) -> tuple[Any, int, list[str]]:
@@ -78,9 +82,12 @@ def _choose_sheet(source: Source, book: Any, layouts: Sequence[Columns]) -> tupl
     return tables[choice.wanted or next(iter(tables))]
 
 
-def _sheet_rows(source: Source, sheet: Any, header: int, titles: list[str]) -> Iterator[Row]:
+def _sheet_rows(
+    source: Source, sheet: Any, header: int, titles: list[str], layouts: Sequence[Columns]
+) -> Iterator[Row]:
     place = f"sheet {quote(sheet.title)}"
     names = column_names(titles, f"{source.path}, {place}, row {header}")
+    needed = [names.index(name) for name in next(filter(set(names).issuperset, layouts))]
     below = sheet.iter_rows(min_row=header + 1, max_col=len(names), values_only=True)
     source.progress(0, STAGE)
     for number, values in enumerate(below, header + 1):
@@ -94,6 +101,12 @@ def _sheet_rows(source: Source, sheet: Any, header: int, titles: list[str]) -> I
         if any(map(str.strip, cells)) and cells != titles[: len(cells)]:
             with source.findings.bad_rows:
                 row = Row(source.path, f"{place}, row {number}", dict(zip(names, cells, strict=True)))
+                for at in needed:
+                    if isinstance(values[at], date | time | timedelta):
+                        raise row.error(
+                            f"the spreadsheet has turned {names[at]} into a date or a time, as it does with 4/5 "
+                            "and 1:40. Import the file that the rule wrote, or fill the column again as text."
+                        )
                 if _FULL_CELL in map(len, cells):
                     source.findings.warn(
                         "Cells that are as long as Excel allows",

@@ -134,5 +134,5 @@ def test_a_missing_file_and_a_folder_read_as_a_table(tmp_path, refusal):
 
 
 def test_spaces_after_separators_are_seen_behind_a_row_that_is_all_quoted(save):
-    path = save("n.csv", 'id, text\na,"BP, 1/2"\nb, 3/4\n')
-    assert [match.text for match in read_matches(path, r"\d/\d")] == ["BP, 1/2", "3/4"]
+    path = save("n.csv", 'id, text\na,"BP,\n1/2"\nb, 3/4\n')
+    assert [match.text for match in read_matches(path, r"\d/\d")] == ["BP,\n1/2", "3/4"]

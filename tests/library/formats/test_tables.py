@@ -1,7 +1,8 @@
 """Workbooks, Parquet, JSON arrays, keywords in context, OMOP, and columns with other names."""
 
 import json
-from datetime import date, datetime
+import zipfile
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import pyarrow as pa
@@ -54,11 +55,33 @@ def test_one_of_several_sheets_is_chosen(tmp_path, refusal):
 
 def test_a_workbooks_faults_are_placed(tmp_path, save, refusal):
     path = tmp_path / "m.xlsx"
-    assert "sheet 'A', row 2: start is blank" in refusal(workbook(path, A=[HEADER, ["BP", "=1-1", 2]]))
+    assert "sheet 'A', row 2: start is '=1-1'" in refusal(workbook(path, A=[HEADER, ["BP", "=1-1", 2]]))
     assert "sheet 'A', row 1: there is no column 'end'" in refusal(workbook(path, A=[HEADER[:2]]))
     assert "not an xlsx workbook" in refusal(save("m.xlsx", "text,start,end"))
     with pytest.warns(InputWarning, match="probably cut short"):
         read_matches(workbook(path, A=[HEADER, ["BP " * 20_000, 0, 2]]))
+
+
+@pytest.mark.parametrize("turned", [datetime(2024, 4, 5), time(1, 40)], ids=["4/5", "1:40"])
+def test_a_keyword_that_became_a_date_is_a_bad_row(tmp_path, refusal, turned):
+    path = workbook(tmp_path / "k.xlsx", A=[["left", "match", "right"], ["Power ", turned, " left"]])
+    assert "row 2: the spreadsheet has turned match into a date" in refusal(path)
+
+
+def test_a_text_that_became_an_error_is_a_bad_row(save, refusal):
+    assert "row 2: right is #NAME?" in refusal(save("k.csv", "left,match,right\nBP ,120/80,#NAME?\n"))
+    assert "row 3: text is #NAME?" in refusal(save("n.csv", "text\n120/80\n#NAME?\n"), "120")
+
+
+def test_a_formula_is_its_value_if_a_spreadsheet_calculated_it_and_else_text_as_typed(tmp_path):
+    written = workbook(tmp_path / "k.xlsx", A=[["left", "match", "right"], ["a ", "=1+1", "= b"]])
+    assert cut(read_matches(written)) == [("a ", "=1+1", "= b")]
+
+    with zipfile.ZipFile(written) as old, zipfile.ZipFile(saved := tmp_path / "saved.xlsx", "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b'fullCalcOnLoad="1"', b"")
+            new.writestr(name, part.replace(b"<f>1+1</f>", b"<f>1+1</f><v>2</v>"))
+    assert read_matches(saved)[0].matched == "2"
 
 
 def test_parquet_values_read_as_a_clean_table_has_them(tmp_path, refusal):
