@@ -48,7 +48,8 @@ import pattern_examiner as pe
 try:
     pe.read_matches(*sys.argv[1:])
 except pe.InputError as error:
-    print("limit" in str(error) or "stopped" in str(error) or error, time.process_time(), sep="\\n")
+    for_size = any(word in str(error) for word in ("limit", "stopped", "multiply"))
+    print(for_size or error, time.process_time(), sep="\\n")
 {PEAK}
 """
 
@@ -139,6 +140,9 @@ def oversized(folder: Path) -> Iterator[tuple[str, Path, *tuple[str, ...]]]:
     yield "JSON nested 10 million deep", written("m.jsonl", '{"a": ', "[", 10)
     row = {"text": "BP", "start": 0, "end": 2, "scan": "a" * limits.MAX_FIELDS}
     yield "fields of 1 MB in each row", written("m.jsonl", (json.dumps(row) + "\n") * 50, " ", 0)
+    rows = (json.dumps({"text": "BP", "start": 0, "end": 2, f"field {n}": n}) for n in range(200_000))
+    yield "200,000 metadata fields", written("m.jsonl", "\n".join(rows), " ", 0)
+    yield "an id of 7 MB", written("m.csv", "text,start,end,id\nBP,0,2,", "a", 7)
     yield "gzip of 300 MB of empty lines", written("m.csv.gz", "text,start,end\n", "\n", 300)
     book = WRITERS["xlsx"](folder, NOTES)
     with zipfile.ZipFile(book, "a", zipfile.ZIP_DEFLATED) as archive:
@@ -147,6 +151,7 @@ def oversized(folder: Path) -> Iterator[tuple[str, Path, *tuple[str, ...]]]:
     table = pa.table({"text": ["a" * 300_000_000], "start": [0], "end": [1]})
     write_table(table, folder / "m.parquet", compression="zstd")
     yield "Parquet that unpacks to 300 MB", folder / "m.parquet"
+    yield "a regex of a billion steps", written("n.txt", "a", " ", 0), "((a{1000}){1000}){1000}"
     yield "a runaway regex", written("n.txt", "a" * 80 + "!", " ", 0), "(a|aa)+$"
 
 

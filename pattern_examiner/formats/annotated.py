@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pattern_examiner.errors import InputError
 from pattern_examiner.formats.metadata import take_metadata
 from pattern_examiner.formats.notes import note_records
 from pattern_examiner.formats.offsets import take_span
@@ -45,6 +46,10 @@ def annotated_records(
     notes: Iterable[Annotated], source: Source, pattern: Pattern | None
 ) -> Iterator[Document | Match]:
     """Every note, and the spans of the chosen layer and label. A regex searches the notes and ignores their spans."""
+    if source.options.renamed().keys() - {"text"}:
+        raise InputError(
+            f"{source.path}: --columns maps a table's columns, and this is {source.findings.format}. Leave it out."
+        )
     if pattern is not None:
         yield from note_records((note.row for note in notes), source, pattern)
         return

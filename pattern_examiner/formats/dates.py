@@ -8,12 +8,13 @@ from functools import lru_cache
 from pattern_examiner.formats.rows import Row, quote
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
 _TIME = (
     r"(?:[T ,]{1,3}(?P<hour>\d\d?)(?P<minutes>:\d\d(?::\d\d(?:[.,]\d{1,9})?)?) ?(?P<half>[AP]M)? ?"
     r"(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 )
 _SPELLINGS = [
-    re.compile(day + _TIME, re.IGNORECASE | re.ASCII)
+    re.compile(_WEEKDAY + day + _TIME, re.IGNORECASE | re.ASCII)
     for day in (
         r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
         r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
@@ -22,20 +23,23 @@ _SPELLINGS = [
         r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
     )
 ]
-_LENGTHS = range(8, 50)
+_POINTS = re.compile(r"\A(\d\d?)\. ?(\d\d?)\. ?")
+_LENGTHS = range(8, 60)
 
 
 class Dates:
     """Rewrites one input's dates. `scout` reads its metadata ahead, for a date that shows which number is the day."""
 
     def __init__(self, order: str | None = "as-written", scout: Callable[[], Iterable[str]] = tuple) -> None:
-        self._order, self._scout = order, scout
+        self._told, self._order, self._scout = order, order, scout
 
     def in_iso(self, row: Row, name: str, value: str) -> str | None:
         """None for what is not a date."""
         if self._order == "as-written":
             return value
-        if not (readings := _readings(value) if len(value) in _LENGTHS else None):
+        # Points mean that the day comes first, unless the user says otherwise.
+        spelled = _POINTS.sub(r"\1/\2/", value) if self._told == "month-first" else value
+        if not (readings := _readings(spelled) if len(value) in _LENGTHS else None):
             return None
         if len(set(readings.values())) == 1 and len(readings) == 2:
             return readings["day-first"]
@@ -63,6 +67,7 @@ def _order_of(value: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _readings(value: str) -> dict[str, str]:
     """What the value says under each order in which it is a date."""
+    value = " ".join(value.split())  # Java and macOS put a narrow space before PM
     found = next(filter(None, (spelling.fullmatch(value) for spelling in _SPELLINGS)), None)
     if found is None:
         return {}

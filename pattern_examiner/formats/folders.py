@@ -18,8 +18,8 @@ def files_in(folder: Path, visited: set[str] | None = None) -> Iterator[Path]:
         return
     visited.add(real)
     try:
-        # Hidden files are the system's: macOS leaves a binary ._x.txt beside each x.txt.
-        for entry in sorted(entry for entry in folder.iterdir() if not entry.name.startswith(".")):
+        # Hidden files are the system's: macOS leaves a binary ._x.txt beside each x.txt, and Word a ~$x.txt.
+        for entry in sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$"))):
             yield from files_in(entry, visited) if entry.is_dir() else [entry]
     except OSError as error:
         raise unreadable(folder, error) from None

@@ -1,5 +1,6 @@
 """Matches that a Python program holds. The libraries are known by their objects, and never imported."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -34,10 +35,11 @@ def object_records(given: Any, source: Source, pattern: Pattern | None) -> Itera
         source.findings.format = "frame"
         yield from table_records(typed_rows(source, *frame, layouts_of(source, pattern)), source, pattern)
         return
-    objects = iter([given] if _kind(given) or not isinstance(given, Iterable) else given)
-    if (first := next(objects, objects)) is objects:
+    alone = _kind(given) or isinstance(given, io.IOBase | bytes) or not isinstance(given, Iterable)
+    objects = (entry for entry in enumerate([given] if alone else given, 1) if not _is_missing(entry[1]))
+    if (first := next(objects, None)) is None:
         return
-    source.findings.format = kind = _kind(first)
+    source.findings.format = kind = _kind(first[1])
     numbered = _of_kind(kind, chain([first], objects), source)
     if kind in ("dict", "note"):
         items = (Item(source.path, place, _as_dict(one)) for place, one in numbered)
@@ -46,6 +48,11 @@ def object_records(given: Any, source: Source, pattern: Pattern | None) -> Itera
     # Whoever passes spans has chosen them.
     source.findings.label.required = kind == "spaCy document"
     yield from annotated_records(_notes(kind, numbered, source), source, pattern)
+
+
+def _is_missing(one: object) -> bool:
+    """As a column of notes has them, and as `re.search` gives for no hit."""
+    return one is None or (isinstance(one, float) and one != one) or _is(one, "pandas", "NAType")
 
 
 def _is(value: object, package: str, *names: str) -> bool:
@@ -83,12 +90,12 @@ def _kind(one: object) -> str:
     return "dict" if isinstance(one, Mapping) else ""
 
 
-def _of_kind(kind: str, objects: Iterable[object], source: Source) -> Iterator[tuple[str, Any]]:
+def _of_kind(kind: str, objects: Iterable[tuple[int, object]], source: Source) -> Iterator[tuple[str, Any]]:
     known: type | None = None
-    for number, one in enumerate(objects, 1):
+    for number, one in objects:
         if type(one) is not known and not (kind and _kind(one) == kind):
             raise InputError(
-                f"{source.path}, item {number}: this is a {type(one).__name__}. "
+                f"{source.path}, item {number}: its type is {type(one).__name__}. "
                 + (f"Every item must be like the first, a {kind}." if kind else f"Give {_TAKEN}.")
             )
         known = type(one)

@@ -16,6 +16,10 @@ from pattern_examiner.formats.units import UNIT_NAMES, Ruler
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,15})(?:[.,](?:0{1,2}|0{4,}))?")
 # R writes 100000 as 1e+05. A spreadsheet's 1.23E+05 has lost digits, so only a full set of them will do.
 _WITH_EXPONENT = re.compile(r"(\d)(?:\.(\d+))?[eE]\+?(0?\d)")
+_NESTED = (
+    "Its spans are in a list. Name the tool that wrote it with --format. "
+    "From Label Studio, export JSON and not JSON-MIN."
+)
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
 _MOST_EXPLAINED = 2_000_000
 """Finding a cause reads the whole note many times over, so later bad rows get one only if their notes are short."""
@@ -34,8 +38,10 @@ def take_span(
     That string may have its whitespace `collapsed`, and one space in the place of each of the `gaps`.
     """
     if missing := [name for name in ("start", "end") if name not in row.cells]:
+        nested = any(cell.startswith("[{") and '"start"' in cell for cell in row.cells.values())
         raise row.error(
-            f"there is no field {missing[0]!r}. Beside the text it has {listing(row.cells)}. {NO_OFFSETS}"
+            f"there is no field {missing[0]!r}. Beside the text it has {listing(row.cells)}. "
+            + (_NESTED if nested else NO_OFFSETS)
         )
     if not (text := ruler.text):
         raise row.error(

@@ -19,6 +19,7 @@ from pattern_examiner.formats.spans import Register, is_chosen
 from pattern_examiner.formats.units import Ruler
 from pattern_examiner.matches import Document, Match
 
+OMOP = "OMOP"
 NOTE = ("note_text", "note_id")
 NOTE_NLP = ("note_id", "lexical_variant")
 _RANGE = re.compile(r"\[?(\d+) ?[-:] ?\d+\]?")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats.rows import field_name
@@ -47,6 +47,12 @@ class NoteOptions(BaseModel):
         """For each of our fields that the file calls otherwise, that name."""
         given = {"text": field_name(self.text_column)} if self.text_column else {}
         return _pairs(self.columns or "") | given
+
+    @model_validator(mode="after")
+    def _one_text_column(self) -> Self:
+        if self.text_column and "text" in _pairs(self.columns or ""):
+            raise InputError("--text-column and --columns both name the notes' column. Leave out one.")
+        return self
 
     @field_validator("columns", mode="before")
     @classmethod

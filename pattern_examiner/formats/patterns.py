@@ -38,6 +38,10 @@ def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]
 
 def compile_pattern(pattern: str, called: str = "--pattern") -> Pattern:
     """The user's regex, or an `InputError` that says where it is wrong."""
+    if not isinstance(pattern, str):
+        raise InputError(
+            f"{called} must be the regex's text, with flags written as (?i), and not a compiled one."
+        )
     if not pattern:
         raise InputError(rf"{called} is empty. Give a regex, such as '\d+/\d+'.")
     if _unrolled_length(pattern) > limits.MAX_UNROLLED:

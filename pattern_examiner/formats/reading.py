@@ -16,6 +16,7 @@ from pattern_examiner.formats.findings import Findings
 from pattern_examiner.formats.folders import files_in, table_called
 from pattern_examiner.formats.metadata import answer_of
 from pattern_examiner.formats.objects import object_records
+from pattern_examiner.formats.omop import OMOP
 from pattern_examiner.formats.options import ReadOptions
 from pattern_examiner.formats.patterns import compile_pattern
 from pattern_examiner.formats.rows import listing, quote
@@ -130,6 +131,10 @@ class Reading(Iterator[Document | Match]):
                 if not findings.refused:
                     yield record
         findings.settle()
+        if options.notes and not findings.format.endswith(OMOP):
+            raise InputError(
+                f"{findings.path}: --notes goes only with the rows of OMOP's NOTE_NLP. Leave it out."
+            )
         if not findings.matches:
             raise InputError(f"{findings.path}: {self._why_none()}")
         if options.answers and not findings.answers:

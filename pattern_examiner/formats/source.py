@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -65,7 +65,7 @@ class Source:
             except UnicodeError as error:
                 raise self._undecodable(error, number) from None
 
-    def pieces(self, length: int) -> Iterator[str]:
+    def pieces(self, length: int) -> Generator[str, None, None]:
         """The text, `length` characters at a time."""
         with self._open() as (file, raw):
             size, lines = os.fstat(raw.fileno()).st_size, 0

@@ -45,14 +45,14 @@ def table_records(rows: Iterator[Row], source: Source, pattern: Pattern | None) 
     if pattern is not None:
         if "text" not in names and names.issuperset(omop.NOTE):
             rows = _renamed(rows, dict(zip(("text", "document_id"), omop.NOTE, strict=True)))
-        yield from note_records(rows if source.options.text_column else _without_spans(rows), source, pattern)
+        yield from note_records(_without_spans(rows, source), source, pattern)
     elif names.issuperset(_SPANS):
         yield from span_records(rows, source)
     elif columns := next(filter(names.issuperset, kwic.LAYOUTS), None):
         source.findings.format += ", keyword in context"
         yield from kwic.kwic_records(rows, source, columns)
     elif names.issuperset(omop.NOTE_NLP):
-        source.findings.format += ", OMOP"
+        source.findings.format += f", {omop.OMOP}"
         yield from omop.omop_records(rows, source, joined="note_text" in names)
     else:
         yield from span_records(rows, source)  # which says what each row lacks
@@ -77,12 +77,18 @@ def _renamed(rows: Iterable[Row], renamed: Mapping[str, str]) -> Iterator[Row]:
         )
 
 
-def _without_spans(rows: Iterable[Row]) -> Iterator[Row]:
+def _without_spans(rows: Iterable[Row], source: Source) -> Iterator[Row]:
     """A span table repeats its notes, and its answers are about its own spans, not about the regex's."""
     for row in rows:
         if all(row.cells.get(name, "").strip().removesuffix(".0").isdigit() for name in ("start", "end")):
-            raise row.refusal(
-                "the row has a start and an end, so it is a match already. Leave out --pattern to read these "
-                "matches, or add --text-column text to search each row's text as a note."
+            if "text" not in source.options.renamed():
+                raise row.refusal(
+                    "the row has a start and an end, so it is a match already. Leave out --pattern to read "
+                    "these matches, or add --text-column text to search each row's text as a note."
+                )
+            source.findings.warn(
+                "Rows with a start and an end that were searched as notes",
+                row.where,
+                "A note that is in several rows counts that many times. Leave out --pattern to read the spans.",
             )
         yield row

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
 from pattern_examiner.formats.delimited import Tsv
-from pattern_examiner.formats.folders import each_file
+from pattern_examiner.formats.folders import each_file, files_in
 from pattern_examiner.formats.format import Format
 from pattern_examiner.formats.header import NoHeaderError
 from pattern_examiner.formats.notes import note_records
 from pattern_examiner.formats.patterns import Pattern
 from pattern_examiner.formats.rows import Row
-from pattern_examiner.formats.source import Source
+from pattern_examiner.formats.source import Source, split_name
 from pattern_examiner.matches import Document, Match
 
 
@@ -22,22 +22,24 @@ class Text(Format):
     extensions = (".txt", ".text")
 
     def records(self, source: Source, pattern: Pattern | None) -> Iterator[Document | Match]:
+        is_folder = source.path.is_dir()
+        if is_folder and not any(
+            split_name(file.name)[1] in self.extensions for file in files_in(source.path)
+        ):
+            raise InputError(
+                f"{source.path}: the folder holds no .txt files. To read a table, name the file itself, "
+                "and join a table's parts into one file."
+            )
         if pattern is not None:
             return note_records(self._rows(source), source, pattern)
-        if source.path.is_dir():
+        if is_folder:
             raise _no_pattern(source)
         return _table(source)
 
     def _rows(self, source: Source) -> Iterator[Row]:
-        empty = True
         for document_id, file in each_file(source, self.extensions):
-            empty = False
             with source.findings.bad_rows:
                 yield note_in(file, document_id)
-        if empty:
-            raise InputError(
-                f"{source.path}: the folder holds no .txt files. To read a table, name the file itself."
-            )
 
 
 def note_in(file: Source, document_id: str) -> Row:

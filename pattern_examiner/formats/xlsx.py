@@ -58,7 +58,8 @@ def _open_book(source: Source, file: BinaryIO) -> Any:
                 "Save the sheet as CSV UTF-8."
             )
         # pandas and its like store any text that starts with = as a formula, with a blank or 0 for its value.
-        calculated = not _TO_BE_CALCULATED.search(archive.read("xl/workbook.xml"))
+        books = (archive.read(name) for name in archive.namelist() if name.startswith("xl/workbook"))
+        calculated = not any(map(_TO_BE_CALCULATED.search, books))
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
         return load_workbook(file, read_only=True, data_only=calculated, keep_links=False)
 

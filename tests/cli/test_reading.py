@@ -10,7 +10,7 @@ def test_inspect_shows_matches_counts_and_warnings_and_stores_nothing(tmp_path):
         "inspect", table, *flags, "--skip-bad-rows", listed, env=environment(home=tmp_path / "home")
     )
 
-    assert "1 matches in 1 documents. Format: csv." in done.stdout
+    assert "Matches: 1. Documents: 1. Format: csv." in done.stdout
     assert "Answers to import as labels: 1." in done.stdout
     assert "BP [120/80]" in done.stdout
     assert "Warning: Bad rows that were skipped: 1." in done.stderr

@@ -28,7 +28,7 @@ def inspect(path: InputPath, reading: ReadOptions, pattern: Pattern = None, as_j
 
 def _show(found: Preview) -> None:
     findings = found.findings
-    say(f"{findings.matches:,} matches in {findings.documents:,} documents. Format: {findings.format}.")
+    say(f"Matches: {findings.matches:,}. Documents: {findings.documents:,}. Format: {findings.format}.")
     for choice in findings.choices:
         if len(choice.counts) > 1:
             say(f"{choice.option.title()}s: {choice.listed()}.")

@@ -25,6 +25,7 @@ def read(*values, **options):
             "2024-01-31T00:05:00Z",
             ["2024-01-31T05:35:00+05:30", "2024-01-30 19:05:00-0500", "2024-01-31 12:05 am UTC"],
         ),
+        ("2024-01-31T14:05:00", ["Wednesday, January 31, 2024 2:05\u202fPM", "Wed, 31 Jan 2024  14:05"]),
         ("2024-02-01", ["01.02.2024"]),
         ("2024-03-03", ["03/03/2024"]),
     ],
@@ -52,6 +53,11 @@ def test_an_ambiguous_or_mixed_order_is_left_to_the_user():
         "2024-01-02",
         "01/02/2024",
     ]
+
+
+def test_points_mean_day_first_unless_the_user_says_otherwise():
+    assert read("01.02.2024", "12/31/2024") == ["2024-02-01", "2024-12-31"]
+    assert read("01.02.2024", "12.31.2024", dates="month-first") == ["2024-01-02", "2024-12-31"]
 
 
 def test_what_is_no_date_stays_as_it_is():

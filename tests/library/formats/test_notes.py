@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from pattern_examiner import Document, InputError, InputWarning, Match
@@ -15,6 +17,7 @@ def test_a_folder_gives_every_note_before_its_matches(save, tmp_path):
     save("notes/a.TXT", "\ufeff🙂\r\n\r\n120/80")
     save("notes/a.ann", "T1\t1/2")
     save("notes/._a.txt", b"\xff\x00")
+    save("notes/~$a.txt", b"\xff\x00")
     save("notes/ward/a.txt.gz", "1/2")
     (tmp_path / "notes/ward/loop").symlink_to(tmp_path / "notes")
     assert list(read_records(tmp_path / "notes", PAIR)) == [
@@ -50,7 +53,18 @@ def test_a_data_cell_that_says_text_is_not_taken_for_the_header(save, refusal):
 def test_a_span_table_is_searched_only_on_request(save, refusal):
     path = save("m.csv", "text,start,end,ok\n1/2 3/4,0,3,true\n")
     assert "Leave out --pattern" in refusal(path, PAIR)
-    assert len(read_matches(path, PAIR, text_column="text")) == 2
+    for asked in ({"text_column": "text"}, {"columns": "text=text"}):
+        with pytest.warns(InputWarning, match="counts that many times"):
+            assert len(read_matches(path, PAIR, **asked)) == 2
+
+
+def test_a_table_that_excel_saved_as_txt_is_not_one_note(save):
+    path = save("n.txt", "ID\tText\tSeen\r\nn1\tBP 120/80\t13/05/2024\r\n")
+    assert [match.id for match in read_matches(path, PAIR)] == ["n1:3-9"]
+    assert [match.matched for match in read_matches(path, PAIR, format="text")] == ["120/80", "13/05"]
+    titled = save("n.txt", "Seen on 13/05\nid\tbody\nn1\tBP 120/80\n")
+    assert [match.id for match in read_matches(titled, PAIR, text_column="body")] == ["n1:3-9"]
+    assert [match.id for match in read_matches(save("n.txt", "Text\n1/2"), PAIR)] == ["n:5-8"]
 
 
 def test_named_groups_narrow_the_span_and_are_extracted():
@@ -94,6 +108,8 @@ def test_faults_in_notes_are_named(save, refusal, tmp_path):
     assert "--pattern" in refusal(save("n.jsonl", '{"text": "1/2"}'))
     assert "finds no matches in 1 note." in refusal(tmp_path / "a", "x")
     assert "no .txt files" in refusal(save("b/n.ann", "1/2").parent, PAIR)
+    assert "join a table's parts" in refusal(save("c/part-0.csv", "text,start,end\nBP,0,2\n").parent)
+    assert "not a compiled one" in refusal(tmp_path / "a", re.compile(PAIR))
     assert "already that of the note in row 2" in refusal(save("n.csv", "id,text\n1,a\n1,b\n"), PAIR)
 
 

@@ -1,9 +1,13 @@
 """Matches straight from other libraries' objects, and results as frames and in a notebook."""
 
+import io
 import json
 import re
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import pattern_examiner as pe
@@ -13,24 +17,23 @@ TEXT = "🙂\r\nBP 120/80 and 5 mg"
 COLUMNS = {"Text": [TEXT, TEXT], "start": [6, 17], "end": [12, 21], "Age": [70, None]}
 
 
-def frame_of(library):
-    if library == "pyarrow":
-        return pytest.importorskip(library).table(COLUMNS)
-    return pytest.importorskip(library).DataFrame(COLUMNS)
+def frame_of(library, columns=COLUMNS):
+    return {"pandas": pd.DataFrame, "polars": pl.DataFrame, "pyarrow": pa.table}[library](columns)
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
 def test_a_frame_is_a_table(library):
     frame = frame_of(library)
     assert [(m.matched, m.metadata) for m in read_matches(frame)] == [("120/80", {"age": "70"}), ("5 mg", {})]
-    assert len(read_matches(frame, "BP", text_column="text")) == 2
+    assert [m.matched for m in read_matches(frame_of(library, {"text": [TEXT, None, TEXT]}), "BP")] == [
+        "BP",
+        "BP",
+    ]
     with pytest.raises(InputError, match="there is no column 'body', only 'text'"):
         read_matches(frame, text_column="body")
 
 
 def test_pandas_brings_its_index_its_times_and_its_missing_values(tmp_path):
-    import pandas as pd
-
     frame = frame_of("pandas").assign(id=["a", "b"], seen=pd.to_datetime(["2024-01-31", None]))
     frame = frame.convert_dtypes().set_index("id")
     matches = read_matches(frame)
@@ -97,6 +100,13 @@ def test_estnltks_texts_layers_spans_and_json(tmp_path):
         assert [m.matched for m in read_matches(given, layer="pairs")] == ["120/80"]
 
 
+@pytest.mark.parametrize(
+    "column", [list, pd.Series, pl.Series, lambda notes: pd.Series(notes, dtype="string")]
+)
+def test_a_column_of_notes_may_have_missing_ones(column):
+    assert [m.matched for m in read_matches(column([None, "1/2", None, "3/4"]), r"\d/\d")] == ["1/2", "3/4"]
+
+
 def test_the_hits_of_finditer():
     notes = [TEXT, "none", "BP 135/85, BP 1/2"]
     pattern = r"BP (?P<match>(?P<upper>\d+)/\d+)"
@@ -112,13 +122,14 @@ def test_the_hits_of_finditer():
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (7, "this is a int. Give a path"),
+        (7, "its type is int. Give a path"),
+        (io.StringIO("text,start,end"), "its type is StringIO. Give a path"),
         ([], "no matches"),
-        ([{"text": "BP", "start": 0, "end": 2}, "BP"], "item 2: this is a str"),
+        ([{"text": "BP", "start": 0, "end": 2}, "BP"], "item 2: its type is str"),
         ([{"text": "BP", "start": 0, "end": 3}], "The list, item 1: the span 0–3 lies outside"),
         ([re.match(b"BP", b"BP")], "no note as a str"),
     ],
-    ids=["number", "empty", "mixed", "span", "bytes"],
+    ids=["number", "open file", "empty", "mixed", "span", "bytes"],
 )
 def test_bad_objects_are_named(given, cause):
     with pytest.raises(InputError, match=cause):

@@ -121,6 +121,8 @@ def test_a_damaged_gzip_is_refused(save, refusal, damage):
         ({"encoding": "base64"}, "--encoding"),
         ({"separator": "::"}, "--separator"),
         ({"format": "xml"}, "Choose from: json, jsonl, csv"),
+        ({"text_column": "text", "columns": "text=care_unit"}, "both name the notes' column"),
+        ({"notes": "notes.csv"}, "--notes goes only with"),
         ({"delimiter": ";"}, "no parameter 'delimiter'"),
     ],
 )

@@ -51,6 +51,7 @@ def test_one_of_several_labels_is_chosen(tmp_path, refusal):
     assert "several labels: 'Dose' (2), 'BP' (1). Choose one with --label" in refusal(path)
     assert "no label 'bp'. Choose from: 'Dose' (2), 'BP' (1)" in refusal(path, label="bp")
     assert "no layer 'ents'. Leave out --layer" in refusal(path, label="BP", layer="ents")
+    assert "and this is prodigy. Leave it out" in refusal(path, label="BP", columns="document_id=note")
     assert matched(path, label="BP") == ["120/80"]
     assert matched(path, label="*") == ["120/80", "5 mg", "BP"]
     assert matched(path, pattern="and") == ["and"]
@@ -112,6 +113,11 @@ def test_label_studio_skips_what_was_cancelled_and_counts_a_span_once(tmp_path, 
     assert (match.document_id, match.matched) == ("4", "120\r\n/80")
     assert match.metadata == {"ward": "eye", "verdict": "OK", "label": "BP"}
     assert matched(path, text_column="note", layer="predictions") == ["BP"]
+
+
+def test_label_studios_short_export_is_named(tmp_path, refusal):
+    task = {"id": 1, "text": TEXT, "label": [PAIR | {"text": "120/80", "labels": ["BP"]}]}
+    assert "export JSON and not JSON-MIN" in refusal(save_rows(tmp_path / "project.json", [task]))
 
 
 ANN = (
