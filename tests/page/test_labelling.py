@@ -176,7 +176,7 @@ def test_after_a_break_a_match_that_went_to_another_takes_no_answer(page, visit,
 
 def test_markup_stays_text_and_the_span_is_exact(page, visit, server):
     left = "Start. " + "🩺 <img src=x onerror=alert(1)>\r\n" * 12
-    match, right = "<b>5  mg</b>", "\t</mark><script>alert(2)</script>"
+    match, right = "=1+1\t<b>5  mg</b>", "\t</mark><script>alert(2)</script>"
     extracted = {"<i>dose</i>": "<u>5</u>"}
     marked_up = Match("m", "d", left + match + right, len(left), len(left + match), extracted=extracted)
     dataset = import_audited(server, [marked_up])

@@ -137,6 +137,10 @@ def test_splits_go_to_any_depth_and_labels_stay_with_their_matches(client):
         [listed] = [one for one in client.clusters(clustering_of(parent)) if one.name == parent.name]
         assert listed.split == clustering_of(parts[0])
         parent = max(parts, key=lambda part: part.audit.size)
+        for diverse in (True, False):
+            asked = pb.SampleClusterRequest(name=parent.name, size=3, diverse=diverse)
+            examples = {match.index for match in client.clusterings.SampleCluster(asked).matches}
+            assert set() < examples <= set(members(client, parent.name))
 
 
 def test_a_consensus_of_like_voters_is_their_partition(client, shared):
