@@ -13,15 +13,16 @@ from pattern_examiner.client import method
 from pattern_examiner.demo import PATTERN, demo_notes
 from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import deletions_pb2 as pb
-from pattern_examiner.v1.audits_pb2 import GetReportRequest
+from pattern_examiner.v1.audits_pb2 import GetReportRequest, ListLabelsRequest
 from pattern_examiner.v1.clusterings_pb2 import CreateClusteringRequest
-from pattern_examiner.v1.common_pb2 import ANSWER_UNSURE
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_UNSURE, File
 from pattern_examiner.v1.comparisons_pb2 import GetComparisonRequest
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.fixes_pb2 import Edit, PreviewEditRequest, SaveVersionRequest
 from pattern_examiner.v1.models_pb2 import ListCorporaRequest, ListModelsRequest
 from pattern_examiner.v1.operations_pb2 import GetOperationRequest, ListJobsRequest, ListOperationsRequest
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest, ListRulesRequest
+from pattern_examiner.v1.sheets_pb2 import ImportLabelsRequest
 from tests.everything import (
     MARKED,
     assert_gone,
@@ -143,6 +144,26 @@ def test_a_deleted_document_leaves_no_trace_and_costs_no_answer(client, traces, 
     assert marker not in str(client.fixes.PreviewEdit(PreviewEditRequest(parent=dataset, edit=edit)))
     assert client.fixes.SaveVersion(SaveVersionRequest(parent=dataset, edit=edit)).corpus == names["corpora"]
     assert traces(marker) == set()
+
+
+def test_a_label_that_comes_after_its_note_was_deleted_counts_and_quotes_nothing(client):
+    dataset = upload(client, numbered(4)).name
+    rows = b"id,answer,reason,comment\nm0,nok,a quote,A quote.\nm3,nok,its own,Its own.\n"
+    file = ImportLabelsRequest(parent=dataset, file=File(name="labels.csv", data=rows))
+    client.sheets.ImportLabels(file)
+    client.deletions.CreateDeletion(pb.CreateDeletionRequest(target=dataset, document_ids=["d0", "d1", "d2"]))
+
+    assert client.sheets.ImportLabels(file).stored_count == 0
+    client.label(f"{dataset}/matches/1", False, reason="a quote", comment="A quote.")
+    client.label(f"{dataset}/matches/2", False, reason="negated")
+
+    labels = client.audits.ListLabels(ListLabelsRequest(parent=dataset)).labels
+    assert sorted((one.match[-1], one.reason, one.comment) for one in labels if one.answer == ANSWER_NOK) == [
+        ("0", "other", ""),
+        ("1", "other", ""),
+        ("2", "negated", ""),
+        ("3", "its own", "Its own."),
+    ]
 
 
 def test_notes_that_come_again_after_one_was_deleted_are_stored_anew(client):

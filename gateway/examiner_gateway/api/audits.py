@@ -14,6 +14,7 @@ from examiner_gateway.assigning.comparisons import from_comparison
 from examiner_gateway.assigning.dealing import deal
 from examiner_gateway.assigning.holds import Hand
 from examiner_gateway.datasets import drawn_in, load_ledger
+from examiner_gateway.deleting.erasure import erase_late_remarks
 from examiner_gateway.importing.carrying import pass_on
 from examiner_gateway.labels import (
     KINDS,
@@ -113,10 +114,11 @@ class AuditService(Servicer):
                     comment=check_text("A comment", given.comment, MAX_COMMENT),
                 )
                 session.add(label)
+                session.flush()  # waits for a deletion that has locked the dataset
+                erase_late_remarks(session, dataset, [label])
                 pass_on(session, dataset, [index])
-                if (
-                    given.withdrawn
-                ):  # so that nobody else is dealt the match that its reviewer is looking at again
+                if given.withdrawn:
+                    # So that nobody else is dealt the match that its reviewer is looking at again.
                     Hand(reviewer, 1, self.parts.settings.hold_seconds).keep(session, [(dataset.id, index)])
                 else:
                     session.execute(

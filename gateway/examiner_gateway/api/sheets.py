@@ -13,6 +13,7 @@ from examiner_gateway.access import caller
 from examiner_gateway.assigning.audits import from_audit
 from examiner_gateway.assigning.dealing import deal
 from examiner_gateway.assigning.holds import SHEET_SECONDS, Hand
+from examiner_gateway.deleting.erasure import erase_late_remarks
 from examiner_gateway.importing.carrying import pass_on
 from examiner_gateway.importing.files import check_file_name
 from examiner_gateway.labels import MAX_COMMENT, MAX_REASON
@@ -83,6 +84,7 @@ class SheetService(Servicer):
                     _indices(session, dataset, request.file.name, answers.rows), answers.rows, strict=True
                 )
             ]
+            erase_late_remarks(session, dataset, labels)
             new = [
                 label for label in labels if standing.get((label.position, label.reviewer)) != _content(label)
             ]

@@ -7,7 +7,7 @@ where those were equal, under a salt that is then thrown away.
 
 import hashlib
 import secrets
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.importing.batches import chain_hash
 from examiner_gateway.labels import counted_labels
-from examiner_gateway.matches import ERASED_PREFIX
+from examiner_gateway.matches import ERASED_PREFIX, still_readable
 from examiner_gateway.resources import hashed_id, new_id
 from examiner_gateway.storage.tables import Corpus, Dataset, Document, Label, Match, MissLabel
 from pattern_examiner.sheets.writing import REASONS
@@ -25,6 +25,7 @@ from pattern_examiner.v1.uploads_pb2 import Records
 
 ERASED_REVIEWER = "deleted note"
 """Who answers unsure for a match that nobody labelled before it became unreadable. A draw cannot be skipped."""
+_LISTED_REASONS = ("", *REASONS)
 
 
 def matches_in(dataset: Dataset, document_ids: Collection[str]) -> Select[int]:
@@ -33,6 +34,17 @@ def matches_in(dataset: Dataset, document_ids: Collection[str]) -> Select[int]:
         .filter_by(dataset_id=dataset.id)
         .where(Match.document_id.in_(list(document_ids)))
     )
+
+
+def erase_late_remarks(session: Session, dataset: Dataset, labels: Iterable[Label]) -> None:
+    """Labels from an open page or a sheet can arrive after their note is deleted, and may quote it."""
+    remarked = [label for label in labels if label.comment or label.reason]
+    readable = set(still_readable(session, dataset, [label.position for label in remarked]))
+    for label in remarked:
+        if label.position not in readable:
+            label.comment = ""
+            if label.reason.lower() not in _LISTED_REASONS:
+                label.reason = "other"
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,7 @@ class Erasure:
         positions = matches_in(dataset, blanks)
         said = update(Label).filter_by(dataset_id=dataset.id).where(Label.position.in_(positions))
         session.execute(said.values(comment=""))
-        session.execute(said.where(func.lower(Label.reason).not_in(("", *REASONS))).values(reason="other"))
+        session.execute(said.where(func.lower(Label.reason).not_in(_LISTED_REASONS)).values(reason="other"))
         session.execute(
             delete(MissLabel).filter_by(dataset_id=dataset.id).where(MissLabel.document_id.in_(blanks))
         )
