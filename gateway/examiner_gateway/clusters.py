@@ -13,8 +13,8 @@ from examiner_common.artifacts import ArtifactStore
 from examiner_common.assignments import Description, load_assignment
 from examiner_common.forgetting import kept_in_memory
 from examiner_gateway.labels import Counted
-from examiner_gateway.resources import find, newest_first, not_found, not_ready, split_number
-from examiner_gateway.scheduling.jobs import artifact_of
+from examiner_gateway.resources import find, newest_first, not_found, split_number
+from examiner_gateway.scheduling.jobs import required_artifact
 from examiner_gateway.storage.tables import Clustering, Dataset, Job, Sample
 from pattern_examiner.estimation import decide
 from pattern_examiner.features import Indices
@@ -38,8 +38,7 @@ class Finished:
 
     @classmethod
     def open(cls, artifacts: ArtifactStore, row: Clustering) -> "Finished":
-        if (artifact := artifact_of(row.job, "clustering")) is None:
-            raise not_ready(f"{row.name} is not finished. {row.job.error or 'Wait for its operation.'}")
+        artifact = required_artifact(row.job, "clustering", row.name)
         return cls(row, artifact, *_load(artifacts.open(artifact)))
 
     def members(self, number: int) -> Indices:

@@ -11,9 +11,8 @@ from limits.strategies import FixedWindowRateLimiter
 
 from examiner_common.endpoints import Call, Guard
 from examiner_common.settings import PREFIX
+from examiner_gateway.access.rules import FOR_WORKERS
 from pattern_examiner.client.channel import ServiceError
-
-_WORKERS = "pattern_examiner.v1.LeaseService."
 
 
 def rate_limited(guard: Guard, calls_per_second: int) -> Guard:
@@ -25,7 +24,7 @@ def rate_limited(guard: Guard, calls_per_second: int) -> Guard:
     @contextmanager
     def limited(call: Call) -> Iterator[None]:
         holder = hashlib.sha256(call.secret.encode()).hexdigest()
-        if not call.method.startswith(_WORKERS) and not limiter.hit(limit, holder):
+        if not call.method.startswith(FOR_WORKERS) and not limiter.hit(limit, holder):
             raise ServiceError(
                 StatusCode.RESOURCE_EXHAUSTED,
                 f"A token may make {calls_per_second} calls a second. Try again in a second, "

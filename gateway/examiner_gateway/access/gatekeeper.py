@@ -10,15 +10,13 @@ from examiner_common.endpoints import Call, same_secret
 from examiner_common.settings import PREFIX, Settings
 from examiner_gateway.access.callers import acting_as
 from examiner_gateway.access.log import record_denial
-from examiner_gateway.access.rules import CLOSED, RULES
+from examiner_gateway.access.rules import CLOSED, FOR_WORKERS, RULES
 from examiner_gateway.access.tokens import find_token, role_in, token_to_proto
 from examiner_gateway.storage.database import Database
 from examiner_gateway.storage.scope import DEFAULT_PROJECT
 from examiner_gateway.storage.tables import Project
 from pattern_examiner.client.channel import ServiceError
 from pattern_examiner.v1.tokens_pb2 import ROLE_ADMIN, Role, Token
-
-_INTERNAL = "pattern_examiner.v1.LeaseService."
 
 
 class Gatekeeper:
@@ -30,7 +28,7 @@ class Gatekeeper:
 
     @contextmanager
     def __call__(self, call: Call) -> Iterator[None]:
-        if call.method.startswith(_INTERNAL) and same_secret(call.secret, self._service_secret):
+        if call.method.startswith(FOR_WORKERS) and same_secret(call.secret, self._service_secret):
             yield
             return
         token = self._identify(call)

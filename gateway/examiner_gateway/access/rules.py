@@ -26,6 +26,8 @@ class Rule(NamedTuple):
 
 
 CLOSED = Rule(frozenset())
+FOR_WORKERS = "pattern_examiner.v1.LeaseService."
+"""How the names of the methods begin that take the service secret, and no token."""
 
 _ADMIN = {ROLE_ADMIN}
 _BUILD = {ROLE_ADMIN, ROLE_ENGINEER, ROLE_SERVICE}

@@ -9,6 +9,7 @@ from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import as_time, check_text, page_bounds
 from examiner_gateway.storage.scope import current_project
 from examiner_gateway.storage.tables import AccessEvent, DocumentAccess
+from pattern_examiner.formats.limits import MAX_ID
 from pattern_examiner.v1 import access_log_pb2 as pb
 
 
@@ -52,7 +53,7 @@ def _wanted(request: pb.ListAccessEventsRequest) -> Select[AccessEvent]:
         events = events.where(
             (AccessEvent.resource == name) | AccessEvent.resource.startswith(f"{name}/", autoescape=True)
         )
-    if document_id := check_text("document_id", request.document_id, 1000):
+    if document_id := check_text("document_id", request.document_id, MAX_ID):
         events = events.where(
             AccessEvent.sequence.in_(select(DocumentAccess.sequence).filter_by(document_id=document_id))
         )

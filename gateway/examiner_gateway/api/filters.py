@@ -12,7 +12,7 @@ from examiner_gateway.labels import counted_labels
 from examiner_gateway.mending.versions import save_kept
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import as_time, find, newest_first, not_ready, page_of_rows
-from examiner_gateway.scheduling.jobs import artifact_of, summary_of
+from examiner_gateway.scheduling.jobs import required_artifact, summary_of
 from examiner_gateway.scheduling.plan import Plan
 from examiner_gateway.scheduling.stages import finished_model
 from examiner_gateway.scheduling.status import start_operation
@@ -125,9 +125,7 @@ def _model(session: Session, name: str) -> tuple[Embedding, FreezeTask, str]:
 
 
 def _made(row: Filter, role: str) -> Artifact:
-    if (artifact := artifact_of(row.job, role)) is None:
-        raise not_ready(f"{row.name} is not finished. {row.job.error or 'Wait for its operation.'}")
-    return artifact
+    return required_artifact(row.job, role, row.name)
 
 
 def _to_proto(row: Filter) -> pb.Filter:

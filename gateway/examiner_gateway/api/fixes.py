@@ -17,7 +17,7 @@ from examiner_gateway.mending.preview import preview
 from examiner_gateway.mending.versions import save_pattern
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import find, not_found, not_ready, split_number
-from examiner_gateway.scheduling.jobs import artifact_of
+from examiner_gateway.scheduling.jobs import required_artifact
 from examiner_gateway.scheduling.plan import Made, Plan
 from examiner_gateway.scheduling.stages import plan_words, records_of
 from examiner_gateway.scheduling.status import start_operation
@@ -146,6 +146,5 @@ class FixService(Servicer):
         job = find(session, Job, name.replace(collection, "jobs", 1))
         if job.kind != _KINDS[collection]:
             raise not_found(name)
-        if (artifact := artifact_of(job, "findings")) is None:
-            raise not_ready(f"{name} is not finished. {job.error or 'Wait for its operation.'}")
+        artifact = required_artifact(job, "findings", name)
         return find(session, Dataset, job.owner), load_findings(self.parts.artifacts.open(artifact))

@@ -8,9 +8,9 @@ from examiner_gateway.access import caller, request_key
 from examiner_gateway.clusters import find_scope
 from examiner_gateway.datasets import adopted_embedding, newest_audit, newest_clustering
 from examiner_gateway.exporting import export, exports_of
-from examiner_gateway.filters import filter_matches
 from examiner_gateway.importing.settings import MAX_GUIDELINE
 from examiner_gateway.labels import counted_labels
+from examiner_gateway.match_filters import filter_matches
 from examiner_gateway.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT, find_match, load_matches
 from examiner_gateway.parts import Servicer
 from examiner_gateway.resources import (

@@ -7,6 +7,7 @@ from sqlalchemy import Exists, Update, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from examiner_common.request_ids import current_request_id
+from examiner_gateway.resources import not_ready
 from examiner_gateway.storage.tables import Dependency, Job, OperationJob
 from pattern_examiner.v1.common_pb2 import (
     STATE_CANCELLED,
@@ -45,6 +46,13 @@ def state_of(job: Job) -> State.ValueType:
 def artifact_of(job: Job, role: str) -> Artifact | None:
     """One of a job's artifacts, once it has succeeded."""
     return Artifact(**job.output["artifacts"][role]) if job.state == STATE_SUCCEEDED else None
+
+
+def required_artifact(job: Job, role: str, name: str) -> Artifact:
+    """Refuses the call until the job that makes the resource `name` has succeeded."""
+    if (artifact := artifact_of(job, role)) is None:
+        raise not_ready(f"{name} is not finished. {job.error or 'Wait for its operation.'}")
+    return artifact
 
 
 def summary_of(job: Job) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from grpc import StatusCode
 from sqlalchemy.orm import Session
 
 from examiner_common.translate import method_from_proto, method_to_proto
-from examiner_gateway.resources import find, not_ready
-from examiner_gateway.scheduling.jobs import artifact_of
+from examiner_gateway.resources import find
+from examiner_gateway.scheduling.jobs import required_artifact
 from examiner_gateway.scheduling.plan import Input, Made, Plan
 from examiner_gateway.storage.tables import Corpus, Dataset, Embedding, Model
 from pattern_examiner.client.channel import ServiceError
@@ -57,9 +57,7 @@ def finished_model(session: Session, name: str, role: str | None = None) -> tupl
     model = find(session, Model, name)
     if role and model.role != role:
         raise InputError(f"{name} is {_MODEL_KINDS[model.role]}, but this needs {_MODEL_KINDS[role]}.")
-    if (artifact := artifact_of(model.job, model.role)) is None:
-        raise not_ready(f"{name} is not finished. Wait for its operation.")
-    return model, artifact
+    return model, required_artifact(model.job, model.role, name)
 
 
 def plan_words(plan: Plan, corpus: Corpus, training: WordTraining, seed: int) -> str:
