@@ -1,7 +1,7 @@
 """The default recipe: lexical and semantic views of the match and its context."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -65,7 +65,7 @@ class Default(Recipe):
     """The match and its context, by their spelling and by their meaning. It suits any language."""
 
     name = "default"
-    encoder = DefaultEncoder
+    encoder: ClassVar[type[Encoder]] = DefaultEncoder
 
     words: Annotated[WordTrainer, WORD_TRAINERS] = SkipGram()
     """How word vectors are trained, unless ready ones are given."""
