@@ -71,7 +71,9 @@ def _first_passing(
         for index, document_id, start, end, fields in rows:
             if len(found) == size or (time.monotonic() > give_up and index != members[0]):
                 return found, index
-            if fields is not None and any(fields.get(field, "") != value for field, value in metadata.items()):
+            if fields is not None and any(
+                fields.get(field, "") != value for field, value in metadata.items()
+            ):
                 continue
             if not patterns or _holds_all(
                 texts[document_id][max(0, start - CONTEXT_CHARACTERS) : end + CONTEXT_CHARACTERS], patterns
