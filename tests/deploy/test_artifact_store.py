@@ -37,6 +37,18 @@ def test_another_process_is_seen_to_write_and_a_silent_refusal_to_delete_is_an_e
     assert not store.exists("corpora/a")
 
 
+def test_a_deleted_artifact_takes_its_copy_along_though_its_folder_is_still_listed(bucket, tmp_path):
+    store = ArtifactStore(Settings(home=tmp_path, artifacts_url=bucket))
+    copy = store.open(store.create("datasets/a/features", lambda folder: (folder / "rows").write_bytes(b"1")))
+    store.drop_orphaned_copies()
+    assert (copy / "rows").read_bytes() == b"1"
+
+    store.delete("datasets/a")
+    store.drop_orphaned_copies()
+    assert not store.exists("datasets/a")
+    assert not copy.exists()
+
+
 def test_a_store_that_is_away_fails_as_a_disk_does(s3, bucket, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")

@@ -26,8 +26,12 @@ class RemoteFiles:
 
         return call
 
+    def exists(self, url: str) -> bool:
+        """Whether a file lies there or below. Some stores list a folder for a while after it was emptied."""
+        return any(entry["type"] == "file" for entry in self.find(url, detail=True).values())
+
     def rm(self, url: str, recursive: bool) -> None:
         """S3 reports success for a batch of deletions even if it refused each."""
         self.__getattr__("rm")(url, recursive=recursive)
-        if self.find(url):
+        if self.exists(url):
             raise PermissionError(errno.EACCES, "The store refused to delete")
