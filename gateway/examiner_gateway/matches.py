@@ -35,11 +35,11 @@ def slices(items: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def find_match(session: Session, name: str) -> tuple[Dataset, int]:
+def find_match(session: Session, name: str, *, lock: bool = False) -> tuple[Dataset, int]:
     parent, index = split_number(name, "matches")
     if index is None:
         raise InputError(f"Expected a name like datasets/<id>/matches/<index>, got {name[:100]!r}.")
-    dataset = find(session, Dataset, parent)
+    dataset = find(session, Dataset, parent, lock=lock)
     if index >= dataset.match_count:
         raise not_found(name)
     return dataset, index

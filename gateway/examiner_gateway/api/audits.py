@@ -101,7 +101,8 @@ class AuditService(Servicer):
         said, kind = _said(given), _kind(given)
         label_id = request_key(given.match, request.request_id)
         with self.write() as session:
-            dataset, index = find_match(session, given.match)
+            # A deal that saw neither this label nor the hold that it ends would hand the match out again.
+            dataset, index = find_match(session, given.match, lock=True)
             if (label := session.scalar(select(Label).filter_by(id=label_id))) is None:
                 label = Label(
                     id=label_id,
@@ -114,7 +115,7 @@ class AuditService(Servicer):
                     comment=check_text("A comment", given.comment, MAX_COMMENT),
                 )
                 session.add(label)
-                session.flush()  # waits for a deletion that has locked the dataset
+                session.flush()
                 erase_late_remarks(session, dataset, [label])
                 pass_on(session, dataset, [index])
                 if given.withdrawn:
