@@ -148,8 +148,11 @@ def test_a_deleted_document_leaves_no_trace_and_costs_no_answer(client, traces, 
 
 def test_a_label_that_comes_after_its_note_was_deleted_counts_and_quotes_nothing(client):
     dataset = upload(client, numbered(4)).name
-    rows = b"id,answer,reason,comment\nm0,nok,a quote,A quote.\nm3,nok,its own,Its own.\n"
-    file = ImportLabelsRequest(parent=dataset, file=File(name="labels.csv", data=rows))
+    key = dataset.removeprefix("datasets/")
+    rows = f"key,answer,reason,comment\n{key}-0,nok,a quote,A quote.\n{key}-3,nok,its own,Its own.\n"
+    file = ImportLabelsRequest(
+        parent=dataset, file=File(name="sheet.csv", data=rows.encode()), reviewer="Ward"
+    )
     client.sheets.ImportLabels(file)
     client.deletions.CreateDeletion(pb.CreateDeletionRequest(target=dataset, document_ids=["d0", "d1", "d2"]))
 

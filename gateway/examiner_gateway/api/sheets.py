@@ -149,7 +149,7 @@ def _indices(session: Session, dataset: Dataset, file: str, rows: Sequence[Answe
         named = "; ".join(f"{row.place}: {(row.key or row.id or '')[:50]!r}" for row in lost[:5])
         raise InputError(
             f"{file}: {len(lost):,} of {len(rows):,} answers are for no match of {dataset.title}, so none was taken. "
-            f"{named}. Is it the right dataset?"
+            f"{named}. Is it the right dataset? A match whose note was deleted has lost its id."
         )
     return [index for index in indices if index is not None]
 
