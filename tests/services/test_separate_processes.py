@@ -246,6 +246,21 @@ def test_a_job_that_dies_every_time_fails_with_the_reason_and_can_be_retried_and
     client.wait(start(client, matches=numbered(5)))
 
 
+def test_a_busy_worker_takes_no_other_job_and_goes_on_after_one_that_ended_without_redis(deployment, client):
+    endless, worker = start(client, ENDLESS, MATCHES[1:]), deployment.parts["embedder-worker"]
+    wait_for(client, endless, STATE_RUNNING, 1)
+    operation, store = start(client, matches=numbered(7)), redis.Redis.from_url(deployment.redis_url)
+    eventually(lambda: store.llen("embedder") >= 2)  # the job, and its second delivery
+    assert store.hlen("unacked") == 1
+
+    deployment.parts["redis"].kill()
+    client.operations.CancelOperation(pb.CancelOperationRequest(name=endless))
+    eventually(lambda: "Couldn't ack" in worker.log.read_text())
+    deployment.parts["redis"].start()
+
+    eventually(lambda: client.operations.GetOperation(pb.GetOperationRequest(name=operation)).done)
+
+
 def test_labels_are_saved_while_the_estimator_is_away(deployment, client, refused):
     audit = client.open_audit(upload(client, numbered(100)).name).name
     hand = client.draw(audit)

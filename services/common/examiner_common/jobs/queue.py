@@ -29,9 +29,10 @@ def celery_app(settings: Settings) -> Celery:
     app.conf.update(
         accept_content=["json"],
         task_ignore_result=True,
-        # Together these keep a busy worker from reserving a job that an idle one could do.
         task_acks_late=True,
-        worker_prefetch_multiplier=1,
+        # No limit, since a solo pool takes nothing while it works. With one, a job that ended while Redis
+        # was away would count against it for ever, and the worker would take no other.
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         task_publish_retry=False,  # the gateway hands a job over again
         broker_connection_retry_on_startup=True,
