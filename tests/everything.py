@@ -102,7 +102,7 @@ def make_everything(client, marker):
 
 def fail_with(marker, gateway, client, dataset):
     """Bad input to the gateway, a service and a job. Each tells its caller the marker, and must tell nobody else."""
-    assert marker in gateway.post("RuleService/GetMatch", {"wholeDocument": marker}).text
+    assert marker in gateway.post("RuleService/GetMatch", {marker: True}).text
 
     def begin(**content):
         wanted = uploads_pb2.Upload(kind=uploads_pb2.UPLOAD_KIND_DATASET, rule=new_rule())

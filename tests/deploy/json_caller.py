@@ -3,6 +3,7 @@
 import http.client
 import json
 import random
+import selectors
 import threading
 import time
 from contextlib import contextmanager
@@ -54,8 +55,18 @@ class JsonCaller:
                     raise
                 time.sleep(error.retry_after or 0.3)
 
+    def _is_connected(self):
+        """As every HTTP library does, it looks whether the server has closed an idle connection."""
+        if self._connection and self._connection.sock:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._connection.sock, selectors.EVENT_READ)
+                if not selector.select(0):
+                    return True
+            self._connection.close()
+        return False
+
     def _post(self, method, body):
-        if not (self._connection and self._connection.sock):
+        if not self._is_connected():
             host = random.choice(self._hosts)
             self._connection = http.client.HTTPSConnection(host, 8610, timeout=120, context=self._trust)
         try:

@@ -27,6 +27,7 @@ from pattern_examiner.v1.estimator_pb2_grpc import EstimatorServiceStub
 from pattern_examiner.v1.jobs_pb2 import ClaimJobRequest, EnqueueJobsRequest, FinishJobRequest
 from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub, QueueServiceStub
 from tests.calls import INTERNAL, METHODS, by_grpc, call, methods_of
+from tests.deploy.traffic import fresh_matches
 from tests.everything import (
     MARKED,
     assert_gone,
@@ -247,7 +248,7 @@ def test_a_job_that_dies_every_time_fails_with_the_reason_and_can_be_retried_and
 
 
 def test_a_busy_worker_takes_no_other_job_and_goes_on_after_one_that_ended_without_redis(deployment, client):
-    endless, worker = start(client, ENDLESS, MATCHES[1:]), deployment.parts["embedder-worker"]
+    endless, worker = start(client, ENDLESS, fresh_matches()), deployment.parts["embedder-worker"]
     wait_for(client, endless, STATE_RUNNING, 1)
     operation, store = start(client, matches=numbered(7)), redis.Redis.from_url(deployment.redis_url)
     eventually(lambda: store.llen("embedder") >= 2)  # the job, and its second delivery
