@@ -10,6 +10,7 @@ from examiner_gateway.app import PUBLIC
 from pattern_examiner import InputError
 from pattern_examiner.client import ServiceError
 from pattern_examiner.client.channel import connect
+from pattern_examiner.v1 import probes_pb2  # noqa: F401, since no public service brings it into the pool
 from tests.processes import HTTP
 
 

@@ -56,7 +56,7 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     audit = audit_of(server, dataset).name
     label_draws(server.client, audit, 10)
     visit(f"/{dataset}/results")
-    expect(page.get_by_text("no clusters yet")).to_be_visible()
+    expect(page.get_by_role("button", name="Find clusters")).to_be_visible()
     page.get_by_label("Split by").select_option(label="kind")
     groups = rpc(server, "AuditService/ListSubgroups", parent=audit, field="kind")["subgroups"]
     estimates = [one["group"].get("estimate") for one in groups]

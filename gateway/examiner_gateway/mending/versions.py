@@ -70,8 +70,9 @@ def _derive(
         tag=tag,
         guideline=source.version.guideline,
     )
+    upload_id = new_id()
     with parts.database.write() as session:
-        session.add(upload := Upload(id=new_id(), settings=MessageToDict(settings)))
+        session.add(upload := Upload(id=upload_id, settings=MessageToDict(settings)))
     try:
         add_records(parts, upload.name, chain(_documents(parts, source), matches()))
         with parts.database.write() as session:
@@ -81,7 +82,7 @@ def _derive(
             if name == f"datasets/{upload.id}" and len(version.datasets) == 1:
                 version.edited = source.version.edited or pattern != source.version.pattern
     finally:
-        clear_away(parts, upload.id)
+        clear_away(parts, upload_id)
     return name
 
 
