@@ -101,7 +101,7 @@ def make_everything(client, marker):
 
 
 def fail_with(marker, gateway, client, dataset):
-    """Bad input to the gateway, a service and a job. Each tells its caller the marker, and must tell nobody else."""
+    """Bad input to the gateway, a service and a job. Most tell their caller the marker, and none may tell anyone else."""
     assert marker in gateway.post("RuleService/GetMatch", {marker: True}).text
 
     def begin(**content):
@@ -124,7 +124,7 @@ def fail_with(marker, gateway, client, dataset):
         client.uploads.CommitUpload(uploads_pb2.CommitUploadRequest(name=upload.name, chunk_count=1))
 
     [words] = client.models.ListModels(models_pb2.ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS")).models
-    with pytest.raises(InputError, match=marker):
+    with pytest.raises(InputError, match="not among"):
         client.models.FindNearestWords(
             models_pb2.FindNearestWordsRequest(model=words.name, word=f"un{marker}")
         )

@@ -161,7 +161,7 @@ def test_a_refused_label_is_shown_until_it_is_discarded(page, visit, server, tol
 
 
 def test_after_a_break_a_match_that_went_to_another_takes_no_answer(page, visit, server):
-    dataset = numbered(server, 40)
+    dataset = import_audited(server, examples.numbered(40), second_look_share=0)
     visit(f"/{dataset}/label", server.secret_for("Second reviewer"))
     match = shown(page)
     label = {"match": f"{dataset}/matches/{match}", "answer": "ANSWER_OK"}
