@@ -8,7 +8,6 @@ With 300 labels in, a reviewer answers one match a second, and a wait is a momen
 
 import argparse
 import re
-import shutil
 import tempfile
 import time
 from collections import Counter
@@ -20,7 +19,7 @@ from playwright.sync_api import sync_playwright
 
 import pattern_examiner as pe
 from tests.examples import label_draws, upload
-from tests.page.conftest import OFFLINE
+from tests.page.conftest import launch_chromium
 from tests.page.reviewer import press
 from tests.processes import Server
 
@@ -114,7 +113,7 @@ def main() -> None:
     few = matches[:: max(1, len(matches) // SMALL)][:SMALL]
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, sync_playwright() as driver:
         (small, *_), (large, audit, truth) = (prepare(server.client, some) for some in (few, matches))
-        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE).new_page()
+        page = launch_chromium(driver).new_page()
         base, found = (explore(page, server, dataset, words_to_find(few)) for dataset in (small, large))
         print(f"{'Explore, median seconds':36} {len(few):8,} {len(matches):8,}  ratio")
         for what, seconds in found.items():

@@ -18,12 +18,17 @@ OFFLINE = [
 PATIENCE_MS = 90_000
 
 
+def launch_chromium(playwright):
+    """Its headless shell if that is there. The whole browser draws its own toolbar for each window, which is slow."""
+    program = shutil.which("chromium-headless-shell") or need("chromium")
+    return playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
 @pytest.fixture(scope="package")
 def browser():
-    need("chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        browser = launch_chromium(playwright)
         yield browser
         browser.close()
 
