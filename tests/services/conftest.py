@@ -1,4 +1,7 @@
-"""A module with the mark `on_every_store` runs twice: on SQLite and a folder, and on PostgreSQL and S3."""
+"""A module with the mark `on_every_store` runs twice: on SQLite and a folder, and on PostgreSQL and S3.
+
+With `long=True` the second run is one of the long tests.
+"""
 
 from contextlib import contextmanager
 
@@ -9,8 +12,10 @@ from tests.processes import Server
 
 
 def pytest_generate_tests(metafunc):
-    if "server" in metafunc.fixturenames and metafunc.definition.get_closest_marker("on_every_store"):
-        metafunc.parametrize("stores", ["sqlite", "postgresql"], indirect=True, scope="module")
+    mark = metafunc.definition.get_closest_marker("on_every_store")
+    if mark and "server" in metafunc.fixturenames:
+        second = pytest.param("postgresql", marks=[pytest.mark.long] if mark.kwargs.get("long") else [])
+        metafunc.parametrize("stores", ["sqlite", second], indirect=True, scope="module")
 
 
 @pytest.fixture(scope="module")

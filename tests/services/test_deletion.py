@@ -68,6 +68,7 @@ def matches_of(client, dataset):
     return list(client.every(client.rules.ListMatches, ListMatchesRequest(parent=dataset)))
 
 
+@pytest.mark.on_every_store(long=True)
 def test_a_deleted_dataset_leaves_no_trace_and_takes_its_dependents_only_when_forced(client, traces, refused):
     marker = new_marker()
     names = make_everything(client, marker)
@@ -181,6 +182,7 @@ def test_notes_that_come_again_after_one_was_deleted_are_stored_anew(client):
     ]
 
 
+@pytest.mark.on_every_store(long=True)
 def test_a_deletion_stops_a_running_job(client, traces, refused):
     marker = new_marker()
     dataset = upload(client, marked_records(marker), pattern=PATTERN).name
@@ -197,6 +199,7 @@ def test_a_deletion_stops_a_running_job(client, traces, refused):
     assert_gone(traces, marker)
 
 
+@pytest.mark.on_every_store(long=True)
 def test_a_corpus_and_imported_vectors_go_with_what_was_embedded_by_them(client, traces, tmp_path):
     marker, dataset = new_marker(), upload(client, numbered(5)).name
     corpus = client.upload_corpus([*marked_records(marker)[:1], *demo_notes(3)], "For training")
