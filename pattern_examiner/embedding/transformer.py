@@ -33,8 +33,8 @@ class Transformer:
     def __init__(self, folder: Path, layers: int | None) -> None:
         """`layers` is two thirds of the model's, unless given."""
         # It would list every weight of the layers left out.
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(folder, **_NO_CODE)
             config.num_hidden_layers = self.layers = _choose_layers(config, layers)
