@@ -132,6 +132,11 @@ def cpu_seconds(site):
     return used
 
 
+def print_cores(site, before, seconds):
+    cores = (f"{name} {(used - before[name]) / seconds:.2f}" for name, used in cpu_seconds(site).items())
+    print("cores used:", ", ".join(cores), flush=True)
+
+
 def measure(title, site, callers, seconds):
     callers.seconds.clear()
     before = cpu_seconds(site)
@@ -140,8 +145,7 @@ def measure(title, site, callers, seconds):
     for what, taken in list(callers.seconds.items()):
         median, p99 = 1000 * np.quantile(taken, [0.5, 0.99])
         print(f"{what:34} {len(taken):6} {median:4.0f} ms {p99:4.0f} ms")
-    cores = (f"{name} {(used - before[name]) / seconds:.2f}" for name, used in cpu_seconds(site).items())
-    print("cores used:", ", ".join(cores), flush=True)
+    print_cores(site, before, seconds)
 
 
 def labels(site, options):
@@ -208,8 +212,10 @@ def grid(site, options):
             for thread in (one for process in (parent, *parent.children()) for one in process.threads()):
                 with suppress(ProcessLookupError):
                     os.sched_setaffinity(thread.id, {core})
+        before = cpu_seconds(site)
         seconds.append(run(10 + count, options.cells))
-        print(f"{count} worker{'s' * (count - 1):1} {seconds[-1]:6.1f} s", flush=True)
+        print(f"{count} worker{'s' * (count - 1):1} {seconds[-1]:6.1f} s", end="  ")
+        print_cores(site, before, seconds[-1])
     print(f"ratio     {seconds[0] / seconds[1]:6.2f}")
 
 
@@ -222,7 +228,7 @@ def main() -> None:
     parser.add_argument(
         "--notes", type=int, default=1000, help="in a dataset; five times as many in the large ones"
     )
-    parser.add_argument("--cells", type=int, default=24)
+    parser.add_argument("--cells", type=int, default=60)
     parser.add_argument("--only", choices=["labels", "grid"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, kubernetes_site(Path(folder), {"gateway": 2}) as site:
