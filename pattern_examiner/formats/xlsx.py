@@ -2,7 +2,6 @@
 
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import date, time, timedelta
@@ -14,13 +13,13 @@ from pattern_examiner.formats import limits
 from pattern_examiner.formats.cells import as_text
 from pattern_examiner.formats.header import Columns, HeaderSearch, column_names
 from pattern_examiner.formats.rows import Row, quote
-from pattern_examiner.formats.source import STAGE, Source, unreadable
+from pattern_examiner.formats.source import STAGE, Source
 from pattern_examiner.formats.tables import Table
+from pattern_examiner.formats.workbooks import is_calculated, unpacked_size, workbook_file
 
 _FULL_CELL = 32_767
 # Only what XML cannot hold is escaped. openpyxl has undone the escape of a note's own `_x0041_` already.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_", re.IGNORECASE)
-_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 class Xlsx(Table):
@@ -30,38 +29,22 @@ class Xlsx(Table):
     extensions = (".xlsx", ".xlsm")
 
     def rows(self, source: Source, *layouts: Columns) -> Iterator[Row]:
-        try:
-            file = source.path.open("rb")
-        except OSError as error:
-            raise unreadable(source.path, error) from None
-        try:
-            with file, closing(_open_book(source, file)) as book:
-                yield from _sheet_rows(source, *_choose_sheet(source, book, layouts), layouts)
-        except InputError:
-            raise
-        except Exception:  # openpyxl lets through whatever its zip, XML and number parsers raise
-            raise InputError(
-                f"{source.path}: this is not an xlsx workbook, or it is damaged or has a password. "
-                "Open it in a spreadsheet program, and save it as .xlsx with no password."
-            ) from None
+        with workbook_file(source.path) as file, closing(_open_book(source, file)) as book:
+            yield from _sheet_rows(source, *_choose_sheet(source, book, layouts), layouts)
 
 
 def _open_book(source: Source, file: BinaryIO) -> Any:
     from openpyxl import load_workbook
 
-    with zipfile.ZipFile(file) as archive:  # it unpacks no more of a part than its declared size
-        unpacked = sum(part.file_size for part in archive.infolist())
-        source.check_unpacked(unpacked)
-        if unpacked > limits.MAX_WORKBOOK:
-            raise InputError(
-                f"{source.path}: the workbook unpacks to more than the limit of {limits.MAX_WORKBOOK:,} bytes. "
-                "Save the sheet as CSV UTF-8."
-            )
-        # pandas and its like store any text that starts with = as a formula, with a blank or 0 for its value.
-        books = (archive.read(name) for name in archive.namelist() if name.startswith("xl/workbook"))
-        calculated = not any(map(_TO_BE_CALCULATED.search, books))
+    unpacked = unpacked_size(file)
+    source.check_unpacked(unpacked)
+    if unpacked > limits.MAX_WORKBOOK:
+        raise InputError(
+            f"{source.path}: the workbook unpacks to more than the limit of {limits.MAX_WORKBOOK:,} bytes. "
+            "Save the sheet as CSV UTF-8."
+        )
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
-        return load_workbook(file, read_only=True, data_only=calculated, keep_links=False)
+        return load_workbook(file, read_only=True, data_only=is_calculated(file), keep_links=False)
 
 
 def _choose_sheet(source: Source, book: Any, layouts: Sequence[Columns]) -> tuple[Any, int, list[str]]:

@@ -1,8 +1,6 @@
 """The rows of answers in an xlsx workbook."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -13,7 +11,7 @@ from pattern_examiner.errors import InputError
 from pattern_examiner.formats import limits
 from pattern_examiner.formats.header import column_names
 from pattern_examiner.formats.rows import Row, quote
-from pattern_examiner.formats.source import unreadable
+from pattern_examiner.formats.workbooks import is_calculated, unpacked_size, workbook_file
 from pattern_examiner.sheets.layout import Layout, locate_header, no_layout
 
 MAX_UNPACKED = 200_000_000
@@ -24,39 +22,22 @@ MAX_ROWS = 1_048_576
 UNCALCULATED = "\0formula"
 """Stands for a formula with no stored value. No cell's own text starts with a NUL."""
 
-_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
-
 
 def workbook_rows(path: Path, column: str | None) -> list[tuple[Layout, Row]]:
     """From every sheet that is not hidden and has a header. Rows hidden by a filter are read too."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_UNPACKED + 1)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    try:
-        return list(_book_rows(path, content, column))
-    except InputError:
-        raise
-    except Exception:  # openpyxl lets through whatever its zip, XML and number parsers raise
-        raise InputError(
-            f"{path}: this is not an xlsx workbook, or it is damaged or has a password. "
-            "Open it in a spreadsheet program, and save it as .xlsx with no password."
-        ) from None
+    with workbook_file(path) as file:
+        return list(_book_rows(path, file.read(MAX_UNPACKED + 1), column))
 
 
 def _book_rows(path: Path, content: bytes, column: str | None) -> Iterator[tuple[Layout, Row]]:
     from openpyxl import load_workbook
 
-    # zipfile unpacks no more of a part than its declared size.
-    if len(content) > MAX_UNPACKED or _unpacked_size(content) > MAX_UNPACKED:
+    if len(content) > MAX_UNPACKED or unpacked_size(io.BytesIO(content)) > MAX_UNPACKED:
         raise InputError(
             f"{path}: the workbook unpacks to more than the limit of {MAX_UNPACKED:,} bytes. "
             "Keep only the columns of ids and answers, or save it as CSV UTF-8."
         )
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        # A program that cannot calculate may store 0 for each formula, which would read as NOK.
-        calculated = not _TO_BE_CALCULATED.search(archive.read("xl/workbook.xml"))
+    calculated = is_calculated(io.BytesIO(content))  # a stored 0 would read as NOK
     values, formulas = (
         load_workbook(io.BytesIO(content), read_only=True, data_only=stored, keep_links=False)
         for stored in (True, False)
@@ -72,11 +53,6 @@ def _book_rows(path: Path, content: bytes, column: str | None) -> Iterator[tuple
                 yield from ((layout, row) for row in table.rows(index + 1, top[index], layout))
     if not found:
         raise no_layout(path, tops, column)
-
-
-def _unpacked_size(content: bytes) -> int:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return sum(part.file_size for part in archive.infolist())
 
 
 class _Sheet:
