@@ -113,7 +113,7 @@ def main() -> None:
     few = matches[:: max(1, len(matches) // SMALL)][:SMALL]
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, sync_playwright() as driver:
         (small, *_), (large, audit, truth) = (prepare(server.client, some) for some in (few, matches))
-        page = launch_chromium(driver).new_page()
+        page = launch_chromium(driver).new_page(bypass_csp=True)  # or the waits could not be evaluated
         base, found = (explore(page, server, dataset, words_to_find(few)) for dataset in (small, large))
         print(f"{'Explore, median seconds':36} {len(few):8,} {len(matches):8,}  ratio")
         for what, seconds in found.items():
