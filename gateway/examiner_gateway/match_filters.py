@@ -1,17 +1,17 @@
 """Which matches pass a person's conditions."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import regex
-from sqlalchemy import null, select
+from sqlalchemy import ColumnElement, null, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.labels import Counted, answers_of
 from examiner_gateway.matches import CONTEXT_CHARACTERS, load_matches, load_texts
 from examiner_gateway.resources import check_text
-from examiner_gateway.storage.tables import Dataset, Match
+from examiner_gateway.storage.tables import Dataset, Document, Match
 from pattern_examiner.errors import InputError
 from pattern_examiner.features import Indices
 from pattern_examiner.formats.patterns import compile_pattern
@@ -35,24 +35,20 @@ def filter_matches(
     size: int,
 ) -> tuple[list[pb.Match], int | None]:
     """The first `size` of the rising `members` that pass, and the index at which to go on, if any are left."""
-    patterns = _patterns(conditions)
     if conditions.answers:
         answers = np.full(dataset.match_count, ANSWER_UNSPECIFIED)
         answers[list(labels)] = list(answers_of(labels).values())
         members = members[np.isin(answers[members], conditions.answers)]
-    found, rest = _first_passing(session, dataset, members, conditions.metadata, patterns, size)
+    found, rest = _first_passing(session, dataset, members, conditions, size)
     return load_matches(session, dataset, found, labels), rest
 
 
 def _first_passing(
-    session: Session,
-    dataset: Dataset,
-    members: Indices,
-    metadata: Mapping[str, str],
-    patterns: Sequence["regex.Pattern[str]"],
-    size: int,
+    session: Session, dataset: Dataset, members: Indices, conditions: pb.MatchFilter, size: int
 ) -> tuple[list[int], int | None]:
     """Most matches fail, so this reads no more of them than the conditions need."""
+    phrase = r"\s+".join(map(regex.escape, check_text("The word", conditions.word, 1000).split()))
+    patterns, metadata = _patterns(phrase, conditions.regex), conditions.metadata
     if not (patterns or metadata):
         return members[:size].tolist(), int(members[size]) if len(members) > size else None
     columns = (
@@ -62,11 +58,15 @@ def _first_passing(
         Match.end,
         Match.fields if metadata else null(),
     )
-    own = select(*columns).where(Match.dataset_id == dataset.id).order_by(Match.position)
     found: list[int] = []
     give_up = time.monotonic() + _PAGE_SECONDS
     for first in range(0, len(members), _STEP):
-        rows = session.execute(own.where(Match.position.in_(members[first : first + _STEP].tolist()))).all()
+        if first and (len(found) == size or time.monotonic() > give_up):
+            return found, int(members[first])
+        among = _among(dataset, members[first : first + _STEP].tolist())
+        if phrase and not _is_in_a_note(session, dataset, among, phrase):
+            continue
+        rows = session.execute(select(*columns).where(among).order_by(Match.position)).all()
         texts = load_texts(session, dataset.corpus_id, {row[1] for row in rows}) if patterns else {}
         for index, document_id, start, end, fields in rows:
             if len(found) == size or (time.monotonic() > give_up and index != members[0]):
@@ -82,13 +82,25 @@ def _first_passing(
     return found, None
 
 
-def _patterns(conditions: pb.MatchFilter) -> list["regex.Pattern[str]"]:
-    patterns = []
-    if words := check_text("The word", conditions.word, 1000).split():
-        phrase = r"\s+".join(map(regex.escape, words))
-        patterns.append(regex.compile(rf"{_EDGE}{phrase}{_EDGE}", regex.IGNORECASE))
-    if conditions.regex:
-        patterns.append(compile_pattern(check_text("The regex", conditions.regex, 1000), "The filter"))
+def _among(dataset: Dataset, rising: list[int]) -> ColumnElement[bool]:
+    has_gaps = rising[-1] - rising[0] >= len(rising)
+    positions = Match.position.in_(rising) if has_gaps else Match.position.between(rising[0], rising[-1])
+    return (Match.dataset_id == dataset.id) & positions
+
+
+def _is_in_a_note(session: Session, dataset: Dataset, among: ColumnElement[bool], phrase: str) -> bool:
+    """A rare word is in few notes, and ruling out their whole texts is far quicker than each match's context."""
+    notes = select(Document.text).where(
+        Document.corpus_id == dataset.corpus_id, Document.id.in_(select(Match.document_id).where(among))
+    )
+    text = b"\0".join(session.scalars(notes).all()).decode()
+    return bool(regex.search(phrase, text, regex.IGNORECASE, concurrent=True))
+
+
+def _patterns(phrase: str, own: str) -> list["regex.Pattern[str]"]:
+    patterns = [regex.compile(rf"{_EDGE}{phrase}{_EDGE}", regex.IGNORECASE)] if phrase else []
+    if own:
+        patterns.append(compile_pattern(check_text("The regex", own, 1000), "The filter"))
     return patterns
 
 

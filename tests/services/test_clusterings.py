@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from uuid import uuid4
 
 import pytest
@@ -183,6 +184,18 @@ def test_filters(client):
         members(client, dataset, regex="(")
     with pytest.raises(InputError, match="takes too long"):
         members(client, dataset, regex=r"(?s)(.|..|...)+(?<=\0)")
+
+
+def test_a_rare_word_is_found_wherever_it_is_in_a_long_list(client):
+    matches, rare = numbered(3100), [999, 1000, 3099]
+    for index in rare:
+        matches[index] = replace(matches[index], text=matches[index].text + " Süda  KORRAS")
+    matches[2500] = replace(matches[2500], text=matches[2500].text + " " * 400 + "süda korras")
+    dataset = upload(client, matches).name
+    client.label(f"{dataset}/matches/999", True)
+
+    assert members(client, dataset, word="SÜDA korras") == rare
+    assert members(client, dataset, word="süda korras", answers=[ANSWER_UNSPECIFIED]) == rare[1:]
 
 
 def test_random_samples_decide_clusters_and_diverse_ones_do_not(client):
