@@ -72,6 +72,10 @@ class SemanticViews(Stored):
         views = _centred(list(_means(contexts, self.words)), self.centres)
         return self._complete(views, _matched_texts(contexts), places)
 
+    def repeats(self, contexts: Surroundings) -> sparse.csr_array:
+        """A 1 at each context's matched text, if that is a repeated one. Shape (u, repeated texts)."""
+        return self.repeated.count(_matched_texts(contexts))
+
     def _complete(self, views: dict[str, Dense], texts: Counts, places: sparse.csr_array) -> dict[str, Dense]:
         """Add what is usual and weigh the views, in place."""
         which = self.repeated.count(texts)
@@ -79,10 +83,9 @@ class SemanticViews(Stored):
         for name, table in usual.items():
             views[name] = np.empty((len(views["left"]), table.shape[1]), dtype=np.float32)
         for rows in row_blocks(len(views["left"])):
-            is_repeated = which[rows].sum(axis=1)[:, None] > 0
             own = views["left"][rows] + views["right"][rows], self.place_axes.project(_damped(places[rows]))
             for (name, table), alone in zip(usual.items(), own, strict=True):
-                views[name][rows] = unit_rows(np.where(is_repeated, which[rows] @ table, alone))
+                views[name][rows] = usual_or_own(which[rows], table, alone)
         for name, weight in _WEIGHTS.items():
             views[name] *= weight / hypot(*_WEIGHTS.values())
         return views
@@ -91,6 +94,11 @@ class SemanticViews(Stored):
 def semantic_width(dimensions: int) -> int:
     """The numbers in all the semantic views of one context, given those in a word vector."""
     return (len(_WEIGHTS) - 1) * dimensions + _PLACE_DIMENSIONS
+
+
+def usual_or_own(repeats: sparse.csr_array, usual: Dense, own: Dense) -> Dense:
+    """Rows of length 1. Shapes: (u, repeated texts), (repeated texts, d), (u, d) -> (u, d)."""
+    return unit_rows(np.where(repeats.sum(axis=1)[:, None] > 0, repeats @ usual, own))
 
 
 def _matched_texts(contexts: Surroundings) -> Counts:

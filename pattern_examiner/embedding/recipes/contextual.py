@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import Field, field_validator
+from scipy import sparse
 
 from pattern_examiner.embedding.axes import Axes, row_blocks, unit_rows
 from pattern_examiner.embedding.neural import require_neural
@@ -16,6 +17,7 @@ from pattern_examiner.embedding.pretrained import Pretrained
 from pattern_examiner.embedding.recipes.default import Default, DefaultEncoder
 from pattern_examiner.embedding.recipes.recipe import Encoder
 from pattern_examiner.embedding.seeds import sample_rows
+from pattern_examiner.embedding.semantic import usual_or_own
 from pattern_examiner.embedding.storage import Array
 from pattern_examiner.embedding.surroundings import read_surroundings
 from pattern_examiner.embedding.word_vectors import WordVectors
@@ -27,13 +29,13 @@ if TYPE_CHECKING:
     from pattern_examiner.embedding.transformer import Transformer
 
 SUGGESTED_MODEL = "FacebookAI/xlm-roberta-base"
-_VIEWS = {"match_in_context": 1.0, "passage": 0.6}
+_VIEWS = {"match_in_context": 1.0, "passage": 0.6, "usual_in_context": 0.8}
 """The length of each view's rows, which is its weight beside the default views."""
 _VIEW_DIMENSIONS = 256
 _CLUSTER_DIMENSIONS = 32
 _CLUSTER_WEIGHTS = (1.0, 0.4)
 _SAMPLE = 5000
-_BYTES_PER_MATCH = 2 * 4 * (768 + _VIEW_DIMENSIONS)
+_BYTES_PER_MATCH = 4 * (2 * 768 + len(_VIEWS) * _VIEW_DIMENSIONS)
 _NEEDS = ("The recipe 'contextual'", "torch", "transformers")
 
 
@@ -48,6 +50,8 @@ class ContextualEncoder(Encoder):
     spreads: Array
     """A few of a transformer's dimensions are far larger than the rest, and would drown them. Shape (2, d)."""
     axes: list[Axes]
+    usual: Array
+    """The first view, summed over the contexts of each repeated matched text. Shape (repeated texts, d)."""
 
     @cached_property
     def _transformer(self) -> "Transformer":
@@ -55,19 +59,10 @@ class ContextualEncoder(Encoder):
 
     def _transform(self, matches: Sequence[Span], progress: Progress) -> Features:
         plain = self.default.transform(matches, part(progress, 0, 0.05))
-        return self.join(
-            plain, self._transformer.read(read_surroundings(matches)[0], part(progress, 0.05, 1))
-        )
-
-    def join(self, plain: Features, means: Dense) -> Features:
-        """The default recipe's features, with the transformer's `means` of the same contexts."""
-        views, vectors = dict(plain.views), [plain.vectors]
-        for at, (name, length) in enumerate(_VIEWS.items()):
-            blocks = (_standard(means[some], self.centres, self.spreads) for some in row_blocks(len(means)))
-            view = np.vstack([self.axes[at].project(block[:, at]) for block in blocks])
-            views[name] = length * view
-            vectors.append(_CLUSTER_WEIGHTS[at] * view[:, :_CLUSTER_DIMENSIONS])
-        return replace(plain, vectors=unit_rows(np.hstack(vectors)), views=views)
+        contexts, _ = read_surroundings(matches)
+        means = self._transformer.read(contexts, part(progress, 0.05, 1))
+        own = _project(means, self.centres, self.spreads, self.axes)
+        return _join(plain, own, self.default.semantic.repeats(contexts), self.usual)
 
 
 class Contextual(Default):
@@ -105,11 +100,14 @@ class Contextual(Default):
         transformer = _load(pretrained, self.layers)
         default, plain = Default(words=self.words).fit(matches, words, seed, part(progress, 0, 0.05))
         assert isinstance(default, DefaultEncoder)
-        means = transformer.read(read_surroundings(matches)[0], part(progress, 0.05, 1))
+        contexts, _ = read_surroundings(matches)
+        means = transformer.read(contexts, part(progress, 0.05, 1))
         sample = means[sample_rows(len(means), _SAMPLE, seed)]
         # The floor keeps rounding errors small when all the contexts are alike.
         centres, spreads = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.05 * np.abs(sample).mean())
         standard = _standard(sample, centres, spreads)
+        axes = [Axes.singular(standard[:, at], _VIEW_DIMENSIONS, seed) for at in range(means.shape[1])]
+        own, repeats = _project(means, centres, spreads, axes), default.semantic.repeats(contexts)
         encoder = ContextualEncoder(
             recipe=self.name,
             default=default,
@@ -117,9 +115,28 @@ class Contextual(Default):
             layers=transformer.layers,
             centres=centres,
             spreads=spreads,
-            axes=[Axes.singular(standard[:, at], _VIEW_DIMENSIONS, seed) for at in range(len(_VIEWS))],
+            axes=axes,
+            usual=repeats.T @ own[0],
         )
-        return encoder, encoder.join(plain, means)
+        return encoder, _join(plain, own, repeats, encoder.usual)
+
+
+def _project(means: Dense, centres: Dense, spreads: Dense, axes: list[Axes]) -> list[Dense]:
+    """Each of the transformer's two means on its axes. Shapes: (u, 2, d) -> two of (u, dimensions)."""
+    blocks = list(row_blocks(len(means)))
+    return [
+        np.vstack([own.project(_standard(means[some], centres, spreads)[:, at]) for some in blocks])
+        for at, own in enumerate(axes)
+    ]
+
+
+def _join(plain: Features, own: list[Dense], repeats: sparse.csr_array, usual: Dense) -> Features:
+    """The default recipe's features, with the transformer's views of the same contexts."""
+    cut = (weight * view[:, :_CLUSTER_DIMENSIONS] for weight, view in zip(_CLUSTER_WEIGHTS, own, strict=True))
+    vectors = unit_rows(np.hstack([plain.vectors, *cut]))
+    added = zip(_VIEWS.items(), [*own, usual_or_own(repeats, usual, own[0])], strict=True)
+    views = {**plain.views, **{name: length * view for (name, length), view in added}}
+    return replace(plain, vectors=vectors, views=views)
 
 
 def _load(pretrained: Pretrained, layers: int | None) -> "Transformer":

@@ -56,9 +56,21 @@ def test_a_passage_too_long_for_the_model_is_cut_around_the_match(folder):
 
 def test_the_default_views_are_kept():
     plain, (_, features) = embed(topic_matches(10), words=topic_vectors()), fit()
-    assert set(features.views) - set(plain.views) == {"match_in_context", "passage"}
+    assert set(features.views) - set(plain.views) == {"match_in_context", "passage", "usual_in_context"}
     for name, view in plain.views.items():
         np.testing.assert_array_equal(dense(view), dense(features.views[name]))
+
+
+def test_what_is_usual_for_a_text_is_learnt_once_and_serves_later_matches():
+    matches = marked("pulse [abc] valve", "cast [ABC] bone", "pulse [x] bone", "valve cast [y]")
+    encoder, features = RECIPES.create("contextual").fit(matches, topic_vectors())
+    own, usual = (features.views[name] for name in ("match_in_context", "usual_in_context"))
+    expected = np.array([own[0] + own[1], own[0] + own[1], own[2], own[3]])
+
+    [later] = encoder.transform(marked("bone bone [abc]")).views["usual_in_context"]
+
+    np.testing.assert_allclose(usual, 0.8 * expected / np.linalg.norm(expected, axis=1)[:, None], atol=1e-5)
+    np.testing.assert_allclose(later, usual[0], atol=1e-5)
 
 
 def test_the_description_names_the_download():
