@@ -1,6 +1,6 @@
 """CPU time and peak memory of every clustering method on a large file, with scikit-learn's k-means beside.
 
-    OMP_NUM_THREADS=1 python benchmarks/clustering_scale.py MATCHES [--recipe thesis --distance word_movers]
+    OMP_NUM_THREADS=1 python -m benchmarks.clustering_scale MATCHES [--recipe thesis --distance word_movers]
 
 Each method runs in a fresh process on stored features, as in a worker. Its figures include its imports,
 and the features that it reads. Linux only.

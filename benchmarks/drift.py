@@ -1,6 +1,6 @@
 """How often the nightly check raises a false alarm, and how often it catches another task's matches.
 
-    OMP_NUM_THREADS=1 python benchmarks/drift.py TASK TASK... [--splits 4] [--recipe default] [--seed 0]
+    OMP_NUM_THREADS=1 python -m benchmarks.drift TASK TASK... [--splits 4] [--recipe default] [--seed 0]
 
 Each task is cut into random halves `--splits` times, by document and by match in turn. For every split the
 word vectors, the encoder and the clusters are fitted afresh on one half, and the other half is checked: an

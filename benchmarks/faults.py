@@ -1,6 +1,6 @@
 """Faults in the deployed mode, while pipelines upload and reviewers label.
 
-    python benchmarks/faults.py [--faults 100] [--seed 0] [--logs FOLDER]
+    python -m benchmarks.faults [--faults 100] [--seed 0] [--logs FOLDER]
 
 It runs what deploy/k8s would, with two gateways and two workers for each queue, and needs what scripts/tools installs.
 The kinds of fault come in turn, shuffled anew each round. It exits with 1 if a promise is broken.

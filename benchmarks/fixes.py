@@ -1,6 +1,6 @@
 """Measure suggested fixes and the filter, on the matches that an audit did not label.
 
-    python benchmarks/fixes.py TASK ... [--cache FOLDER]
+    python -m benchmarks.fixes TASK ... [--cache FOLDER]
 
 A TASK is a span table with the answer in the field `ok`.
 

@@ -1,6 +1,6 @@
 """How many labels an audit saves, and how well the clusters sort, beside peers on the same tasks and budgets.
 
-    python benchmarks/labels.py TASK ... [--plot docs/images/labels.svg]
+    python -m benchmarks.labels TASK ... [--plot docs/images/labels.svg]
 
 A TASK is a span table with the answer in the field `ok`. Each method gives a 95% interval for its precision:
 

@@ -1,6 +1,6 @@
 """The deployed mode under load: how long a label takes, and what a second worker gains.
 
-    python benchmarks/load.py [--reviewers 50] [--pipelines 5] [--think 10] [--seconds 90] [--only labels|grid]
+    python -m benchmarks.load [--reviewers 50] [--pipelines 5] [--think 10] [--seconds 90] [--only labels|grid]
 
 It runs what deploy/k8s would, with TLS, S3 and two gateways, all on this machine beside the callers, and needs what
 scripts/tools installs. It exits with 1 if a request fails.

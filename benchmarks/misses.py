@@ -1,6 +1,6 @@
 """Take a third of the names out of a rule, and count how many of the offered misses are right.
 
-    python benchmarks/misses.py FOLDER [--types Medication ...] [--seeds 5] [--notes 100000]
+    python -m benchmarks.misses FOLDER [--types Medication ...] [--seeds 5] [--notes 100000]
 
 FOLDER holds notes with brat annotations, as .txt and .ann. The rule is the list of the texts that are
 annotated with a type, as whole words in any case. Nothing is labelled, so every match counts as OK.

@@ -1,6 +1,6 @@
 """An edit's preview through the gateway, beside the bare scan of notes that are in memory.
 
-    python benchmarks/preview.py NOTES [--notes 10000]
+    python -m benchmarks.preview NOTES [--notes 10000]
 
 The folder's notes are repeated until there are enough. Each figure is the least of five tries. The peers are
 the `regex` package, which the product matches with, and Python's `re`, which cannot stop a runaway pattern.

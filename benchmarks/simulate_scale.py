@@ -1,6 +1,6 @@
 """Time and peak memory of `simulate` on a large file, beside gensim alone.
 
-    python benchmarks/simulate_scale.py MATCHES [--labels 10] [--grow-to 2000000]
+    python -m benchmarks.simulate_scale MATCHES [--labels 10] [--grow-to 2000000]
 
 The peer is 3 skip-gram epochs on one thread over the file's distinct texts, without reading or tokenising them.
 Memory is the most that the command and its child processes held together, the files that they map included.

@@ -1,6 +1,6 @@
 """Spectral clustering of 10,000 matches into 40 clusters, beside scikit-learn's on angular similarity.
 
-    python benchmarks/spectral.py MATCHES
+    python -m benchmarks.spectral MATCHES
 
 MATCHES is a span table with the answer in the field `ok`. Both times include the distances, and neither the imports.
 `sorted` is the share of matches that get the right call when ten labels decide each cluster.

@@ -1,6 +1,6 @@
 """Whether each of the thesis's findings holds in the results of thesis_grid.toml.
 
-    python benchmarks/thesis_findings.py RESULTS.csv [--plots FOLDER]
+    python -m benchmarks.thesis_findings RESULTS.csv [--plots FOLDER]
 
 Two settings are compared on each dataset, at 10 and 40 clusters, with all else as the thesis's winner has it.
 The interval is Student's, over the datasets.

@@ -1,6 +1,6 @@
 """Check that the verdict errs at most 5% of the time, and count the labels that it takes.
 
-    python benchmarks/verdict.py [TASK ...]
+    python -m benchmarks.verdict [TASK ...]
 
 The errors are counted on made-up rules, a tenth of a point either side of their bar. The labels are counted
 on each TASK, a span table with the answer in the field `ok`, with the bar 5 points under the truth.

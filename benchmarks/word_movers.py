@@ -1,6 +1,6 @@
 """Word Mover's Distance beside gensim's `wmdistance`: the same values, and the CPU time per pair.
 
-    OMP_NUM_THREADS=1 python benchmarks/word_movers.py MATCHES.jsonl.gz
+    OMP_NUM_THREADS=1 python -m benchmarks.word_movers MATCHES.jsonl.gz
 
 The contexts are the four words on each side of the file's matches. gensim needs the POT package.
 """
