@@ -228,7 +228,7 @@ def main() -> None:
     parser.add_argument(
         "--notes", type=int, default=1000, help="in a dataset; five times as many in the large ones"
     )
-    parser.add_argument("--cells", type=int, default=60)
+    parser.add_argument("--cells", type=int, default=40)
     parser.add_argument("--only", choices=["labels", "grid"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, kubernetes_site(Path(folder), {"gateway": 2}) as site:
