@@ -125,7 +125,7 @@ def _project(means: Dense, centres: Dense, spreads: Dense, axes: list[Axes]) -> 
     """Each of the transformer's two means on its axes. Shapes: (u, 2, d) -> two of (u, dimensions)."""
     blocks = list(row_blocks(len(means)))
     return [
-        np.vstack([own.project(_standard(means[some], centres, spreads)[:, at]) for some in blocks])
+        np.vstack([own.project(_standard(means[some, at], centres[at], spreads[at])) for some in blocks])
         for at, own in enumerate(axes)
     ]
 
@@ -148,6 +148,6 @@ def _load(pretrained: Pretrained, layers: int | None) -> "Transformer":
 
 
 def _standard(means: Dense, centres: Dense, spreads: Dense) -> Dense:
-    """Rows of length 1, unless they lie too near the centre to have a direction. Shape (n, 2, d)."""
+    """Rows of length 1, unless they lie too near the centre to have a direction. Shape (..., d)."""
     scores = (means - centres) / spreads
     return scores / np.maximum(np.linalg.norm(scores, axis=-1, keepdims=True), 0.3 * means.shape[-1] ** 0.5)
