@@ -39,11 +39,14 @@ from pattern_examiner.v1 import (
     filters_pb2,
     filters_pb2_grpc,
     fixes_pb2_grpc,
+    gold_pb2_grpc,
     models_pb2,
     models_pb2_grpc,
     operations_pb2,
     operations_pb2_grpc,
     projects_pb2_grpc,
+    recalls_pb2,
+    recalls_pb2_grpc,
     rules_pb2,
     rules_pb2_grpc,
     sheets_pb2_grpc,
@@ -51,7 +54,7 @@ from pattern_examiner.v1 import (
     uploads_pb2,
     uploads_pb2_grpc,
 )
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Context, FilePart, Method
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Context, FilePart, Method, Offsets
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.operations_pb2 import Operation
 from pattern_examiner.v1.uploads_pb2 import Upload
@@ -124,9 +127,11 @@ class Client:
         self.experiments = experiments_pb2_grpc.ExperimentServiceStub(self._channel)
         self.filters = filters_pb2_grpc.FilterServiceStub(self._channel)
         self.fixes = fixes_pb2_grpc.FixServiceStub(self._channel)
+        self.gold = gold_pb2_grpc.GoldServiceStub(self._channel)
         self.models = models_pb2_grpc.ModelServiceStub(self._channel)
         self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
         self.projects = projects_pb2_grpc.ProjectServiceStub(self._channel)
+        self.recalls = recalls_pb2_grpc.RecallServiceStub(self._channel)
         self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
         self.sheets = sheets_pb2_grpc.SheetServiceStub(self._channel)
         self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
@@ -302,6 +307,50 @@ class Client:
         """Save an answer: True for OK, False for NOK, None for unsure."""
         label = audits_pb2.Label(match=match, answer=ANSWERS[ok], reason=reason, comment=comment)
         return self.audits.CreateLabel(audits_pb2.CreateLabelRequest(label=label, request_id=uuid4().hex))
+
+    def open_recall(
+        self,
+        dataset: str,
+        *,
+        bar: float | None = None,
+        width: float | None = None,
+        whole: bool = False,
+        second_look_share: float | None = None,
+        seed: int | None = None,
+        progress: Progress = silent,
+    ) -> recalls_pb2.Recall:
+        """Open a recall audit, and wait until passages can be drawn. `whole` vouches that no note was left out."""
+        recall = recalls_pb2.Recall(
+            goal=goal_to_proto(bar, width), whole=whole, second_look_share=second_look_share, seed=seed
+        )
+        request = recalls_pb2.CreateRecallRequest(parent=dataset, recall=recall, request_id=uuid4().hex)
+        return self._prepared(self.recalls.CreateRecall(request), progress)
+
+    def recall(self, name: str) -> recalls_pb2.Recall:
+        """A recall audit, with what it has found so far."""
+        return self.recalls.GetRecall(recalls_pb2.GetRecallRequest(name=name))
+
+    def draw_passages(self, recall: str, count: int = 10) -> list[recalls_pb2.Passage]:
+        """The drawn passages that the caller should read next. After a deletion it waits for a new model."""
+        request = recalls_pb2.AssignPassagesRequest(name=recall, count=count)
+        response = self.recalls.AssignPassages(request)
+        while response.operation and not response.passages:
+            self.wait(response.operation)
+            response = self.recalls.AssignPassages(request)
+        return list(response.passages)
+
+    def mark(self, passage: str, spans: Iterable[tuple[int, int]]) -> recalls_pb2.Reading:
+        """Save the missed mentions that start in a passage, by the note's offsets, or [] for none."""
+        reading = recalls_pb2.Reading(passage=passage, marks=[Offsets(start=a, end=b) for a, b in spans])
+        return self.recalls.CreateReading(
+            recalls_pb2.CreateReadingRequest(reading=reading, request_id=uuid4().hex)
+        )
+
+    def _prepared(self, recall: recalls_pb2.Recall, progress: Progress) -> recalls_pb2.Recall:
+        while recall.operation:
+            self.wait(recall.operation, progress)
+            recall = self.recall(recall.name)
+        return recall
 
     def check(
         self,

@@ -25,35 +25,39 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n pattern_examiner/v1/common.proto\x12\x13pattern_examiner.v1\x1a\x1cgoogle/protobuf/struct.proto\"C\n\x06Method\x12\x0c\n\x04name\x18\x01 \x01(\t\x12+\n\nparameters\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"{\n\x08\x45stimate\x12\x11\n\tprecision\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\r\n\x05\x64raws\x18\x04 \x01(\x05\x12\r\n\x05\x65xact\x18\x05 \x01(\x08\x12\x0f\n\x07\x61nswers\x18\x06 \x01(\x05\x12\x12\n\nunanswered\x18\x07 \x01(\x05\"5\n\x07\x43ontext\x12\x0c\n\x04left\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\x12\r\n\x05right\x18\x03 \x01(\t\")\n\x06Matrix\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\x05\x12\x0e\n\x06values\x18\x02 \x03(\x02\"(\n\x08\x41rtifact\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\"/\n\x0bSimilarWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\"P\n\x0bWordCluster\x12\x10\n\x08\x63\x65ntroid\x18\x01 \x01(\t\x12/\n\x05words\x18\x02 \x03(\x0b\x32 .pattern_examiner.v1.SimilarWord\"\"\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\",\n\x08\x46ilePart\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\ntotal_size\x18\x02 \x01(\x03\"\x18\n\x06Scores\x12\x0e\n\x06scores\x18\x01 \x03(\x02*R\n\x06\x41nswer\x12\x16\n\x12\x41NSWER_UNSPECIFIED\x10\x00\x12\r\n\tANSWER_OK\x10\x01\x12\x0e\n\nANSWER_NOK\x10\x02\x12\x11\n\rANSWER_UNSURE\x10\x03*\x92\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_WAITING\x10\x01\x12\x10\n\x0cSTATE_QUEUED\x10\x02\x12\x11\n\rSTATE_RUNNING\x10\x03\x12\x13\n\x0fSTATE_SUCCEEDED\x10\x04\x12\x10\n\x0cSTATE_FAILED\x10\x05\x12\x13\n\x0fSTATE_CANCELLED\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n pattern_examiner/v1/common.proto\x12\x13pattern_examiner.v1\x1a\x1cgoogle/protobuf/struct.proto\"C\n\x06Method\x12\x0c\n\x04name\x18\x01 \x01(\t\x12+\n\nparameters\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"{\n\x08\x45stimate\x12\x11\n\tprecision\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\r\n\x05\x64raws\x18\x04 \x01(\x05\x12\r\n\x05\x65xact\x18\x05 \x01(\x08\x12\x0f\n\x07\x61nswers\x18\x06 \x01(\x05\x12\x12\n\nunanswered\x18\x07 \x01(\x05\"Q\n\x08Interval\x12\x12\n\x05value\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x11\n\x04high\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_valueB\x07\n\x05_high\"%\n\x07Offsets\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"5\n\x07\x43ontext\x12\x0c\n\x04left\x18\x01 \x01(\t\x12\r\n\x05match\x18\x02 \x01(\t\x12\r\n\x05right\x18\x03 \x01(\t\")\n\x06Matrix\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\x05\x12\x0e\n\x06values\x18\x02 \x03(\x02\"(\n\x08\x41rtifact\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\"/\n\x0bSimilarWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\"P\n\x0bWordCluster\x12\x10\n\x08\x63\x65ntroid\x18\x01 \x01(\t\x12/\n\x05words\x18\x02 \x03(\x0b\x32 .pattern_examiner.v1.SimilarWord\"\"\n\x04\x46ile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\",\n\x08\x46ilePart\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\ntotal_size\x18\x02 \x01(\x03\"\x18\n\x06Scores\x12\x0e\n\x06scores\x18\x01 \x03(\x02*R\n\x06\x41nswer\x12\x16\n\x12\x41NSWER_UNSPECIFIED\x10\x00\x12\r\n\tANSWER_OK\x10\x01\x12\x0e\n\nANSWER_NOK\x10\x02\x12\x11\n\rANSWER_UNSURE\x10\x03*\x92\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_WAITING\x10\x01\x12\x10\n\x0cSTATE_QUEUED\x10\x02\x12\x11\n\rSTATE_RUNNING\x10\x03\x12\x13\n\x0fSTATE_SUCCEEDED\x10\x04\x12\x10\n\x0cSTATE_FAILED\x10\x05\x12\x13\n\x0fSTATE_CANCELLED\x10\x06\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'pattern_examiner.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ANSWER']._serialized_start=660
-  _globals['_ANSWER']._serialized_end=742
-  _globals['_STATE']._serialized_start=745
-  _globals['_STATE']._serialized_end=891
+  _globals['_ANSWER']._serialized_start=782
+  _globals['_ANSWER']._serialized_end=864
+  _globals['_STATE']._serialized_start=867
+  _globals['_STATE']._serialized_end=1013
   _globals['_METHOD']._serialized_start=87
   _globals['_METHOD']._serialized_end=154
   _globals['_ESTIMATE']._serialized_start=156
   _globals['_ESTIMATE']._serialized_end=279
-  _globals['_CONTEXT']._serialized_start=281
-  _globals['_CONTEXT']._serialized_end=334
-  _globals['_MATRIX']._serialized_start=336
-  _globals['_MATRIX']._serialized_end=377
-  _globals['_ARTIFACT']._serialized_start=379
-  _globals['_ARTIFACT']._serialized_end=419
-  _globals['_SIMILARWORD']._serialized_start=421
-  _globals['_SIMILARWORD']._serialized_end=468
-  _globals['_WORDCLUSTER']._serialized_start=470
-  _globals['_WORDCLUSTER']._serialized_end=550
-  _globals['_FILE']._serialized_start=552
-  _globals['_FILE']._serialized_end=586
-  _globals['_FILEPART']._serialized_start=588
-  _globals['_FILEPART']._serialized_end=632
-  _globals['_SCORES']._serialized_start=634
-  _globals['_SCORES']._serialized_end=658
+  _globals['_INTERVAL']._serialized_start=281
+  _globals['_INTERVAL']._serialized_end=362
+  _globals['_OFFSETS']._serialized_start=364
+  _globals['_OFFSETS']._serialized_end=401
+  _globals['_CONTEXT']._serialized_start=403
+  _globals['_CONTEXT']._serialized_end=456
+  _globals['_MATRIX']._serialized_start=458
+  _globals['_MATRIX']._serialized_end=499
+  _globals['_ARTIFACT']._serialized_start=501
+  _globals['_ARTIFACT']._serialized_end=541
+  _globals['_SIMILARWORD']._serialized_start=543
+  _globals['_SIMILARWORD']._serialized_end=590
+  _globals['_WORDCLUSTER']._serialized_start=592
+  _globals['_WORDCLUSTER']._serialized_end=672
+  _globals['_FILE']._serialized_start=674
+  _globals['_FILE']._serialized_end=708
+  _globals['_FILEPART']._serialized_start=710
+  _globals['_FILEPART']._serialized_end=754
+  _globals['_SCORES']._serialized_start=756
+  _globals['_SCORES']._serialized_end=780
 # @@protoc_insertion_point(module_scope)

@@ -31,9 +31,9 @@ class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.Value
     VERDICT_UNDECIDED: _Verdict.ValueType  # 1
     """The labels so far do not settle it."""
     VERDICT_PASS: _Verdict.ValueType  # 2
-    """The precision is at least the bar."""
+    """The figure is at least the bar."""
     VERDICT_FAIL: _Verdict.ValueType  # 3
-    """The precision is under the bar."""
+    """The figure is under the bar."""
 
 class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
     """Whether a rule meets its bar."""
@@ -43,9 +43,9 @@ VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
 VERDICT_UNDECIDED: Verdict.ValueType  # 1
 """The labels so far do not settle it."""
 VERDICT_PASS: Verdict.ValueType  # 2
-"""The precision is at least the bar."""
+"""The figure is at least the bar."""
 VERDICT_FAIL: Verdict.ValueType  # 3
-"""The precision is under the bar."""
+"""The figure is under the bar."""
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
 
 class _ChangeVerdict:
@@ -245,7 +245,7 @@ class Goal(_message.Message):
     BAR_FIELD_NUMBER: _builtins.int
     WIDTH_FIELD_NUMBER: _builtins.int
     bar: _builtins.float
-    """The precision that the rule must reach to pass, between 0 and 1."""
+    """The precision, or the recall, that the rule must reach to pass, between 0 and 1."""
     width: _builtins.float
     """The wanted width of the interval, from end to end, between 0 and 1."""
     def __init__(
@@ -270,9 +270,30 @@ class Labels(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class CountsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     OK_FIELD_NUMBER: _builtins.int
     NOK_FIELD_NUMBER: _builtins.int
     UNSURE_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def ok(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Those that are OK."""
@@ -285,16 +306,21 @@ class Labels(_message.Message):
     def unsure(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Those of which the reviewer was unsure."""
 
+    @_builtins.property
+    def counts(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
+        """For passages: how many misses are marked in each that was read."""
+
     def __init__(
         self,
         *,
         ok: _abc.Iterable[_builtins.int] | None = ...,
         nok: _abc.Iterable[_builtins.int] | None = ...,
         unsure: _abc.Iterable[_builtins.int] | None = ...,
+        counts: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nok", b"nok", "ok", b"ok", "unsure", b"unsure"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "nok", b"nok", "ok", b"ok", "unsure", b"unsure"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -411,6 +437,36 @@ class PriorLabels(_message.Message):
 Global___PriorLabels: _TypeAlias = PriorLabels  # noqa: Y015
 
 @_typing.final
+class PassageGuesses(_message.Message):
+    """What steers the draws of a corpus's passages. Internal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GUESSES_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def guesses(self) -> _common_pb2.Artifact:
+        """The cost of each passage that can be read, and the misses that the model expects in it."""
+
+    @_builtins.property
+    def deleted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The others, whose notes were deleted, rising."""
+
+    def __init__(
+        self,
+        *,
+        guesses: _common_pb2.Artifact | None = ...,
+        deleted: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["guesses", b"guesses"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deleted", b"deleted", "guesses", b"guesses"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PassageGuesses: _TypeAlias = PassageGuesses  # noqa: Y015
+
+@_typing.final
 class DrawRoundsRequest(_message.Message):
     """The request of DrawRounds."""
 
@@ -426,6 +482,7 @@ class DrawRoundsRequest(_message.Message):
     FEATURE_INDICES_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
     PRIOR_LABELS_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Its seed."""
     count: _builtins.int
@@ -462,6 +519,10 @@ class DrawRoundsRequest(_message.Message):
     def prior_labels(self) -> Global___PriorLabels:
         """What else the model can learn from."""
 
+    @_builtins.property
+    def passages(self) -> Global___PassageGuesses:
+        """For a sample of passages, in place of `units` and all after it."""
+
     def __init__(
         self,
         *,
@@ -475,10 +536,11 @@ class DrawRoundsRequest(_message.Message):
         feature_indices: _abc.Iterable[_builtins.int] | None = ...,
         hints: Global___Labels | None = ...,
         prior_labels: Global___PriorLabels | None = ...,
+        passages: Global___PassageGuesses | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "prior_labels", b"prior_labels"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "passages", b"passages", "prior_labels", b"prior_labels"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "feature_indices", b"feature_indices", "features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "prior_labels", b"prior_labels", "seed", b"seed", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "feature_indices", b"feature_indices", "features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "passages", b"passages", "prior_labels", b"prior_labels", "seed", b"seed", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -824,6 +886,10 @@ class EstimateChangeRequest(_message.Message):
 
     PARTS_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    PASSAGES_OF_NEW_FIELD_NUMBER: _builtins.int
+    passages_of_new: _builtins.bool
+    """True if that is the new version's."""
     @_builtins.property
     def parts(self) -> _containers.MessageMap[_builtins.str, Global___Ledger]:
         """The ledgers of the parts "kept", "added" and "removed"."""
@@ -832,15 +898,21 @@ class EstimateChangeRequest(_message.Message):
     def order(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The part of each draw that was shown, in order."""
 
+    @_builtins.property
+    def passages(self) -> Global___Ledger:
+        """The ledger of the passages of one version's recall audit, if there is one."""
+
     def __init__(
         self,
         *,
         parts: _abc.Mapping[_builtins.str, Global___Ledger] | None = ...,
         order: _abc.Iterable[_builtins.str] | None = ...,
+        passages: Global___Ledger | None = ...,
+        passages_of_new: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["passages", b"passages"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order", "parts", b"parts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order", "parts", b"parts", "passages", b"passages", "passages_of_new", b"passages_of_new"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -903,6 +975,8 @@ class Change(_message.Message):
     OLD_FIELD_NUMBER: _builtins.int
     NEW_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
+    F1_FIELD_NUMBER: _builtins.int
     verdict: Global___ChangeVerdict.ValueType
     """The verdict. Unlike the intervals, it holds however often people look."""
     @_builtins.property
@@ -925,6 +999,14 @@ class Change(_message.Message):
     def new(self) -> _common_pb2.Estimate:
         """The new version's precision."""
 
+    @_builtins.property
+    def recall(self) -> Global___FigureChange:
+        """Unset unless one of the versions has a recall audit, as is the next."""
+
+    @_builtins.property
+    def f1(self) -> Global___FigureChange:
+        """The change in F1."""
+
     def __init__(
         self,
         *,
@@ -934,14 +1016,440 @@ class Change(_message.Message):
         old: _common_pb2.Estimate | None = ...,
         new: _common_pb2.Estimate | None = ...,
         verdict: Global___ChangeVerdict.ValueType = ...,
+        recall: Global___FigureChange | None = ...,
+        f1: Global___FigureChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["f1", b"f1", "gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision", "recall", b"recall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["f1", b"f1", "gained", b"gained", "lost", b"lost", "new", b"new", "old", b"old", "precision", b"precision", "recall", b"recall", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Change: _TypeAlias = Change  # noqa: Y015
+
+@_typing.final
+class FigureChange(_message.Message):
+    """One figure of two versions of a rule."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OLD_FIELD_NUMBER: _builtins.int
+    NEW_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def old(self) -> _common_pb2.Interval:
+        """The old version's."""
+
+    @_builtins.property
+    def new(self) -> _common_pb2.Interval:
+        """The new version's."""
+
+    @_builtins.property
+    def change(self) -> _common_pb2.Interval:
+        """The new minus the old. Its interval is far narrower than theirs, since both share the mentions to be found."""
+
+    def __init__(
+        self,
+        *,
+        old: _common_pb2.Interval | None = ...,
+        new: _common_pb2.Interval | None = ...,
+        change: _common_pb2.Interval | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "new", b"new", "old", b"old"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "new", b"new", "old", b"old"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FigureChange: _TypeAlias = FigureChange  # noqa: Y015
+
+@_typing.final
+class EstimateRecallRequest(_message.Message):
+    """The request of EstimateRecall."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    GOAL_FIELD_NUMBER: _builtins.int
+    GOAL_SET_AFTER_FIELD_NUMBER: _builtins.int
+    PRECISION_GOAL_FIELD_NUMBER: _builtins.int
+    goal_set_after: _builtins.int
+    """How many draws of passages had been shown when that was set."""
+    @_builtins.property
+    def passages(self) -> Global___Ledger:
+        """The sample of passages."""
+
+    @_builtins.property
+    def matches(self) -> Global___Ledger:
+        """The sample of matches."""
+
+    @_builtins.property
+    def goal(self) -> Global___Goal:
+        """The goal for the recall."""
+
+    @_builtins.property
+    def precision_goal(self) -> Global___Goal:
+        """The goal of the precision audit."""
+
+    def __init__(
+        self,
+        *,
+        passages: Global___Ledger | None = ...,
+        matches: Global___Ledger | None = ...,
+        goal: Global___Goal | None = ...,
+        goal_set_after: _builtins.int = ...,
+        precision_goal: Global___Goal | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "matches", b"matches", "passages", b"passages", "precision_goal", b"precision_goal"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "goal_set_after", b"goal_set_after", "matches", b"matches", "passages", b"passages", "precision_goal", b"precision_goal"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateRecallRequest: _TypeAlias = EstimateRecallRequest  # noqa: Y015
+
+@_typing.final
+class RecallResult(_message.Message):
+    """What a recall audit has found so far."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECALL_FIELD_NUMBER: _builtins.int
+    F1_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    READ_COUNT_FIELD_NUMBER: _builtins.int
+    MARKED_COUNT_FIELD_NUMBER: _builtins.int
+    UNANSWERED_COUNT_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    DONE_FIELD_NUMBER: _builtins.int
+    NEEDS_LABELS_FIELD_NUMBER: _builtins.int
+    draws: _builtins.int
+    """How many random draws of passages it rests on."""
+    read_count: _builtins.int
+    """How many passages have an answer, drawn or not."""
+    marked_count: _builtins.int
+    """How many misses are marked in those."""
+    unanswered_count: _builtins.int
+    """How many passages were seen and left, or lost their answer. The interval allows for misses in them."""
+    verdict: Global___Verdict.ValueType
+    """The verdict, which holds however often people look."""
+    done: _builtins.bool
+    """True when reading can stop: the goal is reached, or every passage has an answer."""
+    needs_labels: _builtins.bool
+    """True if labels for matches would now narrow the recall more than reading would."""
+    @_builtins.property
+    def recall(self) -> _common_pb2.Interval:
+        """The OK matches, as a share of those and the misses."""
+
+    @_builtins.property
+    def f1(self) -> _common_pb2.Interval:
+        """The harmonic mean of precision and recall."""
+
+    @_builtins.property
+    def missed(self) -> _common_pb2.Interval:
+        """How many true mentions overlap no match."""
+
+    @_builtins.property
+    def found(self) -> _common_pb2.Interval:
+        """How many matches are OK."""
+
+    def __init__(
+        self,
+        *,
+        recall: _common_pb2.Interval | None = ...,
+        f1: _common_pb2.Interval | None = ...,
+        missed: _common_pb2.Interval | None = ...,
+        found: _common_pb2.Interval | None = ...,
+        draws: _builtins.int = ...,
+        read_count: _builtins.int = ...,
+        marked_count: _builtins.int = ...,
+        unanswered_count: _builtins.int = ...,
+        verdict: Global___Verdict.ValueType = ...,
+        done: _builtins.bool = ...,
+        needs_labels: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["f1", b"f1", "found", b"found", "missed", b"missed", "recall", b"recall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "draws", b"draws", "f1", b"f1", "found", b"found", "marked_count", b"marked_count", "missed", b"missed", "needs_labels", b"needs_labels", "read_count", b"read_count", "recall", b"recall", "unanswered_count", b"unanswered_count", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecallResult: _TypeAlias = RecallResult  # noqa: Y015
+
+@_typing.final
+class EstimateRecallGroupsRequest(_message.Message):
+    """The request of EstimateRecallGroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AUDIT_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    RUN_GROUPS_FIELD_NUMBER: _builtins.int
+    RUN_LENGTHS_FIELD_NUMBER: _builtins.int
+    MATCH_GROUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def audit(self) -> Global___EstimateRecallRequest:
+        """The two samples."""
+
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The groups' names."""
+
+    @_builtins.property
+    def run_groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The groups of the passages, as runs: each run's place in `names`. A negative number means no group."""
+
+    @_builtins.property
+    def run_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """How many passages each run has."""
+
+    @_builtins.property
+    def match_groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each match's group."""
+
+    def __init__(
+        self,
+        *,
+        audit: Global___EstimateRecallRequest | None = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        run_groups: _abc.Iterable[_builtins.int] | None = ...,
+        run_lengths: _abc.Iterable[_builtins.int] | None = ...,
+        match_groups: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "match_groups", b"match_groups", "names", b"names", "run_groups", b"run_groups", "run_lengths", b"run_lengths"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateRecallGroupsRequest: _TypeAlias = EstimateRecallGroupsRequest  # noqa: Y015
+
+@_typing.final
+class RecallSubgroup(_message.Message):
+    """What a recall audit has found in one group of notes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
+    F1_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
+    FOUND_FIELD_NUMBER: _builtins.int
+    PASSAGE_COUNT_FIELD_NUMBER: _builtins.int
+    READ_COUNT_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    value: _builtins.str
+    """The value of the notes' field. Empty for those that have none."""
+    passage_count: _builtins.int
+    """How many passages its notes have."""
+    read_count: _builtins.int
+    """How many of those were read."""
+    draws: _builtins.int
+    """How many draws fell in it. With none, it is taken to be like the rest, and only its intervals say anything."""
+    @_builtins.property
+    def recall(self) -> _common_pb2.Interval:
+        """Its recall."""
+
+    @_builtins.property
+    def f1(self) -> _common_pb2.Interval:
+        """Its F1."""
+
+    @_builtins.property
+    def missed(self) -> _common_pb2.Interval:
+        """Its misses."""
+
+    @_builtins.property
+    def found(self) -> _common_pb2.Interval:
+        """Its OK matches."""
+
+    def __init__(
+        self,
+        *,
+        value: _builtins.str = ...,
+        recall: _common_pb2.Interval | None = ...,
+        f1: _common_pb2.Interval | None = ...,
+        missed: _common_pb2.Interval | None = ...,
+        found: _common_pb2.Interval | None = ...,
+        passage_count: _builtins.int = ...,
+        read_count: _builtins.int = ...,
+        draws: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["f1", b"f1", "found", b"found", "missed", b"missed", "recall", b"recall"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draws", b"draws", "f1", b"f1", "found", b"found", "missed", b"missed", "passage_count", b"passage_count", "read_count", b"read_count", "recall", b"recall", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecallSubgroup: _TypeAlias = RecallSubgroup  # noqa: Y015
+
+@_typing.final
+class EstimateRecallGroupsResponse(_message.Message):
+    """The response of EstimateRecallGroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecallSubgroup]:
+        """One for each name."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[Global___RecallSubgroup] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateRecallGroupsResponse: _TypeAlias = EstimateRecallGroupsResponse  # noqa: Y015
+
+@_typing.final
+class GroupMissesRequest(_message.Message):
+    """The request of GroupMisses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AUDIT_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def audit(self) -> Global___EstimateRecallRequest:
+        """The two samples."""
+
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The passage of each mark."""
+
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The text of each mark."""
+
+    def __init__(
+        self,
+        *,
+        audit: Global___EstimateRecallRequest | None = ...,
+        passages: _abc.Iterable[_builtins.int] | None = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "passages", b"passages", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroupMissesRequest: _TypeAlias = GroupMissesRequest  # noqa: Y015
+
+@_typing.final
+class MissGroup(_message.Message):
+    """Marked misses of like wording, which one change to the rule might find."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    EXAMPLES_FIELD_NUMBER: _builtins.int
+    MARKED_COUNT_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
+    RECALL_COST_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """Its commonest wordings, with # for a number. The last group may be "other wordings", which have little in common."""
+    marked_count: _builtins.int
+    """How many were marked."""
+    @_builtins.property
+    def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Its distinct misses as they were written, commonest first."""
+
+    @_builtins.property
+    def missed(self) -> _common_pb2.Interval:
+        """How many there are in the whole corpus."""
+
+    @_builtins.property
+    def recall_cost(self) -> _common_pb2.Interval:
+        """How much higher the recall would be if the rule found them all."""
+
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___MarkedMiss]:
+        """Some of its marks in their notes. The estimator leaves these out."""
+
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        examples: _abc.Iterable[_builtins.str] | None = ...,
+        marked_count: _builtins.int = ...,
+        missed: _common_pb2.Interval | None = ...,
+        recall_cost: _common_pb2.Interval | None = ...,
+        marks: _abc.Iterable[Global___MarkedMiss] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["missed", b"missed", "recall_cost", b"recall_cost"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "marked_count", b"marked_count", "marks", b"marks", "missed", b"missed", "recall_cost", b"recall_cost", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MissGroup: _TypeAlias = MissGroup  # noqa: Y015
+
+@_typing.final
+class MarkedMiss(_message.Message):
+    """A mark in its note."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSAGE_FIELD_NUMBER: _builtins.int
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    passage: _builtins.str
+    """datasets/{id}/passages/{number}"""
+    document_id: _builtins.str
+    """Its document's id."""
+    @_builtins.property
+    def context(self) -> _common_pb2.Context:
+        """Its text, and what stands around it."""
+
+    def __init__(
+        self,
+        *,
+        passage: _builtins.str = ...,
+        document_id: _builtins.str = ...,
+        context: _common_pb2.Context | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context", b"context", "document_id", b"document_id", "passage", b"passage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarkedMiss: _TypeAlias = MarkedMiss  # noqa: Y015
+
+@_typing.final
+class GroupMissesResponse(_message.Message):
+    """The response of GroupMisses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___MissGroup]:
+        """The costliest first."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[Global___MissGroup] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroupMissesResponse: _TypeAlias = GroupMissesResponse  # noqa: Y015
 
 @_typing.final
 class ChoosePartResponse(_message.Message):

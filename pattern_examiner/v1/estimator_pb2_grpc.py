@@ -27,7 +27,7 @@ if _version_not_supported:
 
 
 class EstimatorServiceStub:
-    """Draws samples and estimates precision. It keeps no state: the ledger comes with each call.
+    """Draws samples, and estimates precision and recall. It keeps no state: the ledger comes with each call.
     Internal: other callers reach it through the gateway.
     """
 
@@ -72,6 +72,21 @@ class EstimatorServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.Change.FromString,
                 _registered_method=True)
+        self.EstimateRecall = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateRecall',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.RecallResult.FromString,
+                _registered_method=True)
+        self.EstimateRecallGroups = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateRecallGroups',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsResponse.FromString,
+                _registered_method=True)
+        self.GroupMisses = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/GroupMisses',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.FromString,
+                _registered_method=True)
         self.ChoosePart = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/ChoosePart',
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.ChoosePartRequest.SerializeToString,
@@ -90,7 +105,7 @@ class EstimatorServiceStub:
 
 
 class EstimatorServiceServicer:
-    """Draws samples and estimates precision. It keeps no state: the ledger comes with each call.
+    """Draws samples, and estimates precision and recall. It keeps no state: the ledger comes with each call.
     Internal: other callers reach it through the gateway.
     """
 
@@ -138,6 +153,27 @@ class EstimatorServiceServicer:
 
     def EstimateChange(self, request, context):
         """Estimates what changed between two versions of a rule.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EstimateRecall(self, request, context):
+        """Estimates what a rule missed, its recall and its F1.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EstimateRecallGroups(self, request, context):
+        """Estimates the same for each group of notes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GroupMisses(self, request, context):
+        """Groups the marked misses by their wording, and estimates what each group costs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -202,6 +238,21 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.Change.SerializeToString,
             ),
+            'EstimateRecall': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateRecall,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.RecallResult.SerializeToString,
+            ),
+            'EstimateRecallGroups': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateRecallGroups,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsResponse.SerializeToString,
+            ),
+            'GroupMisses': grpc.unary_unary_rpc_method_handler(
+                    servicer.GroupMisses,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.SerializeToString,
+            ),
             'ChoosePart': grpc.unary_unary_rpc_method_handler(
                     servicer.ChoosePart,
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.ChoosePartRequest.FromString,
@@ -226,7 +277,7 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EstimatorService:
-    """Draws samples and estimates precision. It keeps no state: the ledger comes with each call.
+    """Draws samples, and estimates precision and recall. It keeps no state: the ledger comes with each call.
     Internal: other callers reach it through the gateway.
     """
 
@@ -409,6 +460,87 @@ class EstimatorService:
             '/pattern_examiner.v1.EstimatorService/EstimateChange',
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateChangeRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.Change.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateRecall(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateRecall',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.RecallResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateRecallGroups(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateRecallGroups',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateRecallGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GroupMisses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/GroupMisses',
+            pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,7 +14,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class EstimatorServiceStub:
-    """Draws samples and estimates precision. It keeps no state: the ledger comes with each call.
+    """Draws samples, and estimates precision and recall. It keeps no state: the ledger comes with each call.
     Internal: other callers reach it through the gateway.
     """
 
@@ -33,6 +33,12 @@ class EstimatorServiceStub:
     """Estimates, for each reason, the share of all matches that are wrong for it."""
     EstimateChange: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateChangeRequest, _estimator_pb2.Change]
     """Estimates what changed between two versions of a rule."""
+    EstimateRecall: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateRecallRequest, _estimator_pb2.RecallResult]
+    """Estimates what a rule missed, its recall and its F1."""
+    EstimateRecallGroups: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateRecallGroupsRequest, _estimator_pb2.EstimateRecallGroupsResponse]
+    """Estimates the same for each group of notes."""
+    GroupMisses: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.GroupMissesRequest, _estimator_pb2.GroupMissesResponse]
+    """Groups the marked misses by their wording, and estimates what each group costs."""
     ChoosePart: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.ChoosePartRequest, _estimator_pb2.ChoosePartResponse]
     """Says in which part of a comparison another round would narrow the change most."""
     PredictMatches: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.PredictMatchesRequest, _common_pb2.Scores]
@@ -41,7 +47,7 @@ class EstimatorServiceStub:
     """Measures how well some features predict the labels."""
 
 class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Draws samples and estimates precision. It keeps no state: the ledger comes with each call.
+    """Draws samples, and estimates precision and recall. It keeps no state: the ledger comes with each call.
     Internal: other callers reach it through the gateway.
     """
 
@@ -100,6 +106,30 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.Change:
         """Estimates what changed between two versions of a rule."""
+
+    @_abc_1.abstractmethod
+    def EstimateRecall(
+        self,
+        request: _estimator_pb2.EstimateRecallRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.RecallResult:
+        """Estimates what a rule missed, its recall and its F1."""
+
+    @_abc_1.abstractmethod
+    def EstimateRecallGroups(
+        self,
+        request: _estimator_pb2.EstimateRecallGroupsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.EstimateRecallGroupsResponse:
+        """Estimates the same for each group of notes."""
+
+    @_abc_1.abstractmethod
+    def GroupMisses(
+        self,
+        request: _estimator_pb2.GroupMissesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.GroupMissesResponse:
+        """Groups the marked misses by their wording, and estimates what each group costs."""
 
     @_abc_1.abstractmethod
     def ChoosePart(

@@ -29,7 +29,7 @@ from pattern_examiner.v1 import estimator_pb2 as pattern__examiner_dot_v1_dot_es
 from pattern_examiner.v1 import operations_pb2 as pattern__examiner_dot_v1_dot_operations__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1epattern_examiner/v1/jobs.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a$pattern_examiner/v1/operations.proto\"#\n\x12\x45nqueueJobsRequest\x12\r\n\x05names\x18\x01 \x03(\t\"\x1f\n\x0f\x43laimJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xa2\x02\n\x05Lease\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\x12\'\n\x04task\x18\x04 \x01(\x0b\x32\x19.pattern_examiner.v1.Task\x12\x36\n\x06inputs\x18\x05 \x03(\x0b\x32&.pattern_examiner.v1.Lease.InputsEntry\x12\x13\n\x0boutput_path\x18\x06 \x01(\t\x12\x11\n\tcache_key\x18\x07 \x01(\t\x12\x12\n\nrequest_id\x18\x08 \x01(\t\x1aL\n\x0bInputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact:\x02\x38\x01\"\xa0\x04\n\x04Task\x12:\n\x0btrain_words\x18\x01 \x01(\x0b\x32#.pattern_examiner.v1.TrainWordsTaskH\x00\x12<\n\x0cimport_words\x18\x02 \x01(\x0b\x32$.pattern_examiner.v1.ImportWordsTaskH\x00\x12/\n\x05\x65mbed\x18\x03 \x01(\x0b\x32\x1e.pattern_examiner.v1.EmbedTaskH\x00\x12\x37\n\tdistances\x18\x04 \x01(\x0b\x32\".pattern_examiner.v1.DistancesTaskH\x00\x12\x33\n\x07\x63luster\x18\x05 \x01(\x0b\x32 .pattern_examiner.v1.ClusterTaskH\x00\x12/\n\x05score\x18\x06 \x01(\x0b\x32\x1e.pattern_examiner.v1.ScoreTaskH\x00\x12/\n\x05\x63heck\x18\x07 \x01(\x0b\x32\x1e.pattern_examiner.v1.CheckTaskH\x00\x12/\n\x05\x66ixes\x18\x08 \x01(\x0b\x32\x1e.pattern_examiner.v1.FixesTaskH\x00\x12\x31\n\x06misses\x18\t \x01(\x0b\x32\x1f.pattern_examiner.v1.MissesTaskH\x00\x12\x31\n\x06\x66reeze\x18\n \x01(\x0b\x32\x1f.pattern_examiner.v1.FreezeTaskH\x00\x42\x06\n\x04kind\"I\n\x0eTrainWordsTask\x12)\n\x08training\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0c\n\x04seed\x18\x02 \x01(\r\"\x11\n\x0fImportWordsTask\"F\n\tEmbedTask\x12+\n\x06recipe\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\"]\n\rDistancesTask\x12%\n\x04plan\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05\x62lock\x18\x02 \x01(\x05\x12\x16\n\x0eparent_cluster\x18\x03 \x01(\x05\"u\n\x0b\x43lusterTask\x12+\n\x06method\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\x12\x16\n\x0eparent_cluster\x18\x03 \x01(\x05\x12\x13\n\x0b\x63onsensus_k\x18\x04 \x01(\x05\"\x8b\x02\n\tScoreTask\x12+\n\x06method\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\x12\x13\n\x0btruth_field\x18\x03 \x01(\t\x12:\n\x06labels\x18\x04 \x03(\x0b\x32*.pattern_examiner.v1.ScoreTask.LabelsEntry\x12\x13\n\x0bsample_size\x18\x05 \x01(\x05\x12\x11\n\tthreshold\x18\x06 \x01(\x01\x1aJ\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12*\n\x05value\x18\x02 \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer:\x02\x38\x01\"\x1d\n\tCheckTask\x12\x10\n\x08revision\x18\x01 \x01(\x05\"M\n\tFixesTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\x12\x0f\n\x07pattern\x18\x02 \x01(\t\"=\n\nMissesTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\"\xc2\x01\n\nFreezeTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\x12\x0e\n\x06groups\x18\x02 \x03(\x05\x12\x41\n\tdecisions\x18\x03 \x03(\x0b\x32..pattern_examiner.v1.FreezeTask.DecisionsEntry\x1a\x30\n\x0e\x44\x65\x63isionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xde\x01\n\x0fRenewJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12\x10\n\x08progress\x18\x03 \x01(\x01\x12\r\n\x05stage\x18\x04 \x01(\t\x12@\n\x06\x63urves\x18\x05 \x03(\x0b\x32\x30.pattern_examiner.v1.RenewJobRequest.CurvesEntry\x1aI\n\x0b\x43urvesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Curve:\x02\x38\x01\"\xc2\x01\n\x06Output\x12=\n\tartifacts\x18\x01 \x03(\x0b\x32*.pattern_examiner.v1.Output.ArtifactsEntry\x12(\n\x07summary\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x1aO\n\x0e\x41rtifactsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact:\x02\x38\x01\"\xd1\x02\n\x10\x46inishJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12-\n\x06output\x18\x03 \x01(\x0b\x32\x1b.pattern_examiner.v1.OutputH\x00\x12\x0f\n\x05\x65rror\x18\x04 \x01(\tH\x00\x12\x16\n\x0cinterruption\x18\x05 \x01(\tH\x00\x12-\n\x0bhanded_back\x18\x07 \x01(\x0b\x32\x16.google.protobuf.EmptyH\x00\x12\x41\n\x06\x63urves\x18\x06 \x03(\x0b\x32\x31.pattern_examiner.v1.FinishJobRequest.CurvesEntry\x1aI\n\x0b\x43urvesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Curve:\x02\x38\x01\x42\t\n\x07outcome2^\n\x0cQueueService\x12N\n\x0b\x45nqueueJobs\x12\'.pattern_examiner.v1.EnqueueJobsRequest\x1a\x16.google.protobuf.Empty2\xf2\x01\n\x0cLeaseService\x12L\n\x08\x43laimJob\x12$.pattern_examiner.v1.ClaimJobRequest\x1a\x1a.pattern_examiner.v1.Lease\x12H\n\x08RenewJob\x12$.pattern_examiner.v1.RenewJobRequest\x1a\x16.google.protobuf.Empty\x12J\n\tFinishJob\x12%.pattern_examiner.v1.FinishJobRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1epattern_examiner/v1/jobs.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a$pattern_examiner/v1/operations.proto\"#\n\x12\x45nqueueJobsRequest\x12\r\n\x05names\x18\x01 \x03(\t\"\x1f\n\x0f\x43laimJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xa2\x02\n\x05Lease\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\x12\'\n\x04task\x18\x04 \x01(\x0b\x32\x19.pattern_examiner.v1.Task\x12\x36\n\x06inputs\x18\x05 \x03(\x0b\x32&.pattern_examiner.v1.Lease.InputsEntry\x12\x13\n\x0boutput_path\x18\x06 \x01(\t\x12\x11\n\tcache_key\x18\x07 \x01(\t\x12\x12\n\nrequest_id\x18\x08 \x01(\t\x1aL\n\x0bInputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact:\x02\x38\x01\"\xa0\x05\n\x04Task\x12:\n\x0btrain_words\x18\x01 \x01(\x0b\x32#.pattern_examiner.v1.TrainWordsTaskH\x00\x12<\n\x0cimport_words\x18\x02 \x01(\x0b\x32$.pattern_examiner.v1.ImportWordsTaskH\x00\x12/\n\x05\x65mbed\x18\x03 \x01(\x0b\x32\x1e.pattern_examiner.v1.EmbedTaskH\x00\x12\x37\n\tdistances\x18\x04 \x01(\x0b\x32\".pattern_examiner.v1.DistancesTaskH\x00\x12\x33\n\x07\x63luster\x18\x05 \x01(\x0b\x32 .pattern_examiner.v1.ClusterTaskH\x00\x12/\n\x05score\x18\x06 \x01(\x0b\x32\x1e.pattern_examiner.v1.ScoreTaskH\x00\x12/\n\x05\x63heck\x18\x07 \x01(\x0b\x32\x1e.pattern_examiner.v1.CheckTaskH\x00\x12/\n\x05\x66ixes\x18\x08 \x01(\x0b\x32\x1e.pattern_examiner.v1.FixesTaskH\x00\x12\x31\n\x06misses\x18\t \x01(\x0b\x32\x1f.pattern_examiner.v1.MissesTaskH\x00\x12\x31\n\x06\x66reeze\x18\n \x01(\x0b\x32\x1f.pattern_examiner.v1.FreezeTaskH\x00\x12@\n\x0eprepare_recall\x18\x0b \x01(\x0b\x32&.pattern_examiner.v1.PrepareRecallTaskH\x00\x12<\n\x0cguess_misses\x18\x0c \x01(\x0b\x32$.pattern_examiner.v1.GuessMissesTaskH\x00\x42\x06\n\x04kind\"I\n\x0eTrainWordsTask\x12)\n\x08training\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0c\n\x04seed\x18\x02 \x01(\r\"\x11\n\x0fImportWordsTask\"F\n\tEmbedTask\x12+\n\x06recipe\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\"]\n\rDistancesTask\x12%\n\x04plan\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\r\n\x05\x62lock\x18\x02 \x01(\x05\x12\x16\n\x0eparent_cluster\x18\x03 \x01(\x05\"u\n\x0b\x43lusterTask\x12+\n\x06method\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\x12\x16\n\x0eparent_cluster\x18\x03 \x01(\x05\x12\x13\n\x0b\x63onsensus_k\x18\x04 \x01(\x05\"\x8b\x02\n\tScoreTask\x12+\n\x06method\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x0c\n\x04seed\x18\x02 \x01(\r\x12\x13\n\x0btruth_field\x18\x03 \x01(\t\x12:\n\x06labels\x18\x04 \x03(\x0b\x32*.pattern_examiner.v1.ScoreTask.LabelsEntry\x12\x13\n\x0bsample_size\x18\x05 \x01(\x05\x12\x11\n\tthreshold\x18\x06 \x01(\x01\x1aJ\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12*\n\x05value\x18\x02 \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer:\x02\x38\x01\"\x1d\n\tCheckTask\x12\x10\n\x08revision\x18\x01 \x01(\x05\"M\n\tFixesTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\x12\x0f\n\x07pattern\x18\x02 \x01(\t\"=\n\nMissesTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\"D\n\x11PrepareRecallTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\"\x93\x01\n\x0fGuessMissesTask\x12\x39\n\x05marks\x18\x01 \x03(\x0b\x32*.pattern_examiner.v1.GuessMissesTask.Marks\x1a\x45\n\x05Marks\x12\x0f\n\x07passage\x18\x01 \x01(\x05\x12+\n\x05spans\x18\x02 \x03(\x0b\x32\x1c.pattern_examiner.v1.Offsets\"\xc2\x01\n\nFreezeTask\x12/\n\x08training\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Training\x12\x0e\n\x06groups\x18\x02 \x03(\x05\x12\x41\n\tdecisions\x18\x03 \x03(\x0b\x32..pattern_examiner.v1.FreezeTask.DecisionsEntry\x1a\x30\n\x0e\x44\x65\x63isionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xde\x01\n\x0fRenewJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12\x10\n\x08progress\x18\x03 \x01(\x01\x12\r\n\x05stage\x18\x04 \x01(\t\x12@\n\x06\x63urves\x18\x05 \x03(\x0b\x32\x30.pattern_examiner.v1.RenewJobRequest.CurvesEntry\x1aI\n\x0b\x43urvesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Curve:\x02\x38\x01\"\xc2\x01\n\x06Output\x12=\n\tartifacts\x18\x01 \x03(\x0b\x32*.pattern_examiner.v1.Output.ArtifactsEntry\x12(\n\x07summary\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x1aO\n\x0e\x41rtifactsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x05value\x18\x02 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact:\x02\x38\x01\"\xd1\x02\n\x10\x46inishJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x61ttempt\x18\x02 \x01(\x05\x12-\n\x06output\x18\x03 \x01(\x0b\x32\x1b.pattern_examiner.v1.OutputH\x00\x12\x0f\n\x05\x65rror\x18\x04 \x01(\tH\x00\x12\x16\n\x0cinterruption\x18\x05 \x01(\tH\x00\x12-\n\x0bhanded_back\x18\x07 \x01(\x0b\x32\x16.google.protobuf.EmptyH\x00\x12\x41\n\x06\x63urves\x18\x06 \x03(\x0b\x32\x31.pattern_examiner.v1.FinishJobRequest.CurvesEntry\x1aI\n\x0b\x43urvesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.pattern_examiner.v1.Curve:\x02\x38\x01\x42\t\n\x07outcome2^\n\x0cQueueService\x12N\n\x0b\x45nqueueJobs\x12\'.pattern_examiner.v1.EnqueueJobsRequest\x1a\x16.google.protobuf.Empty2\xf2\x01\n\x0cLeaseService\x12L\n\x08\x43laimJob\x12$.pattern_examiner.v1.ClaimJobRequest\x1a\x1a.pattern_examiner.v1.Lease\x12H\n\x08RenewJob\x12$.pattern_examiner.v1.RenewJobRequest\x1a\x16.google.protobuf.Empty\x12J\n\tFinishJob\x12%.pattern_examiner.v1.FinishJobRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -57,45 +57,51 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEASE_INPUTSENTRY']._serialized_start=508
   _globals['_LEASE_INPUTSENTRY']._serialized_end=584
   _globals['_TASK']._serialized_start=587
-  _globals['_TASK']._serialized_end=1131
-  _globals['_TRAINWORDSTASK']._serialized_start=1133
-  _globals['_TRAINWORDSTASK']._serialized_end=1206
-  _globals['_IMPORTWORDSTASK']._serialized_start=1208
-  _globals['_IMPORTWORDSTASK']._serialized_end=1225
-  _globals['_EMBEDTASK']._serialized_start=1227
-  _globals['_EMBEDTASK']._serialized_end=1297
-  _globals['_DISTANCESTASK']._serialized_start=1299
-  _globals['_DISTANCESTASK']._serialized_end=1392
-  _globals['_CLUSTERTASK']._serialized_start=1394
-  _globals['_CLUSTERTASK']._serialized_end=1511
-  _globals['_SCORETASK']._serialized_start=1514
-  _globals['_SCORETASK']._serialized_end=1781
-  _globals['_SCORETASK_LABELSENTRY']._serialized_start=1707
-  _globals['_SCORETASK_LABELSENTRY']._serialized_end=1781
-  _globals['_CHECKTASK']._serialized_start=1783
-  _globals['_CHECKTASK']._serialized_end=1812
-  _globals['_FIXESTASK']._serialized_start=1814
-  _globals['_FIXESTASK']._serialized_end=1891
-  _globals['_MISSESTASK']._serialized_start=1893
-  _globals['_MISSESTASK']._serialized_end=1954
-  _globals['_FREEZETASK']._serialized_start=1957
-  _globals['_FREEZETASK']._serialized_end=2151
-  _globals['_FREEZETASK_DECISIONSENTRY']._serialized_start=2103
-  _globals['_FREEZETASK_DECISIONSENTRY']._serialized_end=2151
-  _globals['_RENEWJOBREQUEST']._serialized_start=2154
-  _globals['_RENEWJOBREQUEST']._serialized_end=2376
-  _globals['_RENEWJOBREQUEST_CURVESENTRY']._serialized_start=2303
-  _globals['_RENEWJOBREQUEST_CURVESENTRY']._serialized_end=2376
-  _globals['_OUTPUT']._serialized_start=2379
-  _globals['_OUTPUT']._serialized_end=2573
-  _globals['_OUTPUT_ARTIFACTSENTRY']._serialized_start=2494
-  _globals['_OUTPUT_ARTIFACTSENTRY']._serialized_end=2573
-  _globals['_FINISHJOBREQUEST']._serialized_start=2576
-  _globals['_FINISHJOBREQUEST']._serialized_end=2913
-  _globals['_FINISHJOBREQUEST_CURVESENTRY']._serialized_start=2303
-  _globals['_FINISHJOBREQUEST_CURVESENTRY']._serialized_end=2376
-  _globals['_QUEUESERVICE']._serialized_start=2915
-  _globals['_QUEUESERVICE']._serialized_end=3009
-  _globals['_LEASESERVICE']._serialized_start=3012
-  _globals['_LEASESERVICE']._serialized_end=3254
+  _globals['_TASK']._serialized_end=1259
+  _globals['_TRAINWORDSTASK']._serialized_start=1261
+  _globals['_TRAINWORDSTASK']._serialized_end=1334
+  _globals['_IMPORTWORDSTASK']._serialized_start=1336
+  _globals['_IMPORTWORDSTASK']._serialized_end=1353
+  _globals['_EMBEDTASK']._serialized_start=1355
+  _globals['_EMBEDTASK']._serialized_end=1425
+  _globals['_DISTANCESTASK']._serialized_start=1427
+  _globals['_DISTANCESTASK']._serialized_end=1520
+  _globals['_CLUSTERTASK']._serialized_start=1522
+  _globals['_CLUSTERTASK']._serialized_end=1639
+  _globals['_SCORETASK']._serialized_start=1642
+  _globals['_SCORETASK']._serialized_end=1909
+  _globals['_SCORETASK_LABELSENTRY']._serialized_start=1835
+  _globals['_SCORETASK_LABELSENTRY']._serialized_end=1909
+  _globals['_CHECKTASK']._serialized_start=1911
+  _globals['_CHECKTASK']._serialized_end=1940
+  _globals['_FIXESTASK']._serialized_start=1942
+  _globals['_FIXESTASK']._serialized_end=2019
+  _globals['_MISSESTASK']._serialized_start=2021
+  _globals['_MISSESTASK']._serialized_end=2082
+  _globals['_PREPARERECALLTASK']._serialized_start=2084
+  _globals['_PREPARERECALLTASK']._serialized_end=2152
+  _globals['_GUESSMISSESTASK']._serialized_start=2155
+  _globals['_GUESSMISSESTASK']._serialized_end=2302
+  _globals['_GUESSMISSESTASK_MARKS']._serialized_start=2233
+  _globals['_GUESSMISSESTASK_MARKS']._serialized_end=2302
+  _globals['_FREEZETASK']._serialized_start=2305
+  _globals['_FREEZETASK']._serialized_end=2499
+  _globals['_FREEZETASK_DECISIONSENTRY']._serialized_start=2451
+  _globals['_FREEZETASK_DECISIONSENTRY']._serialized_end=2499
+  _globals['_RENEWJOBREQUEST']._serialized_start=2502
+  _globals['_RENEWJOBREQUEST']._serialized_end=2724
+  _globals['_RENEWJOBREQUEST_CURVESENTRY']._serialized_start=2651
+  _globals['_RENEWJOBREQUEST_CURVESENTRY']._serialized_end=2724
+  _globals['_OUTPUT']._serialized_start=2727
+  _globals['_OUTPUT']._serialized_end=2921
+  _globals['_OUTPUT_ARTIFACTSENTRY']._serialized_start=2842
+  _globals['_OUTPUT_ARTIFACTSENTRY']._serialized_end=2921
+  _globals['_FINISHJOBREQUEST']._serialized_start=2924
+  _globals['_FINISHJOBREQUEST']._serialized_end=3261
+  _globals['_FINISHJOBREQUEST_CURVESENTRY']._serialized_start=2651
+  _globals['_FINISHJOBREQUEST_CURVESENTRY']._serialized_end=2724
+  _globals['_QUEUESERVICE']._serialized_start=3263
+  _globals['_QUEUESERVICE']._serialized_end=3357
+  _globals['_LEASESERVICE']._serialized_start=3360
+  _globals['_LEASESERVICE']._serialized_end=3602
 # @@protoc_insertion_point(module_scope)

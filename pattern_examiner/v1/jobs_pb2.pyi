@@ -160,6 +160,8 @@ class Task(_message.Message):
     FIXES_FIELD_NUMBER: _builtins.int
     MISSES_FIELD_NUMBER: _builtins.int
     FREEZE_FIELD_NUMBER: _builtins.int
+    PREPARE_RECALL_FIELD_NUMBER: _builtins.int
+    GUESS_MISSES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
         """For the embedder. Reads "documents"."""
@@ -202,6 +204,14 @@ class Task(_message.Message):
     def freeze(self) -> Global___FreezeTask:
         """For the embedder. Reads "encoder" and "features"."""
 
+    @_builtins.property
+    def prepare_recall(self) -> Global___PrepareRecallTask:
+        """For the embedder. Reads "documents", "matches", "words", and "features" if there are labels."""
+
+    @_builtins.property
+    def guess_misses(self) -> Global___GuessMissesTask:
+        """For the embedder. Reads "preparation"."""
+
     def __init__(
         self,
         *,
@@ -215,12 +225,14 @@ class Task(_message.Message):
         fixes: Global___FixesTask | None = ...,
         misses: Global___MissesTask | None = ...,
         freeze: Global___FreezeTask | None = ...,
+        prepare_recall: Global___PrepareRecallTask | None = ...,
+        guess_misses: Global___GuessMissesTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -506,6 +518,80 @@ class MissesTask(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MissesTask: _TypeAlias = MissesTask  # noqa: Y015
+
+@_typing.final
+class PrepareRecallTask(_message.Message):
+    """Cuts a corpus into passages, and learns from a rule's matches where a mention may start."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRAINING_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def training(self) -> _estimator_pb2.Training:
+        """What the dataset's model learns from."""
+
+    def __init__(
+        self,
+        *,
+        training: _estimator_pb2.Training | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["training", b"training"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["training", b"training"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PrepareRecallTask: _TypeAlias = PrepareRecallTask  # noqa: Y015
+
+@_typing.final
+class GuessMissesTask(_message.Message):
+    """Guesses how many misses each passage holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Marks(_message.Message):
+        """The misses in one passage."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PASSAGE_FIELD_NUMBER: _builtins.int
+        SPANS_FIELD_NUMBER: _builtins.int
+        passage: _builtins.int
+        """The passage's place among those of the preparation."""
+        @_builtins.property
+        def spans(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Offsets]:
+            """The misses."""
+
+        def __init__(
+            self,
+            *,
+            passage: _builtins.int = ...,
+            spans: _abc.Iterable[_common_pb2.Offsets] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["passage", b"passage", "spans", b"spans"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MARKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___GuessMissesTask.Marks]:
+        """The passages that were read."""
+
+    def __init__(
+        self,
+        *,
+        marks: _abc.Iterable[Global___GuessMissesTask.Marks] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GuessMissesTask: _TypeAlias = GuessMissesTask  # noqa: Y015
 
 @_typing.final
 class FreezeTask(_message.Message):

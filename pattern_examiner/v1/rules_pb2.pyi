@@ -125,6 +125,7 @@ class Dataset(_message.Message):
     DELETED_COUNT_FIELD_NUMBER: _builtins.int
     EXPIRED_FIELD_NUMBER: _builtins.int
     DRAW_COUNT_FIELD_NUMBER: _builtins.int
+    RECALL_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -163,6 +164,8 @@ class Dataset(_message.Message):
     """True once the retention period has deleted its text. Its labels and audits stay, and reports can be made."""
     draw_count: _builtins.int
     """How many draws of the reported audit have been shown to reviewers."""
+    recall: _builtins.str
+    """recalls/{id}: its newest recall audit, to which reading goes. Empty until there is one."""
     @_builtins.property
     def version(self) -> Global___RuleVersion:
         """Its version of the rule."""
@@ -205,10 +208,11 @@ class Dataset(_message.Message):
         deleted_count: _builtins.int = ...,
         expired: _builtins.bool = ...,
         draw_count: _builtins.int = ...,
+        recall: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "reported_audit", b"reported_audit", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "recall", b"recall", "reported_audit", b"reported_audit", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

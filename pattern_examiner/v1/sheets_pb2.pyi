@@ -30,7 +30,7 @@ class ExportSheetRequest(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """audits/{id}"""
+    """audits/{id} for matches, or recalls/{id} for passages."""
     reviewer: _builtins.str
     """Who will answer."""
     count: _builtins.int
@@ -62,7 +62,7 @@ class RecallSheetRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     REVIEWER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """audits/{id}"""
+    """audits/{id} or recalls/{id}"""
     reviewer: _builtins.str
     """Whose sheet."""
     def __init__(
