@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.progress import Progress, silent
 from pattern_examiner.embedding import WordVectors
@@ -22,6 +22,8 @@ from pattern_examiner.recall.preparation import Preparation, prepare
 
 GROWTH_TO_REFIT = 1.25
 """The model is fitted again once the passages read have grown by this factor. A few more would change little."""
+_OWN_DRAWS = 0x2545F491
+"""With the precision audit's seed, both samples would draw from the same places in the corpus, and not be independent."""
 
 
 class RecallAudit:
@@ -51,6 +53,8 @@ class RecallAudit:
         self.documents, self.matches, self.audit = list(documents), matches, audit
         self.goal = Goal(bar, width)
         check_corpus(self.documents, matches, whole=whole)
+        if not len(matches):
+            raise InputError("The rule has no matches, so its recall is 0.", code=Code.NO_MATCHES)
         if len(audit.features) != len(matches):
             raise InputError(
                 f"The precision audit is of {len(audit.features):,} matches, but there are {len(matches):,}. "
@@ -68,7 +72,7 @@ class RecallAudit:
         self.marks: dict[int, tuple[Offsets, ...]] = {}
         """The misses of each passage that was read, by its unit."""
         self._frame = CountFrame(np.arange(len(preparation.passages)), costs=preparation.passages.cost)
-        self._sample: Sample[int] = Sample(self._frame, seed, self.goal)
+        self._sample: Sample[int] = Sample(self._frame, seed ^ _OWN_DRAWS, self.goal)
         self._next_fit = 0.0
         self._notes = {document.id: note for note, document in enumerate(self.documents)}
         spans: dict[str, list[Offsets]] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
-from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document, Match
 
 
@@ -14,8 +14,6 @@ def check_corpus(documents: Sequence[Document], matches: Sequence[Match], *, who
         if document.id in texts:
             raise InputError(f"Two of the notes have the id {document.id!r}. Give each an id of its own.")
         texts[document.id] = document.text
-    if not len(matches):
-        raise InputError("The rule has no matches, so it has no recall to measure.", code=Code.NO_MATCHES)
     for number, match in enumerate(matches):
         if texts.get(match.document_id) != match.text:
             fault = "has another text in" if match.document_id in texts else "is missing from"

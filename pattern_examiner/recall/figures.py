@@ -16,6 +16,7 @@ from pattern_examiner.recall.verdict import recall_verdict
 
 FEWEST_DRAWS_TO_STOP = 50
 """The variance of fewer is too often far too small."""
+NONE = Interval(0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,13 @@ class RecallEstimate:
 def estimate_recall(
     passages: Ledger, matches: Ledger, goal: Goal | None = None, precision_goal: Goal | None = None
 ) -> RecallEstimate:
-    """A label of `passages` is a number of misses. `goal` is for the recall, and `precision_goal` that of `matches`."""
+    """A label of `passages` is a number of misses. `goal` is for the recall, and `precision_goal` that of `matches`.
+
+    For a rule without matches, give `Ledger(0)`. Its recall is 0 once a miss is marked.
+    """
     goal, counted = goal or Goal(), tally(passages)
     missed = estimate_total(passages, confidence_for(goal))
-    found = found_of(estimate_precision(matches, precision_goal), matches.size)
+    found = found_of(estimate_precision(matches, precision_goal), matches.size) if matches.size else NONE
     recall, all_read = recall_of(found, missed), len(passages.labels) == passages.size
     verdict = recall_verdict(passages, matches, goal.bar, goal.set_after) if goal.bar else "undecided"
     narrow = goal.width is not None and recall.high - recall.low <= goal.width

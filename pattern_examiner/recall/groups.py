@@ -12,7 +12,7 @@ from pattern_examiner.estimation.ledger import Goal, Ledger
 from pattern_examiner.estimation.precision import estimate_precision
 from pattern_examiner.estimation.tally import tally
 from pattern_examiner.estimation.totals import Part, estimate_parts
-from pattern_examiner.recall.figures import confidence_for, found_of
+from pattern_examiner.recall.figures import NONE, confidence_for, found_of
 from pattern_examiner.recall.ratios import f1_of, recall_of
 
 
@@ -48,9 +48,9 @@ def estimate_recall_groups(
         labels[of_passages[unit]][unit] = y or 0
     parts = [Part(labels[g], sizes[g] - len(labels[g]), draws[g] > 0) for g in range(count)]
     missed = estimate_parts(passages, parts, confidence_for(goal))
-    matched = estimate_groups(of_matches, matches)
+    matched = estimate_groups(of_matches, matches) if matches.size else []
     matched += [GroupEstimate(0, 0, 0, 0, None)] * (count - len(matched))
-    found = _found(matched, matches)
+    found = _found(matched, matches) if matches.size else [NONE] * count
     return [
         GroupRecall(
             name,

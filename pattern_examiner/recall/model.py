@@ -18,7 +18,8 @@ PUNCTUATION, UNSPACED, CAPITALS = -0.8, -0.8, 0.5
 """The same for a token's form."""
 WEIGHT_SPREAD = 0.3
 """How far the marks are expected to move a weight, for a score with a standard deviation of 1."""
-MISSES_PER_MATCH = 0.3
+MISSES_PER_MATCH, MISSES_PER_PASSAGE = 0.3, 0.002
+"""Before any mark, the model expects the larger of these. A rule that finds next to nothing may still miss much."""
 MOST_READ = 5000
 """The fit takes the latest so many passages, so that many gold notes do not slow a round."""
 
@@ -40,7 +41,6 @@ def guess_misses(preparation: Preparation, marks: Marks) -> Floats:
 
 
 def _prior(prepared: Preparation) -> Regression:
-    """Before any mark, it expects `MISSES_PER_MATCH`."""
     word, vectors, size = prepared.word, prepared.vectors, len(prepared.vectors)
     stride = 1 + len(word) // _SAMPLE
     some = np.arange(REACH, len(word) - REACH, stride)
@@ -78,7 +78,8 @@ def _prior(prepared: Preparation) -> Regression:
             )
         ),
     ]
-    return Regression(terms, _intercept(z, MISSES_PER_MATCH * max(prepared.found, 1) / stride))
+    expected = max(MISSES_PER_MATCH * prepared.found, MISSES_PER_PASSAGE * len(prepared.passages))
+    return Regression(terms, _intercept(z, expected / stride))
 
 
 def _standard(scores: Dense, z: Dense) -> tuple[Dense, Dense]:

@@ -18,6 +18,8 @@ def f1_of(found: Interval, missed: Interval, matches: int) -> Interval:
 
 def share_of(part: Interval, rest: Interval) -> Interval:
     """part / (part + rest). Each end joins the two margins that push it outwards, as the root of their squares' sum."""
+    if part.high == 0 < rest.low:
+        return Interval(0.0, 0.0, 0.0)
     if isnan(part.value + rest.value):
         return Interval(nan, _share(part.low, rest.high, 0), _share(part.high, rest.low, 1))
     return Interval(_share(part.value, rest.value, nan), _lowest(part, rest), 1 - _lowest(rest, part))

@@ -9,7 +9,15 @@ import pytest
 import pattern_examiner as pe
 from benchmarks.recall import generated
 from pattern_examiner.embedding import WordVectors
-from pattern_examiner.recall import Passage, Preparation, estimate_recall, guess_misses, prepare
+from pattern_examiner.estimation import CountFrame, Goal, Interval, Ledger, Sample
+from pattern_examiner.recall import (
+    Passage,
+    Preparation,
+    estimate_recall,
+    estimate_recall_groups,
+    guess_misses,
+    prepare,
+)
 
 DOCUMENTS, MATCHES, MISSES = generated(150, 10)
 DRUGS = {document.id: missed for document, missed in zip(DOCUMENTS, MISSES, strict=True)}
@@ -183,6 +191,32 @@ def test_a_tiny_corpus_is_read_to_the_end(texts, spans):
             recall.mark(passage, [])
     estimate = recall.estimate()
     assert (estimate.done, estimate.recall.low, estimate.missed.high) == (True, 1, 0)
+
+
+def test_a_rule_without_matches_has_a_number_missed_and_a_recall_of_0():
+    prepared, marks = prepare(DOCUMENTS, [], words=WORDS), {}
+    passages = prepared.passages
+    sample = Sample(CountFrame(np.arange(len(passages))), 0)
+    assert estimate_recall(sample.ledger, Ledger(0), Goal(bar=0.5)).verdict == "undecided"
+    for _ in range(15):
+        sample.frame = replace(sample.frame, expected=guess_misses(prepared, marks))
+        for unit in sample.draw():
+            spans = UNLIKE[f"n{passages.note[unit]}"]
+            marks[unit] = [one for one in spans if passages.start[unit] <= one[0] < passages.end[unit]]
+            sample.labels[unit] = len(marks[unit])
+    estimate = estimate_recall(sample.ledger, Ledger(0), Goal(bar=0.5))
+    assert 0 < estimate.missed.low <= sum(map(len, UNLIKE.values())) <= estimate.missed.high
+    assert estimate.recall == estimate.f1 == estimate.found == Interval(0, 0, 0)
+    assert (estimate.verdict, estimate.limited_by) == ("fail", "passages")
+    groups = estimate_recall_groups(sample.ledger, Ledger(0), ["a", "b"], passages.note % 2, np.zeros(0, int))
+    assert [one.recall for one in groups] == [estimate.recall] * 2
+
+
+def test_the_two_audits_draw_apart_with_one_seed(start):
+    recall = start(0)
+    recall.audit.labels.clear()
+    recall.draw(), recall.audit.draw()
+    assert np.corrcoef(recall.ledger.drawn(), recall.audit.ledger.drawn())[0, 1] < 0.9
 
 
 def test_word_vectors_are_trained_unless_they_are_given():

@@ -78,6 +78,19 @@ def test_a_rule_far_from_its_bar_gets_its_verdict(bar, verdict):
     assert {(one.verdict, one.done) for one in audits} == {(verdict, True)}
 
 
+@pytest.mark.parametrize(("bar", "verdict"), [(0.5, "pass"), (0.8, "fail")])
+def test_a_verdict_stands_whatever_is_answered_after_it(bar, verdict):
+    world = WORLDS["good model"]
+    samples = world.samples(0, Goal(bar=bar))
+    passages, matches = next(
+        both for both in samples if estimate_recall(both[0].ledger, both[1].ledger, Goal(bar=bar)).done
+    )
+    for _ in range(10):
+        passages.labels.update(dict.fromkeys(passages.draw(), 4 * (verdict == "pass")))
+        matches.labels.update(dict.fromkeys(matches.draw(), verdict == "fail"))
+        assert estimate_recall(passages.ledger, matches.ledger, Goal(bar=bar)).verdict == verdict
+
+
 @pytest.mark.parametrize(("bar", "verdict"), [(0.6, "pass"), (0.601, "fail")])
 def test_the_verdict_is_a_count_once_everything_has_an_answer(bar, verdict):
     passages, matches = (
