@@ -18,6 +18,7 @@ from pattern_examiner.v1 import experiments_pb2, filters_pb2, fixes_pb2, models_
 from pattern_examiner.v1.clusterings_pb2 import SampleClusterRequest
 from pattern_examiner.v1.common_pb2 import Context
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
+from pattern_examiner.v1.recalls_pb2 import ListMissGroupsRequest
 from pattern_examiner.v1.rules_pb2 import ListRulesRequest
 from tests.examples import new_rule
 
@@ -59,6 +60,14 @@ def make_everything(client, marker):
     while client.audit(audit.name).result.estimate.draws < 35:
         for match in client.draw(audit.name, 10):
             client.label(match.name, match.index % 3 > 0)
+    recall = client.open_recall(dataset.name, whole=True, seed=0)
+    client.mark(f"{dataset.name}/passages/0", [(3, 3 + len(marker))])
+    for passage in client.draw_passages(recall.name, 12):
+        client.mark(passage.name, [])
+    client.draw_passages(recall.name)
+    assert client.recalls.ListMissGroups(ListMissGroupsRequest(parent=recall.name)).groups[0].examples == [
+        marker
+    ]
     dataset = client.dataset(dataset.name)
     client.clusterings.SampleCluster(
         SampleClusterRequest(name=f"{dataset.clustering}/clusters/0", diverse=True)
@@ -95,7 +104,10 @@ def make_everything(client, marker):
         client.rules.ListRules(ListRulesRequest(title=rule)).rules[0].name,
         client.uploads.CreateUpload(uploads_pb2.CreateUploadRequest(upload=upload)).name,
         *(dataset.corpus, dataset.clustering, dataset.embedding, *results),
-        *(one.name for one in (dataset, dataset.version, audit, words, comparison, check, operations[0])),
+        *(
+            one.name
+            for one in (dataset, dataset.version, audit, recall, words, comparison, check, operations[0])
+        ),
     ]
     return {name.partition("/")[0]: name for name in names}
 

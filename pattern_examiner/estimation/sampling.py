@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -88,8 +89,7 @@ def draw_rounds(
     `guesses`, one for each unit, take the model's place.
     """
     check_seed(seed)
-    is_open = np.ones(len(frame.units), dtype=bool)
-    is_open[frame.places(ledger.labels)] = is_open[frame.places(frame.unreadable)] = False
+    is_open = ~np.isin(frame.units, np.fromiter(chain(ledger.labels, frame.unreadable), np.int64))
     if not is_open.any():
         return []
     units, f = frame.units[is_open], (frame.guesses(ledger) if guesses is None else guesses)[is_open]

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document, Match
+from pattern_examiner.core.wording import advice
 
 
 def check_corpus(documents: Sequence[Document], matches: Sequence[Match], *, whole: bool = False) -> None:
@@ -29,11 +30,16 @@ def check_corpus(documents: Sequence[Document], matches: Sequence[Match], *, who
     if not written:
         raise InputError("The notes are blank, so there is nothing to read. Check the corpus.")
     if not whole and written <= {match.document_id for match in matches}:
-        raise InputError(
+        raise only_matched_notes()
+
+
+def only_matched_notes() -> InputError:
+    return InputError(
+        advice(
             "Every note holds a match, so the notes without one may have been left out, which would make the recall "
-            "look too high. Give every note that the rule was run on, or say that this corpus is whole.",
-            option="whole",
+            "look too high. Give every note that the rule was run on, or say that this corpus is whole, with <whole>."
         )
+    )
 
 
 def fingerprint(documents: Sequence[Document], matches: Sequence[Match]) -> str:

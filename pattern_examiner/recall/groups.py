@@ -39,9 +39,12 @@ def estimate_recall_groups(
     of_matches: Ints,
     goal: Goal | None = None,
 ) -> list[GroupRecall]:
-    """One estimate for each name. `of_passages` and `of_matches` hold each unit's group, as a place in `names`."""
+    """One estimate for each name. `of_passages` and `of_matches` hold each unit's group, as a place in `names`.
+
+    −1 is for the units outside a sample.
+    """
     counted, count = tally(passages), len(names)
-    sizes = np.bincount(of_passages, minlength=count).tolist()
+    sizes = np.bincount(of_passages + 1, minlength=count + 1)[1:].tolist()
     draws = np.bincount(of_passages[counted.unit[counted.answered]], minlength=count).tolist()
     labels: list[dict[int, int]] = [{} for _ in names]
     for unit, y in passages.labels.items():

@@ -17,7 +17,7 @@ from pattern_examiner.report import figures
 from pattern_examiner.report.evidence import AuditRecord, ComparisonRecord, Evidence
 from pattern_examiner.report.figures import Interval, Subgroup
 from pattern_examiner.report.grouping import Grouping
-from pattern_examiner.reviews import HINT_KINDS, Review, gets_second_look, resolve, second_looks
+from pattern_examiner.reviews import HINT_KINDS, Entry, Review, gets_second_look, resolve, second_looks
 
 WORST_CLUSTERS = 5
 
@@ -96,7 +96,7 @@ class Method:
         groups = self.groups(grouping.numbers(evidence.dataset.matches), ledger)
         return tuple(_subgroup(name, group) for name, group in zip(names, groups, strict=False) if group.size)
 
-    def _reasons(self, ledger: Ledger, reviews: Mapping[int, Review]) -> tuple[figures.Reason, ...]:
+    def _reasons(self, ledger: Ledger, reviews: Mapping[int, Review[Entry]]) -> tuple[figures.Reason, ...]:
         given = {
             index: review.counted.reason for index, review in reviews.items() if review.counted.ok is False
         }
@@ -132,7 +132,7 @@ METHODS = {
 the old name goes on computing as before."""
 
 
-def _reviews_in(audit: AuditRecord, reviews: Mapping[int, Review]) -> dict[int, Review]:
+def _reviews_in(audit: AuditRecord, reviews: Mapping[int, Review[Entry]]) -> dict[int, Review[Entry]]:
     outside, left_out = set(audit.outside), ("hint",) if audit.counts_unvouched else HINT_KINDS
     return {
         index: review
@@ -141,7 +141,7 @@ def _reviews_in(audit: AuditRecord, reviews: Mapping[int, Review]) -> dict[int, 
     }
 
 
-def _ledger(evidence: Evidence, audit: AuditRecord, reviews: Mapping[int, Review]) -> Ledger:
+def _ledger(evidence: Evidence, audit: AuditRecord, reviews: Mapping[int, Review[Entry]]) -> Ledger:
     labels = {index: review.counted.ok for index, review in reviews.items()}
     return Ledger(
         evidence.dataset.matches - audit.deleted_before, audit.rounds, labels, audit.shown, audit.unreadable
@@ -159,7 +159,7 @@ def _outcome(audit: AuditRecord, ledger: Ledger) -> figures.Outcome:
     )
 
 
-def _label_counts(reviews: Mapping[int, Review], drawn: set[int]) -> figures.LabelCounts:
+def _label_counts(reviews: Mapping[int, Review[Entry]], drawn: set[int]) -> figures.LabelCounts:
     labels = [review.counted for review in reviews.values()]
     said, kinds, guided = (
         Counter(getattr(one, name) for one in labels) for name in ("said", "kind", "guided")
@@ -181,7 +181,7 @@ def _label_counts(reviews: Mapping[int, Review], drawn: set[int]) -> figures.Lab
     )
 
 
-def _reviewers(audit: AuditRecord, reviews: dict[int, Review]) -> figures.Reviewers:
+def _reviewers(audit: AuditRecord, reviews: dict[int, Review[Entry]]) -> figures.Reviewers:
     chance = (audit.seed, audit.second_look_share)
     agreement = estimation.agreement(second_looks(reviews, audit.drawn(), *chance))
     picked = sum(gets_second_look(index, *chance) for index in reviews.keys() & audit.drawn())

@@ -1200,7 +1200,7 @@ class EstimateRecallGroupsRequest(_message.Message):
 
     @_builtins.property
     def run_groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The groups of the passages, as runs: each run's place in `names`. A negative number means no group."""
+        """The groups of the passages, as runs: each run's place in `names`. A negative number is for those outside the sample."""
 
     @_builtins.property
     def run_lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -252,22 +252,26 @@ class RelatedTerm(_message.Message):
     TERM_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     LIKE_FIELD_NUMBER: _builtins.int
+    MARKED_COUNT_FIELD_NUMBER: _builtins.int
     term: _builtins.str
     """The word."""
     count: _builtins.int
-    """How often it stands unmatched in the corpus."""
+    """How often it stands unmatched in the corpus. 0 if only a reviewer's mark found it."""
     like: _builtins.str
     """The matched term that it is like."""
+    marked_count: _builtins.int
+    """How often reviewers have marked it as missed. Such terms come first."""
     def __init__(
         self,
         *,
         term: _builtins.str = ...,
         count: _builtins.int = ...,
         like: _builtins.str = ...,
+        marked_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "like", b"like", "term", b"term"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "like", b"like", "marked_count", b"marked_count", "term", b"term"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -126,6 +126,8 @@ class Dataset(_message.Message):
     EXPIRED_FIELD_NUMBER: _builtins.int
     DRAW_COUNT_FIELD_NUMBER: _builtins.int
     RECALL_FIELD_NUMBER: _builtins.int
+    REPORTED_RECALL_FIELD_NUMBER: _builtins.int
+    RECALL_DRAW_COUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -166,6 +168,10 @@ class Dataset(_message.Message):
     """How many draws of the reported audit have been shown to reviewers."""
     recall: _builtins.str
     """recalls/{id}: its newest recall audit, to which reading goes. Empty until there is one."""
+    reported_recall: _builtins.str
+    """The recall audit whose figures to quote, chosen as `reported_audit` is."""
+    recall_draw_count: _builtins.int
+    """How many draws of that one have been shown to reviewers."""
     @_builtins.property
     def version(self) -> Global___RuleVersion:
         """Its version of the rule."""
@@ -209,10 +215,12 @@ class Dataset(_message.Message):
         expired: _builtins.bool = ...,
         draw_count: _builtins.int = ...,
         recall: _builtins.str = ...,
+        reported_recall: _builtins.str = ...,
+        recall_draw_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "recall", b"recall", "reported_audit", b"reported_audit", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "recall", b"recall", "recall_draw_count", b"recall_draw_count", "reported_audit", b"reported_audit", "reported_recall", b"reported_recall", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -125,6 +125,17 @@ _RULES = {
         "ListProjects": Rule(_ALL),
         "UpdateProject": Rule(_ADMIN, ACTION_GRANT),
     },
+    "RecallService": {
+        "CreateRecall": Rule(_ALL),
+        "GetRecall": Rule(_ALL),
+        "ListRecalls": Rule(_ALL),
+        "AssignPassages": Rule(_LABEL, ACTION_READ),
+        "GetPassage": Rule(_ALL, ACTION_READ),
+        "CreateReading": Rule(_LABEL, ACTION_LABEL),
+        "ListReadPassages": Rule(_ALL, ACTION_READ),
+        "ListRecallSubgroups": Rule(_ALL, ACTION_READ),
+        "ListMissGroups": Rule(_ALL, ACTION_READ),
+    },
     "RuleService": {
         "ListRules": Rule(_ALL),
         "SetGuideline": Rule(_BUILD, ACTION_CHANGE),

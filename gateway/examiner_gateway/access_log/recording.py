@@ -27,7 +27,7 @@ from pattern_examiner.v1.tokens_pb2 import Token
 
 _NAME = re.compile(r"[a-z]{1,20}/[a-z0-9-]{1,40}(/[a-z]{1,20}/[0-9]{1,10})?")
 """Whatever else a caller typed stays out of the log."""
-_SUBJECTS = ("name", "parent", "target", "match", "model")
+_SUBJECTS = ("name", "parent", "target", "match", "passage", "model")
 _MOST_DOCUMENTS = 5000
 
 Handler = Callable[[Message], Message]

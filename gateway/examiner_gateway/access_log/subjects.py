@@ -17,6 +17,7 @@ from examiner_gateway.datasets.tables import Dataset, Rule, Version
 from examiner_gateway.filters.tables import Filter
 from examiner_gateway.jobs.tables import Job
 from examiner_gateway.models.tables import Model
+from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.storage.scope import current_project
 from examiner_gateway.uploads.tables import Upload
 
@@ -29,6 +30,7 @@ _DATASET_COLUMNS = {
     "clusterings": (Clustering.dataset_id,),
     "comparisons": (Comparison.old_id, Comparison.new_id),
     "filters": (Filter.dataset_id,),
+    "recalls": (Recall.dataset_id,),
 }
 _OWN_DATASETS = {
     "corpora": Dataset.corpus_id,

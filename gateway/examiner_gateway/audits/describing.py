@@ -1,8 +1,5 @@
 """An audit as the API shows it."""
 
-import time
-from collections import Counter
-
 import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -12,7 +9,7 @@ from examiner_gateway.context import Context
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.resources import as_time, find
 from examiner_gateway.sampling.ledgers import Standing, shown_draws
-from examiner_gateway.sampling.tables import Reservation
+from examiner_gateway.sampling.queues import out_in_sheets
 from pattern_examiner.estimation import agreement
 from pattern_examiner.reviews import OK_IF, gets_second_look
 from pattern_examiner.transport.messages import goal_to_proto
@@ -25,9 +22,6 @@ def describe_audit(context: Context, name: str) -> pb.Audit:
         audit = find(session, Audit, name)
         standing = Standing.load(session, audit.sample)
         not_counted = np.setdiff1d(standing.drawn, standing.drawn[shown_draws(audit.sample)[:, 0]])
-        out = select(Reservation.reviewer).filter_by(
-            dataset_id=audit.dataset_id, sheet=True, asked=True, answered=False
-        )
         message = pb.Audit(
             name=audit.name,
             dataset=f"datasets/{audit.dataset_id}",
@@ -43,7 +37,7 @@ def describe_audit(context: Context, name: str) -> pb.Audit:
                 select(func.count()).select_from(Answer).filter_by(dataset_id=audit.dataset_id, disputed=True)
             ).one(),
             waiting_count=int(np.isin(not_counted, standing.labelled).sum()),
-            sheets=Counter(session.scalars(out.where(Reservation.until > time.time()))),
+            sheets=out_in_sheets(session, audit.dataset, "matches"),
             match_count=audit.sample.size,
             deleted_count=len(standing.deleted),
             closed=audit.sample.closed,

@@ -1,29 +1,36 @@
 """Opens audits, and says which of a dataset's audits is meant."""
 
 import secrets
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sqlalchemy import Integer, Select, func
+from sqlalchemy import Select
 from sqlalchemy.orm import Session
 
+from examiner_common.translate import goal_from_proto
 from examiner_gateway.audits.tables import Audit
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset, Version
 from examiner_gateway.resources import new_id, newest_first, not_ready
-from examiner_gateway.sampling.ledgers import Standing, shown_draws
+from examiner_gateway.sampling.ledgers import Standing
 from examiner_gateway.sampling.members import adjust_to_deletion, is_gutted, set_members
+from examiner_gateway.sampling.quoting import AUDITED_LABELS, to_quote
 from examiner_gateway.sampling.tables import Sample
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation import Goal
 from pattern_examiner.estimation.ledger import MOST_UNREADABLE
 from pattern_examiner.transport.channel import ServiceError
+from pattern_examiner.v1 import audits_pb2, recalls_pb2
 
 SECOND_LOOK_SHARE = 0.1
-AUDITED_LABELS = 30
-"""With fewer drawn matches answered, a dataset has only been glanced at."""
-SHOWN_COUNT = func.length(Sample.shown, type_=Integer) // 8
+
+
+def settings_in(given: audits_pb2.Audit | recalls_pb2.Recall) -> tuple[Goal, int | None, float | None]:
+    """Its goal, seed and share of second looks."""
+    share = given.second_look_share if given.HasField("second_look_share") else None
+    if not 0 <= given.second_look_share <= 1:
+        raise InputError(f"The share of second looks must be between 0 and 1, such as 0.1; got {share}.")
+    return goal_from_proto(given.goal), given.seed if given.HasField("seed") else None, share
 
 
 def newest_audit(session: Session, dataset: Dataset) -> Audit | None:
@@ -38,9 +45,7 @@ def open_audit(
     before = newest_audit(session, dataset)
     standing = Standing.load(session, before.sample) if before and not before.sample.closed else None
     if standing and not len(standing.deleted):
-        sample = standing.sample
-        answered = np.isin(standing.drawn[shown_draws(sample)[:, 0]], standing.labelled)
-        inherited = int(np.flatnonzero(answered).max(initial=-1)) + 1
+        sample, inherited = standing.sample, standing.seen
     else:
         if standing:
             standing.sample.closed = True
@@ -80,7 +85,7 @@ def adjust_audits(session: Session, dataset: Dataset) -> None:
     if not remains:
         audit.sample.closed = True
     elif audit.sample.closed:
-        _open_successor(session, audit)
+        open_successor(session, audit)
 
 
 def restart_gutted_audit(session: Session, dataset: Dataset) -> None:
@@ -88,10 +93,10 @@ def restart_gutted_audit(session: Session, dataset: Dataset) -> None:
     audit = newest_audit(session, dataset)
     if audit and not audit.sample.closed and is_gutted(Standing.load(session, audit.sample)):
         audit.sample.closed = True
-        _open_successor(session, audit)
+        open_successor(session, audit)
 
 
-def _open_successor(session: Session, audit: Audit) -> None:
+def open_successor(session: Session, audit: Audit) -> None:
     open_audit(session, audit.dataset, new_id(), Goal(audit.bar, audit.width), None, audit.second_look_share)
 
 
@@ -114,21 +119,7 @@ def audit_to_quote(session: Session, dataset: Dataset) -> Audit | None:
 
 
 def audits_to_quote(session: Session, dataset_ids: Sequence[str] | Select[str]) -> dict[str, tuple[str, int]]:
-    """For each of the datasets that has one, that audit's id and how many of its draws have been shown."""
-    own = newest_first(Audit).join(Audit.sample).where(Audit.dataset_id.in_(dataset_ids))
-    audits = defaultdict(list)
-    for dataset_id, audit_id, shown in session.execute(
-        own.with_only_columns(Audit.dataset_id, Audit.id, SHOWN_COUNT)
-    ):
-        audits[dataset_id].append((audit_id, shown))
-    return {
-        dataset_id: max(each, key=lambda audit: _progress(audit[1])) for dataset_id, each in audits.items()
-    }
-
-
-def _progress(shown: int) -> int:
-    """An audit that started afresh does not hide an older one's figure until it is well under way."""
-    return min(shown, AUDITED_LABELS + 1) if shown > 1 else 0
+    return to_quote(session, newest_first(Audit).where(Audit.dataset_id.in_(dataset_ids)), Audit)
 
 
 def no_audit(rule_title: str) -> ServiceError:

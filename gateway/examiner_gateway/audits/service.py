@@ -4,11 +4,10 @@ from itertools import groupby
 
 from sqlalchemy import select
 
-from examiner_common.translate import goal_from_proto
 from examiner_gateway.access.callers import caller, request_key
 from examiner_gateway.audits.answering import answer, disagreements_in
 from examiner_gateway.audits.describing import describe_audit
-from examiner_gateway.audits.opening import newest_audit, open_audit
+from examiner_gateway.audits.opening import newest_audit, open_audit, settings_in
 from examiner_gateway.audits.owners import open_samples
 from examiner_gateway.audits.subgroups import subgroups_by_field, subgroups_by_reason
 from examiner_gateway.audits.tables import Audit
@@ -21,19 +20,13 @@ from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.resources import find, newest_first, not_allowed, page_of, page_of_rows, split_number
 from examiner_gateway.sampling.assignment import Assignment
 from examiner_gateway.sampling.drawing import assign
-from pattern_examiner.core.errors import InputError
 from pattern_examiner.v1 import audits_pb2 as pb
 from pattern_examiner.v1.tokens_pb2 import ROLE_REVIEWER
 
 
 class AuditService(Servicer):
     def CreateAudit(self, request: pb.CreateAuditRequest) -> pb.Audit:
-        given, audit_id = request.audit, request_key("audit", request.request_id)
-        goal = goal_from_proto(given.goal)
-        seed = given.seed if given.HasField("seed") else None
-        share = given.second_look_share if given.HasField("second_look_share") else None
-        if not 0 <= given.second_look_share <= 1:
-            raise InputError(f"The share of second looks must be between 0 and 1, such as 0.1; got {share}.")
+        audit_id, (goal, seed, share) = request_key("audit", request.request_id), settings_in(request.audit)
         with self.write() as session:
             lock_labels(session, dataset := find(session, Dataset, request.parent))
             if (audit := session.get(Audit, audit_id)) is None:

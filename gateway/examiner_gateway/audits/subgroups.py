@@ -63,6 +63,11 @@ def field_groups(session: Session, dataset: Dataset, field: str) -> tuple[Sequen
         DELETED if is_deleted else fields.get(field, "").strip()
         for fields, is_deleted in zip(session.scalars(rows), deleted_mask(dataset).tolist(), strict=True)
     ]
+    return as_groups(field, given)
+
+
+def as_groups(field: str, given: Sequence[str]) -> tuple[Sequence[str], Indices]:
+    """The distinct values in order, and the place of each given one among them."""
     places = {value: place for place, value in enumerate(sorted(set(given), key=_numbers_first))}
     if len(places) > MAX_VALUES:
         raise InputError(

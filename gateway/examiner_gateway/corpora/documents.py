@@ -57,6 +57,12 @@ def stored_notes(session: Session, corpus_id: str, file: bytes) -> list[pe.Docum
     return list(filter(None, map(load_notes(session, corpus_id, ids).get, ids)))
 
 
+def note_fields(session: Session, corpus: Corpus) -> list[str]:
+    """The names in the metadata of its first notes."""
+    some = select(Document.fields).filter_by(corpus_id=corpus.id).order_by(Document.id).limit(200)
+    return sorted(set().union(*session.scalars(some))) if corpus.fields_hash else []
+
+
 def count_patients(session: Session, corpus_id: str) -> int:
     known = select(func.count(Document.patient_id.distinct())).where(Document.patient_id != "")
     return session.scalar(known.where(Document.corpus_id == corpus_id)) or 0

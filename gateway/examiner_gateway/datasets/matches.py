@@ -19,7 +19,7 @@ from pattern_examiner.v1.common_pb2 import Context
 CONTEXT_CHARACTERS = 300
 WHOLE_DOCUMENT = MAX_NOTE
 
-_DELETED = Context(match="[deleted]")
+DELETED = Context(match="[deleted]")
 
 
 def deleted_mask(dataset: Dataset) -> Mask:
@@ -68,7 +68,7 @@ def load_matches(
     for index in indices:
         row = rows.get(index)  # an expired dataset has no rows
         if row is None or index in deleted:
-            match = pb.Match(context=_DELETED)
+            match = pb.Match(context=DELETED)
         else:
             match = in_context(texts[row.document_id], row.start, row.end, reach)
             match.extracted.update(row.extracted)

@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.records import BLANK_PREFIX
+from examiner_gateway.corpora.cuts import erase_cuts
 from examiner_gateway.corpora.documents import count_patients
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.datasets.matches import deleted_mask
@@ -62,6 +63,7 @@ class Erasure:
             ).all():
                 document.id, document.text = blanks[document.id], b" " * len(document.text.decode())
                 document.patient_id, document.fields = "", {}
+            erase_cuts(session, corpus, blanks)
             if corpus.fields_hash:
                 corpus.fields_hash, corpus.patient_count = new_id(), count_patients(session, corpus_id)
         for dataset_id, corpus_id in self.datasets.items():

@@ -5,7 +5,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.tables import Label, MissLabel
+from examiner_gateway.labels.tables import Label, MissLabel, Reading
 from examiner_gateway.labels.writing import erase_remarks, lock_labels
 from examiner_gateway.reports.evidence import pattern_without_text
 from examiner_gateway.sampling.tables import Sample
@@ -14,8 +14,9 @@ from examiner_gateway.storage.bitmaps import pack
 
 def has_evidence(session: Session, dataset: Dataset) -> bool:
     labelled = select(Label.sequence).filter_by(dataset_id=dataset.id).where(Label.kind != "hint")
+    read = select(Reading.sequence).filter_by(dataset_id=dataset.id)
     sampled = select(Sample.id).filter_by(dataset_id=dataset.id)
-    return bool(session.scalar(select(labelled.exists() & sampled.exists())))
+    return bool(session.scalar(select((labelled.exists() | read.exists()) & sampled.exists())))
 
 
 def expire(session: Session, dataset: Dataset) -> list[str]:

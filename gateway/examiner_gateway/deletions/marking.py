@@ -21,6 +21,7 @@ from examiner_gateway.exports.writing import exports_of
 from examiner_gateway.jobs.states import UNFINISHED, end
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.labels.writing import lock_labels
+from examiner_gateway.recalls.opening import adjust_recalls
 from examiner_gateway.resources import new_id
 from examiner_gateway.storage.slices import slices
 from examiner_gateway.uploads.discarding import doom
@@ -53,10 +54,12 @@ def mark(
         erasure.erase_rows(session)
         row.erasure = asdict(erasure)
         thinned = [one for one in reach.datasets if one.deleted]
-        for dataset in thinned:
+        for dataset in (one for one in reach.datasets if one.deleted or one.corpus.deleted_passages):
             session.flush()
             lock_labels(session, dataset)
-            adjust_audits(session, dataset)
+            if dataset.deleted:
+                adjust_audits(session, dataset)
+            adjust_recalls(session, dataset)
         adjust_comparisons(session, thinned)
     else:
         row.paths += [path for one in reach.datasets if reach.expiring for path in expire(session, one)]

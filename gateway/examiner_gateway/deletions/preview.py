@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from examiner_gateway.checks.tables import Check
 from examiner_gateway.clusterings.tables import Clustering
 from examiner_gateway.comparisons.tables import Comparison
+from examiner_gateway.corpora.cuts import cuts_of
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.deletions.copies import Copies
 from examiner_gateway.deletions.erasure import matches_in
@@ -16,7 +17,7 @@ from examiner_gateway.deletions.reach import Reach
 from examiner_gateway.deletions.titles import titled
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.experiments.tables import Cell
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.labels.tables import Label, PassageAnswer
 from examiner_gateway.models.tables import Model
 from pattern_examiner.v1 import deletions_pb2 as pb
 
@@ -49,7 +50,15 @@ def _labelled(session: Session, reach: Reach, dataset: Dataset) -> int:
     own = select(func.count(Label.position.distinct())).where(Label.dataset_id == dataset.id)
     if reach.texts:
         own = own.where(Label.position.in_(matches_in(dataset, reach.texts[dataset.corpus_id])))
-    return session.scalar(own) or 0
+    return (session.scalar(own) or 0) + _read(session, reach, dataset)
+
+
+def _read(session: Session, reach: Reach, dataset: Dataset) -> int:
+    read = session.scalars(select(PassageAnswer.position).filter_by(dataset_id=dataset.id)).all()
+    if not (read and reach.texts):
+        return len(read)
+    cuts = cuts_of(session, dataset.corpus_id, reach.texts[dataset.corpus_id]).values()
+    return len(set(read).intersection(number for cut in cuts for number in cut.numbers))
 
 
 def _dependents(

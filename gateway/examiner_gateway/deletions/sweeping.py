@@ -13,7 +13,7 @@ from examiner_common.disk_space import DiskFullError
 from examiner_common.forgetting import announce_deletion
 from examiner_common.logs import describe
 from examiner_gateway.context import Context
-from examiner_gateway.corpora.tables import Corpus, Document
+from examiner_gateway.corpora.tables import Corpus, Cut, Document
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.deletions.erasure import Erasure
 from examiner_gateway.deletions.marking import remove_jobs
@@ -91,6 +91,7 @@ class _Sweep:
             self._context.database.delete_in_steps(Match.dataset_id == one, Match.position, self._hold)
         for one in self._deletion.corpus_ids:
             self._context.database.delete_in_steps(Document.corpus_id == one, Document.id, self._hold)
+            self._context.database.delete_in_steps(Cut.corpus_id == one, Cut.first, self._hold)
         discard_idle_uploads(self._context)
         # A gateway that died just after a commit has left the upload's own copy of the notes.
         with self._context.database.read() as session:

@@ -1,5 +1,8 @@
 """Examples of what a rule misses, and their labels."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from google.protobuf.empty_pb2 import Empty
 from sqlalchemy.orm import Session
 
@@ -17,6 +20,7 @@ from examiner_gateway.jobs.status import start_operation
 from examiner_gateway.jobs.tables import Operation
 from examiner_gateway.labels.carrying import known_answers
 from examiner_gateway.labels.messages import SAID_IN, answer_to_proto
+from examiner_gateway.labels.readings import marked_passages
 from examiner_gateway.labels.tables import MissLabel
 from examiner_gateway.models.stored import plan_words
 from examiner_gateway.resources import find, not_found, split_number
@@ -27,6 +31,8 @@ from pattern_examiner.patterns.editing import NO_VALUES
 from pattern_examiner.v1 import fixes_pb2 as pb
 from pattern_examiner.v1 import operations_pb2
 from pattern_examiner.v1.jobs_pb2 import MissesTask, Task
+
+_LONGEST_TERM = 60
 
 
 def start_search(context: Context, request: pb.SearchMissesRequest) -> operations_pb2.Operation:
@@ -46,8 +52,8 @@ def describe_search(context: Context, request: pb.GetSearchRequest) -> pb.Search
     with context.database.read() as session:
         dataset, found = findings_of(context.artifacts, session, "searches", request.name)
         texts = load_texts(session, dataset.corpus_id, {miss["document_id"] for miss in found["misses"]})
-        known = known_answers(session, dataset)
-    search = pb.Search(name=request.name, terms=found["terms"], searched_documents=found["searched"])
+        known, terms = known_answers(session, dataset), _with_marks(session, dataset, found["terms"])
+    search = pb.Search(name=request.name, terms=terms, searched_documents=found["searched"])
     for number, miss in enumerate(found["misses"]):
         document_id, start, end = miss["document_id"], miss["start"], miss["end"]
         answer = known.get((document_id, (start, end, NO_VALUES)))
@@ -59,6 +65,18 @@ def describe_search(context: Context, request: pb.GetSearchRequest) -> pb.Search
             answer=answer_to_proto(answer or "withdrawn"),
         )
     return search
+
+
+def _with_marks(
+    session: Session, dataset: Dataset, found: Iterable[Mapping[str, Any]]
+) -> list[pb.RelatedTerm]:
+    """The words that reviewers have marked as missed come first, the commonest at the top."""
+    terms = {one["term"].casefold(): pb.RelatedTerm(**one) for one in found}
+    for row, passage in marked_passages(session, dataset):
+        for text in (" ".join(passage.text[start:end].split()) for start, end in row.marks):
+            if any(map(str.isalpha, text)) and len(text) <= _LONGEST_TERM:
+                terms.setdefault(text.casefold(), pb.RelatedTerm(term=text)).marked_count += 1
+    return sorted(terms.values(), key=lambda term: -term.marked_count)
 
 
 def label_miss(context: Context, request: pb.LabelMissRequest) -> Empty:

@@ -29,6 +29,8 @@ SERVICES = {
     "import_words": "embedder",
     "embed": "embedder",
     "misses": "embedder",
+    "prepare_recall": "embedder",
+    "guess_misses": "embedder",
     "freeze": "embedder",
     "distances": "clusterer",
     "cluster": "clusterer",

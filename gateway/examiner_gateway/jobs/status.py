@@ -21,7 +21,7 @@ from pattern_examiner.v1.common_pb2 import (
 )
 
 # Roughly how long each kind of job takes, so that a progress bar moves evenly.
-_WEIGHT = case({"train_words": 6, "embed": 3, "cluster": 2}, value=Job.kind, else_=1)
+_WEIGHT = case({"train_words": 6, "embed": 3, "prepare_recall": 3, "cluster": 2}, value=Job.kind, else_=1)
 
 
 def start_operation(

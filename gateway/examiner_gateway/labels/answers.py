@@ -7,14 +7,16 @@ import numpy as np
 from sqlalchemy import ColumnElement, String, cast, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from examiner_gateway.labels.tables import Answer, Label
+from examiner_gateway.labels.tables import ANSWERS, Answer, Label, PassageAnswer
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.core.features import Indices
-from pattern_examiner.reviews import HINT_KINDS, Entry, Said
+from pattern_examiner.reviews import HINT_KINDS, Entry, Said, Unit
 from pattern_examiner.v1.estimator_pb2 import Labels
 
 Counted: TypeAlias = Mapping[int, Entry]
 """The label that counts for each labelled match, by index."""
+Positions: TypeAlias = dict[tuple[str, Said | int], Indices]
+"""Matches or passages, by the kind of their answer and by what it says. That of a passage is its number of marks."""
 
 IS_HINT = Answer.kind.in_(HINT_KINDS)
 IS_LABEL = Answer.kind.in_(("review", "settlement", "import", "carried"))
@@ -42,22 +44,32 @@ def counted_labels(
     return {row.position: Entry(*row) for row in rows}
 
 
+def answered_among(session: Session, dataset_id: str, unit: Unit, positions: Collection[int]) -> set[int]:
+    table = ANSWERS[unit]
+    own = select(table.position).where(table.dataset_id == dataset_id, table.kind.not_in(HINT_KINDS))
+    return {at for some in _among(table.position, positions) for at in session.scalars(own.where(*some))}
+
+
 def positions_by_answer(
-    session: Session, dataset_id: str, *which: ColumnElement[bool]
-) -> dict[tuple[str, Said], Indices]:
+    session: Session, dataset_id: str, *which: ColumnElement[bool], unit: Unit = "matches"
+) -> Positions:
     """By kind and answer. The database joins the numbers into one text, since a row for each takes ten times as long."""
-    joined = func.aggregate_strings(cast(Answer.position, String), " ")
-    rows = select(Answer.kind, Answer.said, joined).where(Answer.dataset_id == dataset_id, *which)
+    table, answer = ANSWERS[unit], Answer.said if unit == "matches" else PassageAnswer.count
+    joined = func.aggregate_strings(cast(table.position, String), " ")
+    rows = select(table.kind, answer, joined).where(table.dataset_id == dataset_id, *which)
     return {
         (kind, said): np.fromstring(positions, np.int64, sep=" ")
-        for kind, said, positions in session.execute(rows.group_by(Answer.kind, Answer.said))
+        for kind, said, positions in session.execute(rows.group_by(table.kind, answer))
     }
 
 
-def labels_message(positions: Mapping[tuple[str, Said], Indices]) -> Labels:
+def labels_message(positions: Positions) -> Labels:
     labels = Labels()
     for (_, said), own in positions.items():
-        getattr(labels, said).extend(own.tolist())
+        if isinstance(said, int):
+            labels.counts.update(dict.fromkeys(own.tolist(), said))
+        else:
+            getattr(labels, said).extend(own.tolist())
     return labels
 
 

@@ -1,15 +1,16 @@
-"""What a rule's other datasets, and the searches for misses, already say of a dataset's spans."""
+"""What a rule's other datasets, their marks and the searches for misses already say of a dataset's spans."""
 
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, or_, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.corpora.documents import load_texts
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.answers import IS_LABEL, counted_labels
-from examiner_gateway.labels.tables import Answer, MissLabel
+from examiner_gateway.labels.readings import carry_readings, marked_passages
+from examiner_gateway.labels.tables import Answer, MissLabel, PassageAnswer
 from examiner_gateway.labels.twins import related_datasets, twins_of
 from examiner_gateway.labels.writing import CARRIED, NewLabel, carried_label, save_carried
 from examiner_gateway.storage.slices import slices
@@ -34,6 +35,8 @@ def carry_labels(session: Session, dataset: Dataset) -> None:
                 carried[twin[1]] = carried_label(twin, answers[position], other)
     labelled = counted_labels(session, dataset.id, carried)
     save_carried(session, [label for position, label in carried.items() if position not in labelled])
+    if dataset.corpus.passage_count:
+        carry_readings(session, dataset)
 
 
 def known_answers(session: Session, dataset: Dataset) -> dict[Where, Said]:
@@ -55,16 +58,23 @@ def known_answers(session: Session, dataset: Dataset) -> dict[Where, Said]:
 
 def _answered(session: Session, dataset: Dataset) -> list[Dataset]:
     """The related datasets that have answers, oldest first."""
-    answered = exists().where(Answer.dataset_id == Dataset.id) | exists().where(
-        MissLabel.dataset_id == Dataset.id
+    answered = or_(
+        *(exists().where(one.dataset_id == Dataset.id) for one in (Answer, MissLabel, PassageAnswer))
     )
     return list(reversed(session.scalars(related_datasets(dataset).where(answered)).all()))
 
 
 def _misses(session: Session, dataset: Dataset) -> list[MissLabel]:
+    """The answers for spans that it did not find. A mark says that its span is OK."""
     rows = session.scalars(select(MissLabel).filter_by(dataset_id=dataset.id).order_by(MissLabel.sequence))
     latest = {(row.document_id, row.start, row.end): row for row in rows}
-    return [row for row in latest.values() if row.said != "withdrawn"]
+    marks = [
+        MissLabel(document_id=passage.document_id, start=start, end=end, reviewer=row.reviewer, said="ok")
+        for row, passage in (() if dataset.expired else marked_passages(session, dataset))
+        for start, end in row.marks
+        if row.reviewer != CARRIED
+    ]
+    return [*marks, *(row for row in latest.values() if row.said != "withdrawn")]
 
 
 def _from_misses(session: Session, source: Dataset, dataset: Dataset) -> Iterator[NewLabel]:

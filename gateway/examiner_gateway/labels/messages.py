@@ -7,14 +7,14 @@ from sqlalchemy.orm import Session
 from examiner_gateway.datasets.matches import CONTEXT_CHARACTERS, load_matches
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.answers import counted_labels
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.labels.tables import Label, Reading
 from examiner_gateway.resources import as_time
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.reviews import SAID, Kind, Said
 from pattern_examiner.transport.messages import ANSWERS
 from pattern_examiner.v1 import audits_pb2 as pb
-from pattern_examiner.v1 import rules_pb2
-from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_UNSPECIFIED, Answer
+from pattern_examiner.v1 import recalls_pb2, rules_pb2
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_UNSPECIFIED, Answer, Offsets
 
 _KINDS: dict[Kind, pb.LabelKind.ValueType] = {
     "review": pb.LABEL_KIND_REVIEW,
@@ -42,7 +42,7 @@ def said_in(label: pb.Label) -> Said:
     return SAID_IN[label.answer]
 
 
-def kind_of(label: pb.Label) -> Kind:
+def kind_of(label: pb.Label | recalls_pb2.Reading) -> Kind:
     kind = next((kind for kind, own in _KINDS.items() if own == (label.kind or pb.LABEL_KIND_REVIEW)), None)
     if kind is None or kind == "hint":
         raise InputError("A label is a review, a settlement or an import. SheetService imports hints.")
@@ -61,6 +61,19 @@ def label_to_proto(label: Label) -> pb.Label:
         reviewer=label.reviewer,
         file=label.file,
         create_time=as_time(label.created),
+    )
+
+
+def reading_to_proto(row: Reading) -> recalls_pb2.Reading:
+    return recalls_pb2.Reading(
+        name=f"readings/{row.id}",
+        passage=f"datasets/{row.dataset_id}/passages/{row.position}",
+        marks=[Offsets(start=start, end=end) for start, end in row.marks or ()],
+        withdrawn=row.marks is None,
+        kind=_KINDS[row.kind],
+        reviewer=row.reviewer,
+        file=row.file,
+        create_time=as_time(row.created),
     )
 
 

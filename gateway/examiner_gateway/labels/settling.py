@@ -9,7 +9,7 @@ from examiner_gateway.labels.answers import label_history
 from examiner_gateway.labels.tables import Label
 from examiner_gateway.labels.writing import NewLabel
 from examiner_gateway.resources import new_id, not_ready
-from pattern_examiner.reviews import resolve
+from pattern_examiner.reviews import Entry, resolve
 
 _WORDS = {"ok": "OK", "nok": "NOK", "unsure": "unsure"}
 
@@ -17,11 +17,11 @@ _WORDS = {"ok": "OK", "nok": "NOK", "unsure": "unsure"}
 def with_settlement(session: Session, label: NewLabel, replaces: str) -> list[NewLabel]:
     """The labels to save for one that a person gives. `replaces` names the settlement that they know they overturn."""
     review = resolve(label_history(session, label.dataset_id, [label.position])).get(label.position)
-    if not (review and review.settlements) or label.said in ("withdrawn", review.counted.said):
+    if not (
+        review and review.is_overturned_by(Entry(label.position, label.reviewer, label.said, kind=label.kind))
+    ):
         return [label]
-    settlement, is_correction = review.counted, label.kind == "review" and label.reviewer in review.answers
-    if label.kind != "settlement" and not is_correction:
-        return [label]
+    settlement = review.counted
     if settlement.reviewer != label.reviewer:
         theirs = select(Label.id).filter_by(
             dataset_id=label.dataset_id,
@@ -34,4 +34,4 @@ def with_settlement(session: Session, label: NewLabel, replaces: str) -> list[Ne
                 f"{settlement.reviewer} has settled this match as {_WORDS[settlement.said]} ({name}), so your answer "
                 "was not taken. To overturn that, open the match's history and answer there."
             )
-    return [label, replace(label, kind="settlement", id=new_id())] if is_correction else [label]
+    return [label, replace(label, kind="settlement", id=new_id())] if label.kind == "review" else [label]

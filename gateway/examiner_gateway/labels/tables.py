@@ -6,7 +6,7 @@ from sqlalchemy import Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from examiner_gateway.storage.base import Base, part_of
-from pattern_examiner.reviews import Kind, Said
+from pattern_examiner.reviews import Kind, Said, Unit
 
 
 class Label(Base):
@@ -54,12 +54,56 @@ class Answer(Base):
     """With the first, the two answers that measure agreement."""
 
 
+class Reading(Base):
+    """The log of the answers for passages. It holds offsets, and no text."""
+
+    __tablename__ = "readings"
+    __table_args__ = (Index(None, "dataset_id", "position"),)
+
+    sequence: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"))
+    position: Mapped[int]
+    """The passage's number in the dataset's corpus."""
+    reviewer: Mapped[str]
+    marks: Mapped[list[list[int]] | None]
+    """None withdraws its reviewer's answer."""
+    kind: Mapped[Kind] = mapped_column(String)
+    file: Mapped[str]
+    blind: Mapped[bool]
+    created: Mapped[float] = mapped_column(default=time.time)
+
+
+class PassageAnswer(Base):
+    """Where a passage that was read stands now, as `Answer` has it for a match. Only `save_readings` writes it."""
+
+    __tablename__ = "passage_answers"
+    __table_args__ = (Index(None, "dataset_id", "kind", "count", "position"),)
+
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    sequence: Mapped[int]
+    """Of its latest reading."""
+    reviewer: Mapped[str]
+    kind: Mapped[Kind] = mapped_column(String)
+    marks: Mapped[list[list[int]]]
+    count: Mapped[int]
+    """How many marks those are."""
+    disputed: Mapped[bool]
+    first_look: Mapped[list[list[int]] | None]
+    second_look: Mapped[list[list[int]] | None]
+
+
+ANSWERS: dict[Unit, type[Answer | PassageAnswer]] = {"matches": Answer, "passages": PassageAnswer}
+
+
 class Disclosure(Base):
-    """Someone has been shown another's answer for a match, and so cannot give it a blind second look."""
+    """Someone has been shown another's answer for a match or passage, and so cannot give it a blind second look."""
 
     __tablename__ = "disclosures"
 
     dataset_id: Mapped[str] = mapped_column(part_of("datasets"), primary_key=True)
+    unit: Mapped[Unit] = mapped_column(String, primary_key=True, default="matches")
     reviewer: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
 

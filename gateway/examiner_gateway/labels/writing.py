@@ -63,9 +63,11 @@ def lock_labels(session: Session, dataset: Dataset) -> None:
     """Whoever writes labels, draws or reservations takes this first. It covers the rule, since labels carry over."""
     session.execute(select(Rule.id).filter_by(id=dataset.version.rule_id).with_for_update(key_share=True))
     session.refresh(dataset, ["deleted"], with_for_update={"read": True, "key_share": True})
+    if dataset.corpus.passage_count:
+        session.refresh(dataset.corpus, ["deleted_passages"])
 
 
-def save_labels(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) -> dict[int, Review]:
+def save_labels(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) -> dict[int, Review[Entry]]:
     """Add to the log, bring the matches' answers up to date, and carry them to the rule's other datasets.
 
     The caller holds `lock_labels`. Returns where each of the matches now stands, unless it has no answer.
@@ -146,7 +148,7 @@ def _append(session: Session, labels: Sequence[NewLabel]) -> dict[Key, list[Entr
     return histories
 
 
-def answer_row(dataset_id: str, review: Review) -> dict[str, Any]:
+def answer_row(dataset_id: str, review: Review[Entry]) -> dict[str, Any]:
     label, (first, second, *_) = review.counted, [*(one.said for one in review.blind), None, None]
     return {
         "dataset_id": dataset_id,

@@ -19,15 +19,17 @@ from examiner_gateway.embeddings.adopting import embeddings_by_adoption
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.labels.tables import Answer
+from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import (
     as_time,
     newest_first,
 )
+from examiner_gateway.sampling.quoting import to_quote
 from pattern_examiner.reviews import HINT_KINDS
 from pattern_examiner.v1 import rules_pb2 as pb
 from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
 
-_OfDataset: TypeAlias = Audit | Check | Clustering | Embedding
+_OfDataset: TypeAlias = Audit | Check | Clustering | Embedding | Recall
 
 
 def version_to_proto(version: Version) -> pb.RuleVersion:
@@ -75,6 +77,8 @@ def _datasets(session: Session, settings: Settings, which: ColumnElement[bool]) 
     )
     checks, audits = first_of_each(Check, newest_first(Check)), first_of_each(Audit, newest_first(Audit))
     reported, operations = audits_to_quote(session, ids), _preparing(session, ids)
+    recalls = first_of_each(Recall, newest_first(Recall))
+    reported_recalls = to_quote(session, newest_first(Recall).where(Recall.dataset_id.in_(ids)), Recall)
     answers = select(Answer.dataset_id, Answer.kind, func.count()).where(Answer.dataset_id.in_(ids))
     counts: Counter[tuple[str, bool]] = Counter()
     for dataset_id, kind, count in session.execute(answers.group_by(Answer.dataset_id, Answer.kind)):
@@ -101,6 +105,9 @@ def _datasets(session: Session, settings: Settings, which: ColumnElement[bool]) 
             audit=audits.get(key, ""),
             reported_audit=f"audits/{reported[key][0]}" if key in reported else "",
             draw_count=reported[key][1] if key in reported else 0,
+            recall=recalls.get(key, ""),
+            reported_recall=f"recalls/{reported_recalls[key][0]}" if key in reported_recalls else "",
+            recall_draw_count=reported_recalls[key][1] if key in reported_recalls else 0,
             check=checks.get(key, ""),
             create_time=as_time(dataset.created),
             expire_time=as_time(retention and dataset.created + retention),

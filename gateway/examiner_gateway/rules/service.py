@@ -77,6 +77,7 @@ class RuleService(Servicer):
             # A reviewer who opens the whole note for a second look must not see the first answer.
             asked = exists().where(
                 Reservation.dataset_id == dataset.id,
+                Reservation.unit == "matches",
                 Reservation.position == index,
                 Reservation.reviewer == caller().holder,
                 Reservation.second_look,

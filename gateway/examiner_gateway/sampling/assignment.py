@@ -10,8 +10,8 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from examiner_gateway.labels.disclosures import AWAITS_SECOND_LOOK, disclosed_to
-from examiner_gateway.labels.tables import Answer
+from examiner_gateway.labels.disclosures import awaits_second_look, disclosed_to
+from examiner_gateway.labels.tables import ANSWERS
 from examiner_gateway.labels.writing import Key
 from examiner_gateway.sampling.ledgers import Standing, shown_draws
 from examiner_gateway.sampling.queues import advance
@@ -30,7 +30,7 @@ class Assignment:
     reviewer: str
     count: int
     seconds: float
-    """How long the matches are reserved."""
+    """How long they are reserved."""
     sheet: bool = False
 
     def __post_init__(self) -> None:
@@ -40,9 +40,9 @@ class Assignment:
 
 class Filled(NamedTuple):
     keys: list[Key]
-    """The matches to answer, in order."""
+    """The matches or passages to answer, in order."""
     can_draw: bool
-    """Whether any match is neither labelled nor reserved."""
+    """Whether any unit is neither labelled nor reserved."""
 
 
 class _Wanted(NamedTuple):
@@ -56,7 +56,8 @@ def fill_queue(session: Session, assignment: Assignment, standings: Sequence[Sta
     """The reviewer's own entries come first, and are reserved anew. The caller holds `lock_labels`."""
     now, by_id = time.time(), {one.sample.id: one for one in standings}
     nearby = select(Reservation).where(
-        Reservation.dataset_id.in_({one.sample.dataset_id for one in standings})
+        Reservation.dataset_id.in_({one.sample.dataset_id for one in standings}),
+        Reservation.unit == standings[0].sample.unit,
     )
     own, others = [], []
     for entry in session.scalars(nearby.order_by(Reservation.place)):
@@ -99,6 +100,7 @@ def fill_queue(session: Session, assignment: Assignment, standings: Sequence[Sta
             Reservation(
                 sample_id=sample.id,
                 dataset_id=sample.dataset_id,
+                unit=sample.unit,
                 reviewer=assignment.reviewer,
                 sheet=assignment.sheet,
                 place=len(queue),
@@ -140,16 +142,17 @@ def _not_reached(standing: Standing) -> list[_Wanted]:
 def _second_looks(session: Session, standing: Standing, reviewer: str) -> Iterator[_Wanted]:
     sample: Sample = standing.sample
     if sample.second_look_share:
+        table = ANSWERS[sample.unit]
         theirs = (
-            select(Answer.position).filter_by(dataset_id=sample.dataset_id).where(Answer.reviewer != reviewer)
+            select(table.position).filter_by(dataset_id=sample.dataset_id).where(table.reviewer != reviewer)
         )
         waiting = standing.drawn[
-            np.isin(standing.drawn, session.scalars(theirs.where(AWAITS_SECOND_LOOK)).all())
+            np.isin(standing.drawn, session.scalars(theirs.where(awaits_second_look(table))).all())
         ]
         picked = [
             one for one in waiting.tolist() if gets_second_look(one, sample.seed, sample.second_look_share)
         ]
-        seen = disclosed_to(session, sample.dataset_id, [reviewer], picked)
+        seen = disclosed_to(session, sample.dataset_id, [reviewer], picked, sample.unit)
         yield from (_Wanted(standing, one, second_look=True) for one in picked if (reviewer, one) not in seen)
 
 

@@ -1,4 +1,4 @@
-"""Assigns matches, and has more drawn when they run short."""
+"""Assigns matches or passages, and has more drawn when they run short."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -8,10 +8,11 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.context import Context
+from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.writing import Key, lock_labels
 from examiner_gateway.sampling.assignment import Assignment, fill_queue
 from examiner_gateway.sampling.ledgers import Standing, members_of
-from examiner_gateway.sampling.steering import steering
+from examiner_gateway.sampling.steering import passage_guesses, steering
 from examiner_gateway.sampling.tables import Round, Sample
 from pattern_examiner.estimation.sampling import DRAWS_PER_ROUND
 from pattern_examiner.transport.channel import ServiceError
@@ -20,7 +21,7 @@ from pattern_examiner.v1 import estimator_pb2 as pb
 
 
 def assign(context: Context, assignment: Assignment, sample_ids: Sequence[str]) -> list[Key]:
-    """The matches that are now reserved for the reviewer, in the order to answer them. Closed samples give none."""
+    """The units that are now reserved for the reviewer, in the order to answer them. Closed samples give none."""
     # Near the end most draws hit matches that are out, and a short queue beats a wait.
     spare_rounds = assignment.count // 5 + 3
     while True:
@@ -59,11 +60,18 @@ def _draw(context: Context, standings: Sequence[Standing], count: int) -> int:
         goal=goal_to_proto(sample.bar, None),
         seed=sample.seed,
         count=count,
-        units=[] if sample.members is None else np.flatnonzero(members_of(sample)).tolist(),
-        unreadable=standing.unreadable.tolist(),
     )
     with context.database.read() as session:
-        request.MergeFrom(steering(session, context.artifacts, session.get_one(Sample, sample.id)))
+        if sample.unit == "matches":
+            request.MergeFrom(steering(session, context.artifacts, session.get_one(Sample, sample.id)))
+            request.units.extend(
+                [] if sample.members is None else np.flatnonzero(members_of(sample)).tolist()
+            )
+            request.unreadable.extend(standing.unreadable.tolist())
+        elif guesses := passage_guesses(session, session.get_one(Dataset, sample.dataset_id)):
+            request.passages.CopyFrom(guesses)
+        else:
+            return 0
     rounds = context.estimator.DrawRounds(request).rounds
     with context.database.write() as session:
         sizes = [one.size for one in _locked(session, [sample.id])]

@@ -8,40 +8,44 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.datasets.matches import deleted_mask
-from examiner_gateway.labels.answers import IS_LABEL, labels_message, positions_by_answer
+from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.labels.answers import IS_LABEL, Positions, labels_message, positions_by_answer
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.sampling.tables import Round, Sample
 from examiner_gateway.storage.bitmaps import Mask, unpack
 from pattern_examiner.core.features import Indices
-from pattern_examiner.reviews import Said
+from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import estimator_pb2 as pb
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A sample with its rounds, and the labels of its matches."""
+    """A sample with its rounds, and the answers for its matches or passages."""
 
     sample: Sample
     rounds: Sequence[pb.Round]
-    positions: dict[tuple[str, Said], Indices]
-    """The labelled matches, by kind and answer."""
+    positions: Positions
+    """The units that have an answer."""
     deleted: Indices
-    """Its matches whose notes were deleted after it began."""
+    """Those whose notes were deleted after it began."""
 
     @classmethod
     def load(cls, session: Session, sample: Sample) -> "Standing":
         messages = session.scalars(
             select(Round.message).filter_by(sample_id=sample.id).order_by(Round.number)
         )
-        counted = Answer.kind != "hint" if sample.counts_unvouched else IS_LABEL
-        positions = positions_by_answer(session, sample.dataset_id, counted)
+        dataset, counted = sample.dataset, Answer.kind != "hint" if sample.counts_unvouched else IS_LABEL
+        if sample.unit == "matches":
+            positions, has_lost = positions_by_answer(session, dataset.id, counted), dataset.deleted
+        else:
+            positions = positions_by_answer(session, dataset.id, unit="passages")
+            has_lost = dataset.corpus.deleted_passages
         if sample.members is not None:
             members = members_of(sample)
             positions = {key: own[members[own]] for key, own in positions.items()}
-        deleted = np.flatnonzero(
-            deleted_mask(sample.dataset) & members_of(sample) if sample.dataset.deleted else []
-        )
+        deleted = np.flatnonzero(deleted_units(dataset, sample.unit) & members_of(sample) if has_lost else [])
         return cls(sample, list(map(pb.Round.FromString, messages)), positions, deleted)
 
     @cached_property
@@ -50,12 +54,18 @@ class Standing:
 
     @cached_property
     def drawn(self) -> Indices:
-        """The match of every draw, in the order drawn."""
+        """The unit of every draw, in the order drawn."""
         return np.array([unit for one in self.rounds for unit in one.units], dtype=np.int64)
 
     @cached_property
     def unreadable(self) -> Indices:
         return np.setdiff1d(self.deleted, self.labelled) if len(self.deleted) else self.deleted
+
+    @property
+    def seen(self) -> int:
+        """How many draws were shown, up to the last one with an answer."""
+        answered = np.isin(self.drawn[shown_draws(self.sample)[:, 0]], self.labelled)
+        return int(np.flatnonzero(answered).max(initial=-1)) + 1
 
     def count(self, *wanted: str) -> int:
         """How many labels are of these kinds, or have these answers."""
@@ -71,8 +81,13 @@ class Standing:
         )
 
 
+def deleted_units(dataset: Dataset, unit: Unit) -> Mask:
+    return deleted_mask(dataset) if unit == "matches" else deleted_passages(dataset.corpus)
+
+
 def members_of(sample: Sample) -> Mask:
-    size = sample.dataset.match_count
+    dataset = sample.dataset
+    size = dataset.match_count if sample.unit == "matches" else dataset.corpus.passage_count or 0
     return np.ones(size, dtype=bool) if sample.members is None else unpack(sample.members, size)
 
 

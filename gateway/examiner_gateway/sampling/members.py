@@ -1,4 +1,4 @@
-"""Which matches a sample describes. Once it has an answer, a deletion of notes changes neither that nor its figures."""
+"""Which units a sample describes. Once it has an answer, a deletion of notes changes neither that nor its figures."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.sampling.ledgers import Standing, members_of, shown_draws
+from examiner_gateway.sampling.ledgers import Standing, deleted_units, members_of, shown_draws
 from examiner_gateway.sampling.tables import Reservation, Round, Sample
 from examiner_gateway.storage.bitmaps import Mask, pack
 from pattern_examiner.estimation.ledger import MOST_UNREADABLE
@@ -16,8 +16,12 @@ from pattern_examiner.estimation.verdict import MOST_UNANSWERED
 
 
 def set_members(sample: Sample, dataset: Dataset, among: Mask | None = None) -> Sample:
-    """Have it draw from those of the matches that can be read."""
-    members = ~deleted_mask(dataset) if among is None else among & ~deleted_mask(dataset)
+    """Have it draw from those of the units that can be read."""
+    members = ~deleted_units(dataset, sample.unit or "matches")
+    if among is not None:
+        members &= among
+    if sample.unit == "passages":
+        sample.match_count = int((~deleted_mask(dataset)).sum())
     sample.size, sample.members = int(members.sum()), None if members.all() else pack(members)
     return sample
 

@@ -4,7 +4,8 @@ Which draw comes next in a queue was fixed before anyone saw it, so leaving out 
 One that was reached and left stays in the count, where the interval allows it either answer.
 """
 
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -12,16 +13,22 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.answers import counted_labels
+from examiner_gateway.labels.answers import answered_among
 from examiner_gateway.sampling.ledgers import shown_draws
 from examiner_gateway.sampling.tables import Reservation, Sample
+from pattern_examiner.reviews import Unit
 
 
 def note_answers(
-    session: Session, dataset: Dataset, reviewer: str, positions: Collection[int], sheet: bool
+    session: Session,
+    dataset: Dataset,
+    reviewer: str,
+    positions: Collection[int],
+    sheet: bool,
+    unit: Unit = "matches",
 ) -> None:
-    """A reviewer has answered these matches, on the page or in a sheet. The caller holds `lock_labels`."""
-    own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet)
+    """A reviewer has answered these units, on the page or in a sheet. The caller holds `lock_labels`."""
+    own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet, unit=unit)
     sample_ids = set()
     for entry in session.scalars(own.filter_by(dataset_id=dataset.id, asked=True)):
         if entry.position in positions:
@@ -32,15 +39,18 @@ def note_answers(
         advance(session, samples, session.scalars(queue).all())
 
 
-def reserve_again(session: Session, dataset: Dataset, reviewer: str, position: int, until: float) -> None:
-    """After an undo, so that nobody else is given the match that its reviewer is looking at again."""
-    own = select(Reservation).filter_by(dataset_id=dataset.id, reviewer=reviewer, sheet=False)
+def reserve_again(
+    session: Session, dataset: Dataset, reviewer: str, position: int, until: float, unit: Unit = "matches"
+) -> None:
+    """After an undo, so that nobody else is given the unit that its reviewer is looking at again."""
+    own = select(Reservation).filter_by(dataset_id=dataset.id, reviewer=reviewer, sheet=False, unit=unit)
     if first := session.scalar(own.order_by(Reservation.place).limit(1)):
         place = session.scalar(select(func.min(Reservation.place)).filter_by(reviewer=reviewer)) or 0
         session.add(
             Reservation(
                 sample_id=first.sample_id,
                 dataset_id=dataset.id,
+                unit=unit,
                 reviewer=reviewer,
                 sheet=False,
                 place=place - 1,
@@ -50,6 +60,14 @@ def reserve_again(session: Session, dataset: Dataset, reviewer: str, position: i
                 until=until,
             )
         )
+
+
+def out_in_sheets(session: Session, dataset: Dataset, unit: Unit) -> Counter[str]:
+    """By reviewer, how many units a sheet still holds for them."""
+    out = select(Reservation.reviewer).filter_by(
+        dataset_id=dataset.id, unit=unit, sheet=True, asked=True, answered=False
+    )
+    return Counter(session.scalars(out.where(Reservation.until > time.time())))
 
 
 def advance(session: Session, samples: Sequence[Sample], queue: Sequence[Reservation]) -> None:
@@ -90,7 +108,9 @@ def _with_siblings(session: Session, sample: Sample) -> tuple[Sample, ...]:
 def _labelled(session: Session, queue: Sequence[Reservation]) -> set[tuple[str, int]]:
     positions = defaultdict(list)
     for entry in queue:
-        positions[entry.dataset_id].append(entry.position)
+        positions[entry.dataset_id, entry.unit].append(entry.position)
     return {
-        (key, position) for key, own in positions.items() for position in counted_labels(session, key, own)
+        (key, position)
+        for (key, unit), own in positions.items()
+        for position in answered_among(session, key, unit, own)
     }

@@ -1,10 +1,11 @@
 """What the model behind a sample's draws learns from. None of it can bias an estimate."""
 
 import numpy as np
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session, defer
 
 from examiner_common.artifacts import ArtifactStore
+from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.datasets.alignment import alignment_of
 from examiner_gateway.datasets.tables import Dataset, Version
 from examiner_gateway.embeddings.adopting import adopted_features, required_embedding
@@ -38,9 +39,28 @@ def steering(session: Session, artifacts: ArtifactStore, sample: Sample) -> pb.D
     return pb.DrawRoundsRequest()
 
 
+def guessing_jobs(dataset: Dataset) -> Select[Job]:
+    """Those that guess where the misses are, newest first. A deletion of notes removes them all."""
+    own = select(Job).filter_by(owner=dataset.name).where(Job.kind.in_(("prepare_recall", "guess_misses")))
+    return own.order_by(Job.sequence.desc())
+
+
+def passage_guesses(session: Session, dataset: Dataset) -> pb.PassageGuesses | None:
+    """The latest that are finished. Draws without any would be sound, but would widen the interval for good."""
+    finished = guessing_jobs(dataset).where(Job.state == STATE_SUCCEEDED).options(defer(Job.task))
+    if dataset.corpus.erasing or (job := session.scalar(finished.limit(1))) is None:
+        return None
+    deleted = np.flatnonzero(deleted_passages(dataset.corpus)).tolist()
+    return pb.PassageGuesses(guesses=artifact_of(job, "guesses"), deleted=deleted)
+
+
 def training_of(session: Session, dataset: Dataset) -> pb.Training:
     """For the dataset's model outside a draw: its guesses, fixes and filters."""
-    samples = select(Sample).filter_by(dataset_id=dataset.id, comparison_id=None).order_by(Sample.created)
+    samples = (
+        select(Sample)
+        .filter_by(dataset_id=dataset.id, comparison_id=None, unit="matches")
+        .order_by(Sample.created)
+    )
     return pb.Training(
         labels=load_labels(session, dataset.id, IS_LABEL),
         drawn=[

@@ -43,6 +43,7 @@ from examiner_gateway.jobs.scheduler import expire_leases, schedule
 from examiner_gateway.jobs.service import OperationService
 from examiner_gateway.labels.disclosures import disclosing
 from examiner_gateway.models.service import ModelService
+from examiner_gateway.recalls.service import RecallService
 from examiner_gateway.reports.service import ReportService
 from examiner_gateway.rules.service import RuleService
 from examiner_gateway.server.full_disk import ready_for_full_disk
@@ -76,6 +77,7 @@ PUBLIC = (
     ModelService,
     OperationService,
     ProjectService,
+    RecallService,
     ReportService,
     RuleService,
     SheetService,

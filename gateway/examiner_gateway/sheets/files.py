@@ -62,7 +62,9 @@ def store_answers(session: Session, dataset: Dataset, labels: Sequence[NewLabel]
 def store_sheet(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) -> pb.ImportLabelsResponse:
     """A sheet's answers are its reviewer's own, and move their queue on."""
     reviewer, positions = labels[0].reviewer, {one.position for one in labels}
-    sent = select(SheetRow.position, SheetRow.guided).filter_by(dataset_id=dataset.id, reviewer=reviewer)
+    sent = select(SheetRow.position, SheetRow.guided).filter_by(
+        dataset_id=dataset.id, reviewer=reviewer, unit="matches"
+    )
     if not positions <= dict(session.execute(sent).all()).keys():
         _take_over(session, dataset, labels[0], positions)
     guided = dict(session.execute(sent).all())
@@ -106,7 +108,7 @@ def withdraw(session: Session, dataset: Dataset, rows: Sequence[Label]) -> None:
 
 def _take_over(session: Session, dataset: Dataset, label: NewLabel, positions: Collection[int]) -> None:
     """Give a reviewer the sheet that went out for another, unless that one may still be answering it, or has."""
-    rows = session.scalars(select(SheetRow).filter_by(dataset_id=dataset.id)).all()
+    rows = session.scalars(select(SheetRow).filter_by(dataset_id=dataset.id, unit="matches")).all()
     owners = Counter(
         row.reviewer for row in rows if row.position in positions and row.reviewer != label.reviewer
     )
@@ -119,7 +121,7 @@ def _take_over(session: Session, dataset: Dataset, label: NewLabel, positions: C
                 f"{label.file}: this sheet was read before as the answers of {owner!r}, and one sheet has one reviewer. "
                 f"Give that name or, if {label.reviewer!r} answered it, first take back the answers of {file}."
             )
-    queue = {"dataset_id": dataset.id, "reviewer": owner, "sheet": True}
+    queue = {"dataset_id": dataset.id, "reviewer": owner, "sheet": True, "unit": "matches"}
     out = select(Reservation.position).filter_by(**queue, asked=True).where(Reservation.until > time.time())
     if any(position in positions for position in session.scalars(out)):
         raise InputError(

@@ -80,7 +80,9 @@ class SheetService(Servicer):
                 "dataset_id": dataset.id,
                 "reviewer": known_reviewer(session, dataset, request.reviewer),
             }
-            session.execute(update(Reservation).filter_by(**theirs, sheet=True).values(until=0))
+            session.execute(
+                update(Reservation).filter_by(**theirs, sheet=True, unit="matches").values(until=0)
+            )
         return Empty()
 
     def ImportLabels(self, request: pb.ImportLabelsRequest) -> pb.ImportLabelsResponse:

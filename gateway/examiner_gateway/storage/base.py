@@ -22,6 +22,7 @@ class Base(DeclarativeBase):
         dict[str, str]: JSON,
         dict[str, int]: JSON,
         list[str]: JSON,
+        list[list[int]]: JSON(none_as_null=True),
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from math import isfinite
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from pattern_examiner import estimation
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Dense, Features
 from pattern_examiner.core.registry import Method, Registry
+from pattern_examiner.estimation.intervals import Interval
 from pattern_examiner.transport.messages import from_struct, to_struct
 from pattern_examiner.v1 import common_pb2, estimator_pb2
 
@@ -55,6 +57,11 @@ def estimate_to_proto(estimate: estimation.Estimate) -> common_pb2.Estimate:
     )
 
 
+def interval_to_proto(interval: Interval) -> common_pb2.Interval:
+    value, high = (one if isfinite(one) else None for one in (interval.value, interval.high))
+    return common_pb2.Interval(value=value, low=interval.low, high=high)
+
+
 def labels_from_proto(labels: estimator_pb2.Labels) -> dict[int, bool | None]:
     return dict.fromkeys(labels.ok, True) | dict.fromkeys(labels.nok, False) | dict.fromkeys(labels.unsure)
 
@@ -82,9 +89,8 @@ def ledger_from_proto(ledger: estimator_pb2.Ledger) -> estimation.Ledger:
         )
         for one in ledger.rounds
     ]
-    return estimation.Ledger(
-        ledger.size, rounds, labels_from_proto(ledger.labels), tuple(ledger.shown), ledger.unreadable
-    )
+    labels = {**labels_from_proto(ledger.labels), **ledger.labels.counts}
+    return estimation.Ledger(ledger.size, rounds, labels, tuple(ledger.shown), ledger.unreadable)
 
 
 def training_answers(training: estimator_pb2.Training) -> dict[int, bool | None]:

@@ -7,11 +7,13 @@ import numpy as np
 
 from examiner_common.findings import save_findings
 from examiner_common.jobs.work import Work
-from examiner_common.records import DistinctTexts, read_documents, read_match_records, write_files
+from examiner_common.passages import save_cuts, save_guesses
+from examiner_common.records import DistinctTexts, is_blank, read_documents, read_match_records, write_files
 from examiner_common.scratch import scratch_folder
 from examiner_common.translate import labels_from_proto, method_from_proto, trained_guesses, training_answers
+from pattern_examiner import recall
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.features import Features
+from pattern_examiner.core.features import Dense, Features
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.embedding import RECIPES, WordTraining, WordVectors, load_encoder, read_word_vectors
 from pattern_examiner.embedding.recipes.recipe import NO_CONTEXTS
@@ -20,8 +22,18 @@ from pattern_examiner.estimation.predictors.beliefs import beliefs
 from pattern_examiner.filtering import freeze_decisions, trade_off
 from pattern_examiner.filtering.freezing import freeze_trained
 from pattern_examiner.misses import find_misses
+from pattern_examiner.recall import Marks, Preparation, prepare
 from pattern_examiner.transport.messages import from_struct
-from pattern_examiner.v1.jobs_pb2 import EmbedTask, FreezeTask, ImportWordsTask, MissesTask, TrainWordsTask
+from pattern_examiner.v1.estimator_pb2 import Training
+from pattern_examiner.v1.jobs_pb2 import (
+    EmbedTask,
+    FreezeTask,
+    GuessMissesTask,
+    ImportWordsTask,
+    MissesTask,
+    PrepareRecallTask,
+    TrainWordsTask,
+)
 
 
 def train_words(task: TrainWordsTask, work: Work) -> None:
@@ -59,22 +71,24 @@ def embed(task: EmbedTask, work: Work) -> None:
 
 
 def misses(task: MissesTask, work: Work) -> None:
-    documents = [
-        Document(one.id, one.text) for one in read_documents(work.store, work.lease.inputs["documents"])
-    ]
-    texts, records = (
-        {one.id: one.text for one in documents},
-        read_match_records(work.store, work.lease.inputs["matches"]),
-    )
-    matches = [Match(one.id, one.document_id, texts[one.document_id], one.start, one.end) for one in records]
-    ok = None
-    if work.has("features"):
-        guesses = trained_guesses(Features.load(work.open("features")), task.training)
-        ok = beliefs(len(matches), guesses, labels_from_proto(task.training.labels))
-    words = WordVectors.load(work.store.open(work.lease.inputs["words"]))
-    found = find_misses(documents, matches, ok, words, progress=work.progress)
+    found = find_misses(*_examples(task.training, work), progress=work.progress)
     terms = [{"term": one.term, "count": one.count, "like": one.like} for one in found.terms]
     save_findings(work, misses=[asdict(miss) for miss in found.spans], terms=terms, searched=found.searched)
+
+
+def prepare_recall(task: PrepareRecallTask, work: Work) -> None:
+    documents, matches, ok, words = _examples(task.training, work)
+    # The gateway has asked whether the corpus is whole.
+    prepared = prepare(documents, matches, ok, words, whole=True, progress=work.progress)
+    passages, ids = prepared.passages, [one.id for one in documents]
+    work.save("preparation", prepared.save)
+    work.save("cuts", lambda folder: save_cuts(folder, ids, passages.note, passages.end))
+    _keep_guesses(prepared, {}, work)
+
+
+def guess_misses(task: GuessMissesTask, work: Work) -> None:
+    marks = {one.passage: [(span.start, span.end) for span in one.spans] for one in task.marks}
+    _keep_guesses(Preparation.load(work.open("preparation")), marks, work)
 
 
 def freeze(task: FreezeTask, work: Work) -> None:
@@ -94,6 +108,26 @@ def freeze(task: FreezeTask, work: Work) -> None:
     ]
 
 
+def _examples(
+    training: Training, work: Work
+) -> tuple[list[Document], list[Match], Dense | None, WordVectors]:
+    """A corpus, the matches in it that can be read, how likely each is to be OK, and the corpus's word vectors."""
+    store, inputs = work.store, work.lease.inputs
+    documents = [Document(one.id, one.text) for one in read_documents(store, inputs["documents"])]
+    texts, records = {one.id: one.text for one in documents}, read_match_records(store, inputs["matches"])
+    matches = [Match(one.id, one.document_id, texts[one.document_id], one.start, one.end) for one in records]
+    readable, ok = [index for index, one in enumerate(matches) if not is_blank(one.document_id)], None
+    if work.has("features"):
+        guesses = trained_guesses(Features.load(work.open("features")), training)
+        ok = beliefs(len(matches), guesses, labels_from_proto(training.labels))[readable]
+    return documents, [matches[index] for index in readable], ok, WordVectors.load(work.open("words"))
+
+
+def _keep_guesses(prepared: Preparation, marks: Marks, work: Work) -> None:
+    expected = recall.guess_misses(prepared, marks)
+    work.save("guesses", lambda folder: save_guesses(folder, expected, prepared.passages.cost))
+
+
 def _keep(words: WordVectors, work: Work) -> None:
     work.save("words", words.save)
     work.summary["measures"] = {"words": len(words.words), "dimensions": words.vectors.shape[1]}
@@ -104,5 +138,7 @@ TASKS = {
     "import_words": import_words,
     "embed": embed,
     "misses": misses,
+    "prepare_recall": prepare_recall,
+    "guess_misses": guess_misses,
     "freeze": freeze,
 }

@@ -1,21 +1,25 @@
 """The estimator's RPCs."""
 
+from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.endpoints import Servicers
+from examiner_common.passages import load_frame
 from examiner_common.settings import Settings
 from examiner_common.translate import (
     estimate_to_proto,
     goal_from_proto,
+    interval_to_proto,
     labels_from_proto,
     ledger_from_proto,
     round_to_proto,
     trained_guesses,
 )
-from pattern_examiner import estimation
+from pattern_examiner import estimation, recall
 from pattern_examiner.comparison import Parts, estimate_change, next_part
 from pattern_examiner.core.features import Features
 from pattern_examiner.estimation.predictors.beliefs import beliefs
@@ -23,6 +27,7 @@ from pattern_examiner.v1 import estimator_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact, Estimate, Scores
 
 _VERDICTS = {"undecided": pb.VERDICT_UNDECIDED, "pass": pb.VERDICT_PASS, "fail": pb.VERDICT_FAIL}
+_RECALL_FIGURES = ("recall", "f1", "missed", "found")
 
 
 class Estimator:
@@ -94,6 +99,46 @@ class Estimator:
             verdict=pb.ChangeVerdict.Value(f"CHANGE_VERDICT_{change.verdict.upper().replace(' ', '_')}"),
         )
 
+    def EstimateRecall(self, request: pb.EstimateRecallRequest) -> pb.RecallResult:
+        found = _recall(request)
+        return pb.RecallResult(
+            **_figures(found, *_RECALL_FIGURES),
+            draws=found.draws,
+            read_count=found.read,
+            marked_count=found.marked,
+            unanswered_count=found.unanswered,
+            verdict=_VERDICTS[found.verdict] if request.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
+            done=found.done,
+            needs_labels=found.limited_by == "matches",
+        )
+
+    def EstimateRecallGroups(
+        self, request: pb.EstimateRecallGroupsRequest
+    ) -> pb.EstimateRecallGroupsResponse:
+        groups = recall.estimate_recall_groups(
+            ledger_from_proto(request.audit.passages),
+            ledger_from_proto(request.audit.matches),
+            list(request.names),
+            np.repeat(np.array(request.run_groups, np.int32), request.run_lengths),
+            np.array(request.match_groups, np.int64),
+            goal_from_proto(request.audit.goal),
+        )
+        response = pb.EstimateRecallGroupsResponse()
+        for one in groups:
+            counts = {"passage_count": one.passages, "read_count": one.read, "draws": one.draws}
+            response.groups.add(value=one.name, **_figures(one, *_RECALL_FIGURES), **counts)
+        return response
+
+    def GroupMisses(self, request: pb.GroupMissesRequest) -> pb.GroupMissesResponse:
+        texts, response = defaultdict(list), pb.GroupMissesResponse()
+        for unit, text in zip(request.passages, request.texts, strict=True):
+            texts[unit].append(text)
+        passages = ledger_from_proto(request.audit.passages)
+        for one in recall.group_misses(passages, texts, _recall(request.audit).found):
+            figures = _figures(one, "missed", "recall_cost")
+            response.groups.add(title=one.name, examples=one.examples, marked_count=one.marked, **figures)
+        return response
+
     def ChoosePart(self, request: pb.ChoosePartRequest) -> pb.ChoosePartResponse:
         return pb.ChoosePartResponse(part=next_part(_parts(request)) or "")
 
@@ -107,6 +152,8 @@ class Estimator:
         return pb.Skill(score=skill.score, standard_error=skill.standard_error)
 
     def _frame(self, request: pb.DrawRoundsRequest) -> estimation.Frame:
+        if request.HasField("passages"):
+            return load_frame(self._artifacts.open(request.passages.guesses), request.passages.deleted)
         units = np.array(request.units, dtype=np.int64) if request.units else np.arange(request.ledger.size)
         frame = estimation.Frame(units, unreadable=list(request.unreadable))
         if not request.HasField("features"):
@@ -131,6 +178,19 @@ class Estimator:
 
 def _parts(request: pb.EstimateChangeRequest | pb.ChoosePartRequest) -> Parts:
     return {name: ledger_from_proto(ledger) for name, ledger in request.parts.items()}
+
+
+def _recall(request: pb.EstimateRecallRequest) -> recall.RecallEstimate:
+    return recall.estimate_recall(
+        ledger_from_proto(request.passages),
+        ledger_from_proto(request.matches),
+        goal_from_proto(request.goal, request.goal_set_after),
+        goal_from_proto(request.precision_goal),
+    )
+
+
+def _figures(result: object, *names: str) -> dict[str, Any]:
+    return {name: interval_to_proto(getattr(result, name)) for name in names}
 
 
 def _confidence(request: pb.EstimateBernoulliRequest | pb.EstimateStratifiedRequest) -> float:
