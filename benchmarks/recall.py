@@ -75,6 +75,7 @@ def worlds() -> dict[str, World]:
         "all hidden": World(hidden(150), rates, ok),
         "few, all hidden": World(hidden(55), rates, ok),
         "hidden in fours": World(hidden(40, 4), rates, ok),
+        "fours behind single misses": World(foreseen + hidden(40, 4), rates, ok),
     }
 
 
@@ -140,15 +141,18 @@ def report_scale(notes: int) -> None:
     sample: Sample[int] = Sample(CountFrame(np.arange(len(passages)), costs=passages.cost), 0)
     marks: dict[int, list[Offsets]] = {}
     seconds = []
-    for _ in range(40):
+    for number in range(80):
         began = time.process_time()
-        sample.rounds += draw_rounds(sample.ledger, sample.frame, 0, guesses=guess_misses(preparation, marks))
+        if number % 2 == 0:
+            guesses = guess_misses(preparation, marks)
+        sample.rounds += draw_rounds(sample.ledger, sample.frame, 0, guesses=guesses)
         seconds.append(time.process_time() - began)
         for unit in sample.ledger.pending():
             start, end = passages.start[unit], passages.end[unit]
             marks[unit] = [span for span in misses[passages.note[unit]] if start <= span[0] < end]
             sample.labels[unit] = len(marks[unit])
-    print(f"a round, with a new fit: median {np.median(seconds):.2f} s, longest {max(seconds):.2f} s")
+    for name, some in (("with a new fit", seconds[::2]), ("without", seconds[1::2])):
+        print(f"a round, {name}: median {np.median(some):.2f} s, longest {max(some):.2f} s")
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 
 

@@ -18,7 +18,7 @@ LEAST_RATE = 0.65
 """However sure the model is, a match is drawn at least this often, compared with a simple random sample."""
 LEAST_RATE_WITH_BAR = 0.8
 """The worst draw limits every bet, so a verdict comes sooner when the draws are more even."""
-LEAST_COUNT_RATE = 0.7
+LEAST_COUNT_RATE = 0.85
 """The least likely unit sets a total's upper end and limits every bet, so a high floor costs less than it saves."""
 
 

@@ -13,8 +13,10 @@ from pattern_examiner.estimation.intervals import Interval
 from pattern_examiner.estimation.ledger import Ledger
 from pattern_examiner.estimation.tally import Tally, tally
 
-MADE_UP_COUNT = 2
-"""The upper end takes the answers to include this one, since things may come in clumps though none has yet."""
+MADE_UP_CLUMP = 4
+"""Things may come in clumps though none has yet, so the upper end counts one more thing, from a clump of this size."""
+LEFT_COUNT = 2
+"""The upper end counts at least this much for a draw that was left."""
 
 
 class Part(NamedTuple):
@@ -74,11 +76,9 @@ def _total(counted: Tally, seen: float, unlabelled: int, confidence: float) -> I
     if not len(counted):
         return Interval(nan, seen, inf)
     y = np.nan_to_num(counted.y)
-    clump = float(y @ y + MADE_UP_COUNT**2) / float(
-        y.sum() + MADE_UP_COUNT
-    )  # what each thing comes with, itself included
+    clump = float((y @ y + MADE_UP_CLUMP) / (y.sum() + 1))  # the mean size of a thing's clump
     allowance = clump / float(np.sum(1 / counted.rarest))
-    unseen, variance = _unseen(counted, seen, max(MADE_UP_COUNT, y.max()))
+    unseen, variance = _unseen(counted, seen, max(LEFT_COUNT, y.max()))
     high = _gamma_quantile(unseen + allowance / 2, variance + allowance**2 / 2, 1 - tail)
     if not y.any() and counted.is_complete:
         return Interval(seen, seen, seen + high)  # anything more would come from the guesses alone

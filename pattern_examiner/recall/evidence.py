@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from pattern_examiner.core.features import Dense, Indices
+from pattern_examiner.core.features import Dense, Indices, Vectors
 from pattern_examiner.misses.lexicon import Lexicon
 from pattern_examiner.misses.stream import BLANK, FORMS, NO_MATCH, REACH, WORD, Stream
 from pattern_examiner.recall.regression import Regression, Term
@@ -67,7 +67,10 @@ class Evidence:
         ]
         spelling, meaning = (
             self._fit([self._words(self._stream.word, {0: 1}, 0, *tables), *forms]).terms[0].score
-            for tables, forms in (([2 * self.spelling, frequency], [self._form(0)]), ([self.vectors], []))
+            for tables, forms in (
+                ([(2, self.spelling), (1, frequency)], [self._form(0)]),
+                ([(1, self.vectors)], []),
+            )
         )
         columns = [usual, spelling, meaning, np.log(self._counts.clip(1)), self._abbreviates()]
         return np.column_stack(columns).astype(np.float32)
@@ -78,9 +81,9 @@ class Evidence:
         def beside(side: int) -> list[Term]:
             bag = {side * step: 0.7 * 0.8**step for step in range(1, REACH + 1)}
             return [
-                self._words(self.word, {side: 1}, 1, self.vectors / 2),
+                self._words(self.word, {side: 1}, 1, (0.5, self.vectors)),
                 self._words(self.word, {2 * side: 0.7}, 1),
-                self._words(self.word, bag, 1, self.vectors / 2),
+                self._words(self.word, bag, 1, (0.5, self.vectors)),
                 self._form(side),
             ]
 
@@ -114,7 +117,9 @@ class Evidence:
         holding = np.bincount(np.unique(notes * self._size + self.word[uses]) % self._size, None, self._size)
         return np.minimum(defined / holding.clip(1), 1)
 
-    def _words(self, word: Indices, steps: dict[int, float], spread: float, *tables: Dense) -> Term:
+    def _words(
+        self, word: Indices, steps: dict[int, float], spread: float, *tables: tuple[float, Vectors]
+    ) -> Term:
         return Term(word, steps, np.zeros(self._size, np.float32), spread, tables)
 
     def _form(self, step: int) -> Term:

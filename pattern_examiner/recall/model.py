@@ -34,10 +34,13 @@ def guess_misses(preparation: Preparation, marks: Marks) -> Floats:
     tokens, y = _examples(preparation, marks)
     if len(tokens):
         regression = regression.fit([tokens] * len(regression.terms), y)
-    chance = np.zeros(len(preparation.word), np.float32)
+    first, guesses = preparation.first_token[:-1], np.full(len(preparation.passages), _FEWEST)
     for block, z in regression.everywhere():
-        chance[block] = 1 / (1 + np.exp(-z.clip(_NEVER, None)))  # faster than expit in 32 bits
-    return np.add.reduceat(chance, preparation.first_token[:-1]).astype(float) + _FEWEST
+        chance = 1 / (1 + np.exp(-np.maximum(z, _NEVER)))  # faster than expit in 32 bits
+        after, stop = first.searchsorted([block.start + 1, block.stop])
+        units = slice(max(after - 1, 0), stop)  # the first may have begun in the block before
+        guesses[units] += np.add.reduceat(chance, np.maximum(first[units] - block.start, 0))
+    return guesses
 
 
 def _prior(prepared: Preparation) -> Regression:
@@ -54,25 +57,25 @@ def _prior(prepared: Preparation) -> Regression:
     z = scores @ (TOKEN_WEIGHTS + WORD_WEIGHTS) + look[prepared.look[some]]
     centre, scale = _standard(scores, z)
 
-    def neighbour(step: int, spread: float, *tables: Dense) -> Term:
+    def neighbour(step: int, spread: float, *tables: tuple[float, Dense]) -> Term:
         return Term(word, {step: 1}, np.zeros(size, np.float32), spread, tables)
 
     count = len(TOKEN_WEIGHTS)
     word_scores = (prepared.word_scores - centre[count:]) * scale[count:]
     terms = [
-        Term(word, {0: 1}, own, 1, [word_scores, 2 * vectors, 1.5 * prepared.spelling]),
-        neighbour(-1, 0.7, vectors),
-        neighbour(1, 0.7, vectors),
+        Term(word, {0: 1}, own, 1, [(1, word_scores), (2, vectors), (1.5, prepared.spelling)]),
+        neighbour(-1, 0.7, (1, vectors)),
+        neighbour(1, 0.7, (1, vectors)),
         neighbour(2, 0.5),
         Term(
             prepared.look,
             {0: 1},
             look,
             0,
-            [0.7 * np.eye(FORMS, dtype=np.float32)[forms].reshape(FORMS**3, -1)],
+            [(0.7, np.eye(FORMS, dtype=np.float32)[forms].reshape(FORMS**3, -1))],
         ),
         *(
-            Term(column, {0: 1}, weight * LEVELS, 0, [(LEVELS[:, None] - middle) * factor])
+            Term(column, {0: 1}, weight * LEVELS, 0, [(factor, LEVELS[:, None] - middle)])
             for column, weight, middle, factor in zip(
                 prepared.token_scores, TOKEN_WEIGHTS, centre, scale, strict=False
             )

@@ -14,7 +14,7 @@ from pattern_examiner.misses.stream import REACH
 
 INTERCEPT_SPREAD = 1.5
 STEPS = 30
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
 """So many tokens are scored at once, which stay in the processor's cache."""
 
 
@@ -30,8 +30,8 @@ class Term:
     """Shape (rows,). A fit takes it as the prior mean."""
     spread: float = 0
     """The prior standard deviation of each row's own effect."""
-    tables: Sequence[Vectors] = ()
-    """Features that rows share, whose weights have a standard normal prior. Shapes (rows, any)."""
+    tables: Sequence[tuple[float, Vectors]] = ()
+    """Features that rows share, each after the prior standard deviation of its weights. Shapes (rows, any)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +51,19 @@ class Regression:
     def everywhere(self) -> Iterator[tuple[slice, Dense]]:
         """The log-odds of all tokens, block by block, but for the blanks at the stream's two ends."""
         stop = len(self.terms[0].column) - REACH
+        columns = {id(term.column): term.column for term in self.terms}
         lookups = [
-            (term.column, step, (weight * term.score).astype(np.float32, copy=False))
+            (id(term.column), REACH + step, (weight * term.score).astype(np.float32, copy=False))
             for term in self.terms
             for step, weight in term.steps.items()
         ]
         for start in range(REACH, stop, _BLOCK):
             end = min(start + _BLOCK, stop)
+            # `take` would convert a column anew for each lookup, and check its bounds slowly.
+            rows = {key: one[start - REACH : end + REACH].astype(np.intp) for key, one in columns.items()}
             z = np.full(end - start, self.intercept, np.float32)
-            for column, step, score in lookups:
-                z += score.take(column[start + step : end + step])
+            for key, at, score in lookups:
+                z += score.take(rows[key][at : at + len(z)], mode="wrap")
             yield slice(start, end), z
 
     def fit(self, places: Sequence[Indices], y: Dense, weight: Dense | float = 1) -> "Regression":
@@ -97,7 +100,7 @@ class _Design:
         self.rows, picked = np.unique(term.column[around], return_inverse=True)
         values = np.tile(np.array(list(term.steps.values()), np.float32), n)
         self.picks = sparse.csr_array((values, picked.ravel(), k * np.arange(n + 1)), (n, len(self.rows)))
-        tables = [table[self.rows] for table in term.tables]
+        tables = [spread * table[self.rows] for spread, table in term.tables]
         self._used = [np.flatnonzero(abs(table).sum(axis=0)) for table in tables]
         self._tables = [table[:, used] for table, used in zip(tables, self._used, strict=True)]
         self._transposed = [table.T for table in self._tables]
@@ -114,8 +117,8 @@ class _Design:
     def fitted(self, x: Dense) -> Term:
         score = self.term.score.astype(np.float32)
         score[self.rows] += self.term.spread * x[: len(self.rows)]
-        for table, used, some in zip(self.term.tables, self._used, self._shared, strict=True):
+        for (spread, table), used, some in zip(self.term.tables, self._used, self._shared, strict=True):
             weights = np.zeros(table.shape[1], np.float32)
-            weights[used] = x[some]
+            weights[used] = spread * x[some]
             score += table @ weights
         return replace(self.term, score=score)

@@ -42,7 +42,7 @@ def test_good_guesses_narrow_the_interval():
 def test_draws_that_find_nothing_leave_room_for_some():
     total = read(np.zeros(SIZE), None, 0, 10)
     assert (total.value, total.low) == pytest.approx((0, 0), abs=1e-9)
-    assert SIZE / 100 < total.high < 6 * SIZE / 100
+    assert 3 * SIZE / 100 < total.high < 4 * 3 * SIZE / 100  # the rule of three, for ones and for fours
 
 
 def test_the_total_is_unknown_without_draws_and_exact_once_all_is_read():
@@ -52,10 +52,10 @@ def test_the_total_is_unknown_without_draws_and_exact_once_all_is_read():
 
 
 def test_a_costly_unit_is_drawn_less_often():
-    frame = CountFrame(np.arange(2), expected=np.ones(2), costs=np.array([1.0, 2.25]))
+    frame = CountFrame(np.arange(2), expected=np.ones(2), costs=np.array([1.0, 1.5625]))
     (sample := Sample(frame, 0)).draw()
     assert dict(zip(sample.rounds[0].units, sample.rounds[0].chances, strict=True)) == pytest.approx(
-        {0: 0.6, 1: 0.4}
+        {0: 5 / 9, 1: 4 / 9}
     )
 
 

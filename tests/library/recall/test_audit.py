@@ -1,6 +1,7 @@
 """A recall audit from notes to figures, on generated notes."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,10 @@ DOCUMENTS, MATCHES, MISSES = generated(150, 10)
 DRUGS = {document.id: missed for document, missed in zip(DOCUMENTS, MISSES, strict=True)}
 # The first word of every third note: nothing about it is like a match.
 UNLIKE = {one.id: [(0, one.text.index(" "))] * (at % 3 == 0) for at, one in enumerate(DOCUMENTS)}
+# The third word of every other note, which no model can learn.
+SCATTERED = {
+    one.id: [re.match(r"\S+ \S+ (\S+)", one.text).span(1)] * (at % 2) for at, one in enumerate(DOCUMENTS)
+}
 NONE = {one.id: [] for one in DOCUMENTS}
 WORDS = WordVectors(words=["on", "mg"], vectors=np.eye(2, dtype=np.float32))
 
@@ -65,11 +70,24 @@ def small(*texts, spans=((3, 10),), **options):
     return pe.RecallAudit(documents, matches, precision_audit(len(matches)), **{"words": WORDS} | options)
 
 
-@pytest.mark.parametrize("truth", [DRUGS, UNLIKE, NONE], ids=["like the matches", "unlike them", "none"])
-def test_the_interval_holds_while_the_model_learns(start, truth):
+@pytest.mark.parametrize(
+    ("truth", "rounds"),
+    [(DRUGS, 6), (UNLIKE, 6), (SCATTERED, 6), (NONE, 2)],
+    ids=["like the matches", "unlike them", "like nothing", "none"],
+)
+def test_the_interval_holds_while_the_model_learns(start, truth, rounds):
     missed = sum(map(len, truth.values()))
-    recalls = [read(start(seed), truth, 6).estimate().recall for seed in range(20)]
-    assert sum(one.low <= len(MATCHES) / (len(MATCHES) + missed) <= one.high for one in recalls) >= 18
+    estimates = [read(start(seed), truth, rounds).estimate() for seed in range(40)]
+    assert sum(one.missed.low <= missed <= one.missed.high for one in estimates) >= 37
+    recall = len(MATCHES) / (len(MATCHES) + missed)
+    assert sum(one.recall.low <= recall <= one.recall.high for one in estimates) >= 37
+    assert np.mean([one.missed.value for one in estimates]) == pytest.approx(missed, rel=0.35)
+
+
+def test_the_guesses_do_not_depend_on_how_the_tokens_are_cut_into_blocks(preparation, monkeypatch):
+    whole = guess_misses(preparation, {0: []})
+    monkeypatch.setattr("pattern_examiner.recall.regression._BLOCK", 7)
+    assert guess_misses(preparation, {0: []}) == pytest.approx(whole, rel=1e-4)
 
 
 def share_of_guesses_at_misses(preparation, truth, marks):

@@ -48,12 +48,21 @@ def test_with_nothing_found_and_nothing_missed_the_recall_could_be_anything():
     assert (math.isnan(recall.value), recall.low, recall.high) == (True, 0, 1)
 
 
-@pytest.mark.parametrize("name", ["good model", "useless model", "no misses", "a third hidden", "all hidden"])
+@pytest.mark.parametrize(
+    "name", ["good model", "useless model", "no misses", "a third hidden", "all hidden", "hidden in fours"]
+)
 def test_the_intervals_hold_whatever_the_model(name):
     world = WORLDS[name]
     audits = [world.audit(seed, 20) for seed in range(200)]
     for figure, truth in (("missed", world.misses.sum()), ("recall", world.recall), ("f1", world.f1)):
-        assert np.mean([holds(getattr(one, figure), truth) for one in audits]) >= 0.93
+        assert np.mean([holds(getattr(one, figure), truth) for one in audits]) >= 0.94
+
+
+def test_without_misses_the_upper_end_is_open_and_falls_with_reading():
+    early, late = (WORLDS["no misses"].audit(0, rounds).missed for rounds in (10, 40))
+    assert (early.value, early.low, late.value, late.low) == (0, 0, 0, 0)
+    assert late.high == pytest.approx(early.high / 4, rel=0.1)
+    assert late.high > 3 * PASSAGES / 400  # the rule of three
 
 
 def test_the_interval_holds_when_reading_stops_at_a_width():
