@@ -95,8 +95,8 @@ class Ledger:
         return list(dict.fromkeys(filterfalse(self.labels.__contains__, needed)))
 
 
-def check_ledger(ledger: Ledger) -> None:
-    """Refuse a ledger of 0/1 answers that no sample could have made, such as one from a damaged file."""
+def check_ledger(ledger: Ledger, most: float = 1) -> None:
+    """Refuse a ledger that no sample could have made, such as one from a damaged file. No answer is above `most`."""
     known: set[int] = set()
     slack = 1 + 1e-9  # sums and ratios were rounded
     for number, one in enumerate(ledger.rounds, 1):
@@ -110,12 +110,12 @@ def check_ledger(ledger: Ledger) -> None:
         unknown = ledger.size - len(known) - one.unreadable
         if not (
             unknown > 0 <= one.unreadable
-            and 0 <= one.predicted <= unknown * slack
+            and 0 <= one.predicted <= most * unknown * slack
             and isfinite(one.max_ok_ratio + one.max_nok_ratio)
             and all(
                 0 < q <= slack
-                and 0 <= f <= min(1, one.max_ok_ratio * q * slack)
-                and 1 - f <= one.max_nok_ratio * q * slack
+                and 0 <= f <= min(most, one.max_ok_ratio * q * slack)
+                and (f >= 1 or 1 - f <= one.max_nok_ratio * q * slack)
                 for f, q in zip(one.guesses, one.chances, strict=True)
             )
         ):

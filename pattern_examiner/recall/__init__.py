@@ -5,6 +5,7 @@ those guesses; `checked_marks` for an answer; and `estimate_recall` from the led
 """
 
 from pattern_examiner.recall.audit import RecallAudit
+from pattern_examiner.recall.change import RecallChange, estimate_recall_change
 from pattern_examiner.recall.corpus import check_corpus
 from pattern_examiner.recall.figures import RecallEstimate, estimate_recall
 from pattern_examiner.recall.groups import GroupRecall, estimate_recall_groups
@@ -22,11 +23,13 @@ __all__ = [
     "Passages",
     "Preparation",
     "RecallAudit",
+    "RecallChange",
     "RecallEstimate",
     "check_corpus",
     "checked_marks",
     "cut_passages",
     "estimate_recall",
+    "estimate_recall_change",
     "estimate_recall_groups",
     "gold_marks",
     "group_misses",

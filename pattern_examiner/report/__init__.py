@@ -11,15 +11,18 @@ from pattern_examiner.report.evidence import (
     RuleRecord,
     gather_evidence,
 )
+from pattern_examiner.report.recall_evidence import ComparedRecall, RecallRecord
 from pattern_examiner.report.verification import verify_report
 
 __all__ = [
     "AuditRecord",
+    "ComparedRecall",
     "ComparisonRecord",
     "DatasetRecord",
     "Evidence",
     "Example",
     "NoteText",
+    "RecallRecord",
     "Report",
     "RuleRecord",
     "gather_evidence",

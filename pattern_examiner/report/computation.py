@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pattern_examiner import estimation
 from pattern_examiner.comparison import PARTS, estimate_change
+from pattern_examiner.comparison.parts import sizes_of
 from pattern_examiner.estimation import Estimate, GroupEstimate, Ledger
 from pattern_examiner.estimation.groups import estimate_groups_alone
 from pattern_examiner.estimation.shares import estimate_shares_alone
@@ -17,6 +18,7 @@ from pattern_examiner.report import figures
 from pattern_examiner.report.evidence import AuditRecord, ComparisonRecord, Evidence
 from pattern_examiner.report.figures import Interval, Subgroup
 from pattern_examiner.report.grouping import Grouping
+from pattern_examiner.report.recall_computation import changed_recall, recall_figures
 from pattern_examiner.reviews import HINT_KINDS, Entry, Review, gets_second_look, resolve, second_looks
 
 WORST_CLUSTERS = 5
@@ -66,6 +68,8 @@ class Method:
                 for step in estimation.Replay(ledger, audit.goal).history()
             ),
             comparisons=tuple(map(self._compared, evidence.comparisons)),
+            recall=evidence.recall
+            and recall_figures(evidence.recall, ledger, audit.goal, evidence.dataset.matches),
         )
 
     def _checked(self, ledger: Ledger) -> Ledger:
@@ -81,6 +85,7 @@ class Method:
             )
             for name, part, share in ((name, parts[name], change.parts[name]) for name in PARTS)
         }
+        recall, f1 = changed_recall(record.recall, change, sizes_of(parts)) if record.recall else (None, None)
         return figures.Compared(
             **{
                 name: Interval.of(getattr(change, name))
@@ -88,6 +93,8 @@ class Method:
             },
             parts=tuple(_subgroup(name, group) for name, group in groups.items() if group.size),
             verdict=change.verdict,
+            recall=recall,
+            f1=f1,
         )
 
     def _subgroups(

@@ -7,10 +7,10 @@ from importlib.metadata import version
 from pattern_examiner.report import wording
 from pattern_examiner.report.computation import METHOD, METHODS
 from pattern_examiner.report.digests import digests
-from pattern_examiner.report.evidence import Evidence, Time
+from pattern_examiner.report.evidence import Evidence
 from pattern_examiner.report.figures import Figures
 from pattern_examiner.report.page import render_page
-from pattern_examiner.report.record import Record
+from pattern_examiner.report.record import Record, Time
 
 FORMAT = "pattern-examiner report"
 FORMAT_VERSION = 2

@@ -1,26 +1,21 @@
 """Everything that a report rests on."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from pattern_examiner.comparison.parts import sizes_of, version_weights
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation import Goal
 from pattern_examiner.estimation.arrays import Ints, check_index
 from pattern_examiner.report.grouping import FieldGrouping, Grouping
-from pattern_examiner.report.record import Record
+from pattern_examiner.report.recall_evidence import ComparedRecall, RecallRecord
+from pattern_examiner.report.record import Record, Time
 from pattern_examiner.report.stored_rounds import MOST_MATCHES, Rounds, StoredLedger
 from pattern_examiner.reviews import Entry
-
-Time = Annotated[
-    datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC))
-]
-"""In UTC, which a time without a zone is taken to be."""
 
 
 class RuleRecord(Record):
@@ -96,6 +91,7 @@ class ComparisonRecord(Record):
     """Matches of its parts whose notes were deleted later. Its figures still describe them."""
     imported: NonNegativeInt = 0
     """How many of its labels come from files."""
+    recall: ComparedRecall | None = None
 
     @model_validator(mode="after")
     def _has_two_versions(self) -> Self:
@@ -109,7 +105,7 @@ class ComparisonRecord(Record):
 
 
 class Example(Record):
-    """A wrong match in its context."""
+    """A wrong match, or a miss, in its context."""
 
     cluster: int | None
     """None when the dataset has no clustering."""
@@ -124,6 +120,8 @@ class NoteText(Record):
 
     cluster_names: dict[int, str] = Field(default={}, repr=False)
     examples: tuple[Example, ...] = ()
+    misses: tuple[Example, ...] = ()
+    """Some of the marks."""
 
 
 class Evidence(Record):
@@ -141,6 +139,7 @@ class Evidence(Record):
     fields: tuple[FieldGrouping, ...] = ()
     comparisons: tuple[ComparisonRecord, ...] = ()
     text: NoteText | None = None
+    recall: RecallRecord | None = None
 
     @property
     def audit(self) -> AuditRecord:
@@ -151,6 +150,7 @@ class Evidence(Record):
         size = self.dataset.matches
         seen = set(_seen(size, self.audits, self.reported, self.history))
         groupings = [field.groups for field in self.fields] + ([self.clusters] if self.clusters else [])
+        groupings += [field.matches for field in self.recall.fields] if self.recall else []
         if not all(grouping.fits(size, seen) for grouping in groupings):
             raise ValueError("the groups do not list just the matches that were labelled or drawn")
         if any(one.own_matches() != size for one in self.comparisons):
@@ -170,16 +170,21 @@ def gather_evidence(
     comparisons: Sequence[ComparisonRecord] = (),
     text: NoteText | None = None,
     outside: Sequence[int] = (),
+    recall: RecallRecord | None = None,
+    note_fields: Mapping[str, tuple[Sequence[str], Ints, Ints]] | None = None,
 ) -> Evidence:
     """Evidence from whole arrays, of which it keeps only what the estimates need.
 
     `clusters` holds one number per match. `fields` maps a field's name to its values and, for each match,
     the place of its value among them. A negative number means none. `reported` is a place in `audits`.
-    The matches `outside` that audit are in no group.
+    The matches `outside` that audit are in no group. `note_fields` is for the `recall`: as `fields`, with the
+    places of the passages' values, and then those of the matches'.
     """
     history, size = tuple(history), dataset.matches
     seen = _seen(size, audits, reported, history)
     inside = np.isin(np.arange(size), outside, invert=True)
+    if recall and note_fields:
+        recall = recall.with_fields(note_fields, seen)
     return Evidence(
         rule=rule,
         dataset=dataset,
@@ -197,6 +202,7 @@ def gather_evidence(
         ),
         comparisons=tuple(comparisons),
         text=text,
+        recall=recall,
     )
 
 

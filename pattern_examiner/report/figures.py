@@ -1,9 +1,10 @@
 """The figures of a report."""
 
+from math import isfinite
 from typing import Self
 
 from pattern_examiner.comparison import ChangeVerdict
-from pattern_examiner.estimation import Estimate, Verdict
+from pattern_examiner.estimation import Estimate, Verdict, intervals
 from pattern_examiner.report.record import Record
 
 
@@ -20,6 +21,12 @@ class Interval(Record):
         if estimate is None or not (estimate.draws or estimate.done):
             return None
         return cls(value=estimate.precision, low=estimate.low, high=estimate.high)
+
+    @classmethod
+    def known(cls, interval: intervals.Interval) -> Self | None:
+        """None while there is no estimate."""
+        is_known = isfinite(interval.value + interval.high)
+        return cls(value=interval.value, low=interval.low, high=interval.high) if is_known else None
 
 
 class Outcome(Record):
@@ -106,6 +113,63 @@ class Step(Record):
     high: float
 
 
+class RecallGroup(Record):
+    """The notes with one value of a field."""
+
+    name: str
+    passages: int
+    read: int
+    missed: Interval | None
+    """None unless a draw fell in the group, or all of it was read; as are the next two."""
+    recall: Interval | None
+    f1: Interval | None
+
+
+class RecallField(Record):
+    name: str
+    groups: tuple[RecallGroup, ...]
+
+
+class Readers(Record):
+    """What the second looks at passages found, in marks, and the disagreements."""
+
+    people: int
+    second_looks: int
+    both: int
+    first_only: int
+    second_only: int
+    open: int
+    settled: int
+
+
+class RecallFigures(Record):
+    """Where the recall audit stands."""
+
+    recall: Interval | None
+    f1: Interval | None
+    missed: Interval | None
+    found: Interval | None
+    verdict: Verdict | None
+    done: bool
+    passages: int
+    """How many it describes."""
+    draws: int
+    read: int
+    marked: int
+    unanswered: int
+    imported: int
+    """The passages that are known from gold notes."""
+    carried: int
+    readers: Readers
+    fields: tuple[RecallField, ...]
+
+
+class FigureChange(Record):
+    old: Interval | None
+    new: Interval | None
+    change: Interval | None
+
+
 class Compared(Record):
     """What changed from the old version of a comparison to the new."""
 
@@ -119,6 +183,8 @@ class Compared(Record):
     parts: tuple[Subgroup, ...]
     """The kept, added and removed matches, unless there are none."""
     verdict: ChangeVerdict = "undecided"
+    recall: FigureChange | None = None
+    f1: FigureChange | None = None
 
 
 class Figures(Record):
@@ -141,3 +207,4 @@ class Figures(Record):
     comparisons: tuple[Compared, ...]
     matches: int = 0
     """How many the reported audit describes."""
+    recall: RecallFigures | None = None

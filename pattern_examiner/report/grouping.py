@@ -55,6 +55,18 @@ class Grouping(Record):
         return self
 
 
+def commonest(values: Sequence[str], sizes: Ints) -> tuple[list[str], Ints]:
+    """The names of the groups that a report shows, and the group of each value. The last entry is for no value."""
+    used = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    kept = np.sort(used if len(used) <= MOST_VALUES else used[: MOST_VALUES - 1])
+    names = [values[number] for number in kept]
+    group = np.full(len(values) + 1, len(kept))
+    group[kept] = np.arange(len(kept))
+    if len(kept) < len(used):
+        names.append(f"({len(used) - len(kept):,} other values)")
+    return names, group
+
+
 class FieldGrouping(Record):
     """The matches by the value of one metadata field."""
 
@@ -69,13 +81,7 @@ class FieldGrouping(Record):
     ) -> Self:
         """The commonest values in the order given, then one group for the others and one for no value."""
         sizes = np.bincount(numbers[inside & (numbers >= 0)], minlength=len(values))
-        used = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-        kept = np.sort(used if len(used) <= MOST_VALUES else used[: MOST_VALUES - 1])
-        names = [values[number] for number in kept]
-        group = np.full(len(values) + 1, len(kept))  # the last entry is for no value
-        group[kept] = np.arange(len(kept))
-        if len(kept) < len(used):
-            names.append(f"({len(used) - len(kept):,} other values)")
+        names, group = commonest(values, sizes)
         if (numbers[inside] < 0).any():
             group[-1] = len(names)
             names.append("(no value)")

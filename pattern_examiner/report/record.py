@@ -1,6 +1,14 @@
 """The base of everything that a report stores."""
 
-from pydantic import BaseModel, ConfigDict
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+Time = Annotated[
+    datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC))
+]
+"""In UTC, which a time without a zone is taken to be."""
 
 
 class Record(BaseModel):

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PlainSerializer, PlainVa
 from pattern_examiner.estimation import Ledger, Round
 from pattern_examiner.report.record import Record
 
-MOST_MATCHES = 50_000_000
+MOST_MATCHES, MOST_PASSAGES = 50_000_000, 100_000_000
 """The estimates take arrays of this length, so a damaged count must not be believed."""
 
 
@@ -74,4 +74,17 @@ StoredLedger: TypeAlias = Annotated[
     Ledger,
     PlainValidator(lambda given: Ledger(**dict(_LEDGER.validate_python(given)))),
     PlainSerializer(_LEDGER.validate_python, return_type=_StoredLedger),
+]
+
+
+class _StoredCounts(_StoredLedger):
+    size: int = Field(ge=1, le=MOST_PASSAGES)
+    labels: dict[NonNegativeInt, NonNegativeInt]  # type: ignore[assignment]
+
+
+_COUNTS = TypeAdapter(_StoredCounts)
+StoredCounts: TypeAlias = Annotated[
+    Ledger,
+    PlainValidator(lambda given: Ledger(**dict(_COUNTS.validate_python(given)))),
+    PlainSerializer(_COUNTS.validate_python, return_type=_StoredCounts),
 ]

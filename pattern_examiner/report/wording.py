@@ -1,7 +1,9 @@
 """The limits and the methods paragraph, saying only what is true of this audit."""
 
 from pattern_examiner.report.evidence import Evidence
-from pattern_examiner.report.figures import Figures, Interval
+from pattern_examiner.report.figures import Figures
+from pattern_examiner.report.phrases import counted, share_with_ends, with_ends
+from pattern_examiner.report.recall_wording import recall_limits, recall_methods
 from pattern_examiner.report.styles import STYLES, percent, points
 
 
@@ -11,12 +13,14 @@ def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
         "The interval leaves out reviewer error. The labels are taken as true, so a reviewer who misreads the "
         "guideline moves the estimate and does not widen the interval.",
         "Precision is per match, not per note or patient: a note with fifty matches counts fifty times. "
-        "It says nothing about what the rule missed.",
+        + ("Recall is per mention." if figures.recall else "It says nothing about what the rule missed."),
         "The figures describe this dataset and this version of the rule. They do not hold for other notes, or "
         "for a rule that was tuned on these labels.",
         _standing(evidence, figures),
     ]
     sentences += _deletions(evidence)
+    if evidence.recall and figures.recall:
+        sentences += recall_limits(evidence.recall, figures.recall)
     if not _is_census(evidence, figures):
         sentences.append(
             "The intervals of subgroups are approximate, and not corrected for multiplicity: expect about one in "
@@ -35,7 +39,7 @@ def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
         )
     if figures.reviewers.open:
         sentences.append(
-            f"Reviewers still disagree on {_count(figures.reviewers.open, 'match')}. The first answer counts for "
+            f"Reviewers still disagree on {counted(figures.reviewers.open, 'match')}. The first answer counts for "
             "now, so settling may change the figures and any verdict."
         )
     return tuple(sentences)
@@ -46,12 +50,13 @@ def methods(evidence: Evidence, figures: Figures, software: str) -> str:
     rule, dataset = evidence.rule, evidence.dataset
     sentences = [
         f"The precision of version {rule.version} of the rule “{rule.title}” was audited on its "
-        f"{_count(dataset.matches, 'match')} in a corpus of {_count(dataset.documents, 'document')}, using {software}.",
+        f"{counted(dataset.matches, 'match')} in a corpus of {counted(dataset.documents, 'document')}, using {software}.",
         *_deletions(evidence),
         *_sampling(evidence, figures),
         *_labelling(evidence, figures),
         *_stopping(evidence, figures),
         *_results(evidence, figures),
+        *(recall_methods(evidence.recall, figures.recall) if evidence.recall and figures.recall else ()),
         *_comparisons(evidence, figures),
     ]
     return " ".join(sentences)
@@ -61,7 +66,7 @@ def _deletions(evidence: Evidence) -> list[str]:
     audit, sentences = evidence.audit, []
     if audit.deleted_before:
         sentences.append(
-            f"The notes of {_count(audit.deleted_before, 'match')} were deleted before this audit began, and its "
+            f"The notes of {counted(audit.deleted_before, 'match')} were deleted before this audit began, and its "
             f"figures describe the {evidence.dataset.matches - audit.deleted_before:,} that remained."
         )
     if evidence.dataset.expired:
@@ -70,7 +75,7 @@ def _deletions(evidence: Evidence) -> list[str]:
         )
     elif audit.deleted_since:
         sentences.append(
-            f"The notes of {_count(audit.deleted_since, 'match')} were deleted after this audit began. The figures "
+            f"The notes of {counted(audit.deleted_since, 'match')} were deleted after this audit began. The figures "
             "describe the matches as they stood before, these included."
         )
     return sentences
@@ -112,10 +117,10 @@ def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
     if figures.steered_rounds:
         chances = (
             "Every such match had a known, non-zero probability of being drawn, which in "
-            f"{_count(figures.steered_rounds, 'round')} was guided by a statistical model fitted to earlier labels."
+            f"{counted(figures.steered_rounds, 'round')} was guided by a statistical model fitted to earlier labels."
         )
     sentences = [
-        f"The estimate rests on {_count(draws, 'random draw')} ({_count(labels.drawn, 'distinct match')}), made in "
+        f"The estimate rests on {counted(draws, 'random draw')} ({counted(labels.drawn, 'distinct match')}), made in "
         "rounds, with replacement, from the matches not yet labelled.",
         chances,
         "Each draw gave an unbiased difference estimate of the precision, and these were averaged with weights "
@@ -125,16 +130,16 @@ def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
     ]
     if labels.not_drawn:
         sentences.append(
-            f"Labels on {_count(labels.not_drawn, 'further match')} were treated as known values, never as draws."
+            f"Labels on {counted(labels.not_drawn, 'further match')} were treated as known values, never as draws."
         )
     if figures.outcome.unanswered:
         sentences.append(
-            f"For {_count(figures.outcome.unanswered, 'match')} the answer was missing; the lower end of the interval "
+            f"For {counted(figures.outcome.unanswered, 'match')} the answer was missing; the lower end of the interval "
             "takes these as incorrect, and the upper end as correct."
         )
     if evidence.dataset.hints and not evidence.audit.counts_unvouched:
         sentences.append(
-            f"Imported answers of unstated origin on {_count(evidence.dataset.hints, 'match')} served only to guide "
+            f"Imported answers of unstated origin on {counted(evidence.dataset.hints, 'match')} served only to guide "
             "the draws, and were not counted."
         )
     return sentences
@@ -144,13 +149,13 @@ def _labelling(evidence: Evidence, figures: Figures) -> list[str]:
     labels, reviewers = figures.labels, figures.reviewers
     if not labels.labelled:
         return []
-    sources = [_count(labels.reviewers, "reviewer")] * bool(labels.reviewers)
+    sources = [counted(labels.reviewers, "reviewer")] * bool(labels.reviewers)
     for count, source in (
         (labels.imported - labels.unvouched, "an import of answers that a user declared true"),
         (labels.unvouched, "an import of answers of unstated origin"),
         (labels.carried, "other datasets of the same rule"),
     ):
-        sources += [f"{source} ({_count(count, 'match')})"] * bool(count)
+        sources += [f"{source} ({counted(count, 'match')})"] * bool(count)
     sentences = [
         f"The labels ({labels.ok:,} correct, {labels.nok:,} incorrect and {labels.unsure:,} unsure) came from "
         f"{' and '.join(sources)}" + ("; unsure was counted as incorrect." if labels.unsure else "."),
@@ -161,7 +166,7 @@ def _labelling(evidence: Evidence, figures: Figures) -> list[str]:
     else:
         kappa = "undefined" if reviewers.kappa is None else STYLES["decimal"](reviewers.kappa)
         sentences.append(
-            f"A second, blinded reviewer labelled {_count(reviewers.second_looks, 'match')} picked at random from "
+            f"A second, blinded reviewer labelled {counted(reviewers.second_looks, 'match')} picked at random from "
             f"those drawn; agreement was {percent(reviewers.agreement)} (Cohen's kappa {kappa})."
         )
     if reviewers.open or reviewers.settled:
@@ -190,7 +195,7 @@ def _guideline(evidence: Evidence, figures: Figures) -> list[str]:
 
 def _stopping(evidence: Evidence, figures: Figures) -> list[str]:
     goal = evidence.audit.goal
-    when = f"after {_count(goal.set_after, 'draw')}" if goal.set_after else "before the first draw"
+    when = f"after {counted(goal.set_after, 'draw')}" if goal.set_after else "before the first draw"
     if goal.bar:
         return [
             f"A required precision of {points(goal.bar)}% was fixed {when}, and tested"
@@ -209,10 +214,12 @@ def _stopping(evidence: Evidence, figures: Figures) -> list[str]:
 def _results(evidence: Evidence, figures: Figures) -> list[str]:
     outcome, others = figures.outcome, len(evidence.audits) - 1
     sentences = [
-        f"Precision was {_interval(outcome.precision)}." if outcome.precision else "There was no estimate."
+        f"Precision was {share_with_ends(outcome.precision)}."
+        if outcome.precision
+        else "There was no estimate."
     ]
     if figures.labels.unsure and figures.unsure_as_ok:
-        sentences.append(f"With unsure counted as correct it was {_interval(figures.unsure_as_ok)}.")
+        sentences.append(f"With unsure counted as correct it was {share_with_ends(figures.unsure_as_ok)}.")
     bar = evidence.audit.goal.bar
     if outcome.verdict == "undecided":
         sentences.append("The test was undecided.")
@@ -223,7 +230,7 @@ def _results(evidence: Evidence, figures: Figures) -> list[str]:
             + (", but the final figure was on the other side of the requirement." if contrary else ".")
         )
     if others:
-        sentences.append(f"{_count(others, 'other audit')} had been opened on the same matches.")
+        sentences.append(f"{counted(others, 'other audit')} had been opened on the same matches.")
     return sentences
 
 
@@ -237,13 +244,22 @@ def _comparisons(evidence: Evidence, figures: Figures) -> list[str]:
             continue
         draws = sum(part.draws for part in compared.parts)
         sentences.append(
-            f"{versions}, precision changed by {_styled(change, 'change', 'change', ' percentage points')}; "
-            f"true matches lost were {_styled(compared.lost, 'about', 'count')} and gained "
-            f"{_styled(compared.gained, 'about', 'count')}."
+            f"{versions}, precision changed by {with_ends(change, 'change', 'change', ' percentage points')}; "
+            f"true matches lost were {with_ends(compared.lost, 'about', 'count')} and gained "
+            f"{with_ends(compared.gained, 'about', 'count')}."
         )
+        if compared.recall and compared.recall.change and compared.f1 and compared.f1.change:
+            recall, f1 = (
+                with_ends(one, "change", "change", " points")
+                for one in (compared.recall.change, compared.f1.change)
+            )
+            sentences.append(
+                f"With the number of true mentions taken from one version's recall audit, recall changed by {recall} "
+                f"and F1 by {f1}."
+            )
         if draws:
             sentences.append(
-                f"This rests on {_count(draws, 'further random draw')}, made separately among the kept, added and "
+                f"This rests on {counted(draws, 'further random draw')}, made separately among the kept, added and "
                 "removed matches after both versions were fixed. A sequential betting test that is valid at any stopping "
                 "time (α = 0.05 each way) "
                 + (
@@ -261,18 +277,3 @@ def _is_census(evidence: Evidence, figures: Figures) -> bool:
 
 def _size(evidence: Evidence) -> int:
     return evidence.dataset.matches - evidence.audit.deleted_before
-
-
-def _interval(share: Interval) -> str:
-    return _styled(share, "percent", "percent")
-
-
-def _styled(figure: Interval, style: str, end_style: str, unit: str = "") -> str:
-    value = STYLES[style](figure.value) + unit
-    if figure.low == figure.high:
-        return value
-    return f"{value} (95% CI {STYLES[f'{end_style}-down'](figure.low)} to {STYLES[f'{end_style}-up'](figure.high)})"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

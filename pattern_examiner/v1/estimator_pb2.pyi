@@ -886,9 +886,9 @@ class EstimateChangeRequest(_message.Message):
 
     PARTS_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
-    PASSAGES_FIELD_NUMBER: _builtins.int
-    PASSAGES_OF_NEW_FIELD_NUMBER: _builtins.int
-    passages_of_new: _builtins.bool
+    RECALL_FIELD_NUMBER: _builtins.int
+    RECALL_OF_NEW_FIELD_NUMBER: _builtins.int
+    recall_of_new: _builtins.bool
     """True if that is the new version's."""
     @_builtins.property
     def parts(self) -> _containers.MessageMap[_builtins.str, Global___Ledger]:
@@ -899,20 +899,20 @@ class EstimateChangeRequest(_message.Message):
         """The part of each draw that was shown, in order."""
 
     @_builtins.property
-    def passages(self) -> Global___Ledger:
-        """The ledger of the passages of one version's recall audit, if there is one."""
+    def recall(self) -> Global___EstimateRecallRequest:
+        """One version's recall audit, if there is one."""
 
     def __init__(
         self,
         *,
         parts: _abc.Mapping[_builtins.str, Global___Ledger] | None = ...,
         order: _abc.Iterable[_builtins.str] | None = ...,
-        passages: Global___Ledger | None = ...,
-        passages_of_new: _builtins.bool = ...,
+        recall: Global___EstimateRecallRequest | None = ...,
+        recall_of_new: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["passages", b"passages"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["recall", b"recall"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order", "parts", b"parts", "passages", b"passages", "passages_of_new", b"passages_of_new"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order", "parts", b"parts", "recall", b"recall", "recall_of_new", b"recall_of_new"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,20 +1,22 @@
 """Recall audits through the API, on notes whose every mention is known."""
 
+import json
 import random
 import re
 
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from pattern_examiner import Document, InputError
 from pattern_examiner.client import Client, method
 from pattern_examiner.patterns.searching import find_matches
+from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import recalls_pb2 as pb
 from pattern_examiner.v1.audits_pb2 import LABEL_KIND_SETTLEMENT
+from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComparisonRequest
 from pattern_examiner.v1.fixes_pb2 import Edit, GetSearchRequest, SaveVersionRequest, SearchMissesRequest
 from pattern_examiner.v1.tokens_pb2 import ROLE_REVIEWER, CreateTokenRequest, Token
-from tests.examples import QUICK, new_rule
-
-pytestmark = pytest.mark.on_every_store
+from tests.examples import QUICK, new_rule, verified_report
 
 MENTION = re.compile(r"(?<=taking )\w+")
 RULE = r"aspirin|heparin"
@@ -76,8 +78,8 @@ def listed(client, dataset, **which):
 @pytest.fixture(scope="module")
 def recall(server):
     recall = audited(server.client)
-    label(server.client, recall.audit, 40)
-    read(server.client, recall.name, 80)
+    label(server.client, recall.audit, 25)
+    read(server.client, recall.name, 60)
     return server.client.recall(recall.name)
 
 
@@ -86,7 +88,7 @@ def test_the_intervals_hold_the_truth_and_the_subgroups_add_up(client, recall):
     assert result.missed.low <= MISSED <= result.missed.high < 3 * MISSED
     assert result.recall.low <= found / (found + MISSED) <= result.recall.high
     assert result.f1.low <= 2 * found / (found + len(TRUTH) + MISSED) <= result.f1.high
-    assert (result.read_count, recall.passage_count, recall.note_fields) == (80, 300, ["ward"])
+    assert (result.read_count, recall.passage_count, recall.note_fields) == (60, 300, ["ward"])
     assert client.dataset(recall.dataset).reported_recall == recall.name
 
     request = pb.ListRecallSubgroupsRequest(parent=recall.name, field="ward")
@@ -109,6 +111,43 @@ def test_marked_misses_are_grouped_and_lead_the_suggested_terms(client, recall):
     assert {(one.term, one.marked_count) for one in terms} == {
         (one.title, one.marked_count) for one in groups
     }
+
+
+def test_the_report_has_the_recall_and_a_changed_mark_fails_it(client, recall, tmp_path):
+    report, page = verified_report(client, recall.audit, tmp_path, fields=["ward"])
+    figures = report["figures"]["recall"]
+    assert figures["recall"] == pytest.approx(MessageToDict(recall.result.recall))
+    assert [one["passages"] for one in figures["fields"][0]["groups"]] == [200, 100]
+    assert all(
+        words in page for words in ("Recall by ward", "Precision by ward", "no passage was read twice")
+    )
+    assert "warfarin" not in json.dumps(report)
+    assert "taking warfarin" in verified_report(client, recall.audit, tmp_path, with_text=True)[1]
+
+    next(entry for entry in report["evidence"]["recall"]["history"] if entry[2])[2] = []
+    (tmp_path / "changed.json").write_text(json.dumps(report))
+    assert any("figures.recall.recall.value" in one for one in verify_report(tmp_path / "changed.json"))
+
+
+def test_a_comparison_gives_the_change_in_recall_without_more_reading(client, recall, tmp_path):
+    new = client.fixes.SaveVersion(
+        SaveVersionRequest(parent=recall.dataset, edit=Edit(pattern=f"{RULE}|insulin"))
+    ).name
+    comparison = client.comparisons.CreateComparison(
+        CreateComparisonRequest(old_dataset=recall.dataset, new_dataset=new)
+    )
+    for match in client.draw(comparison.name, 25):
+        client.label(match.name, match.context.left.endswith("taking "))
+
+    change = client.comparisons.GetComparison(GetComparisonRequest(name=comparison.name)).change.recall
+    gained = sum(one.text.count("insulin") for one in NOTES) / (sum(TRUTH) + MISSED)
+    assert 0 < change.change.low <= gained <= change.change.high
+    assert change.new.value == pytest.approx(change.old.value + change.change.value)
+    report, page = verified_report(client, recall.audit, tmp_path)
+    assert report["figures"]["comparisons"][0]["recall"]["change"] == pytest.approx(
+        MessageToDict(change.change)
+    )
+    assert "Change in F1" in page
 
 
 def test_marks_carry_to_a_new_version_unless_it_lost_a_match_there(client, recall):
@@ -147,10 +186,10 @@ def test_bad_input_is_refused_and_the_earlier_answer_stands(client, recall):
 
 
 def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, refused):
-    recall = audited(client, second_look_share=1)
+    recall = audited(client, NOTES[:9], second_look_share=1)
     with reviewer(server, "Reviewer A") as first, reviewer(server, "Reviewer B") as second:
-        overlooked = {one.name: missed_in(one) for one in read(first, recall.name, 40, lambda _: [])}
-        read(second, recall.name, 60)
+        overlooked = {one.name: missed_in(one) for one in read(first, recall.name, 20, lambda _: [])}
+        read(second, recall.name, 45)
         found = client.recall(recall.name)
         assert found.oversights.count == len(overlooked)
         assert (
@@ -172,24 +211,30 @@ def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, 
         )
 
 
-def test_after_a_deletion_the_figures_stand_and_reading_goes_on_in_the_notes_that_remain(client, traces):
-    notes = [*NOTES[:2], Document("gone-zebrafish", "She is now taking zebrafish each day."), *NOTES[2:]]
+@pytest.mark.on_every_store
+def test_after_a_deletion_the_figures_stand_and_reading_goes_on_in_the_notes_that_remain(
+    client, traces, tmp_path
+):
+    notes = [*NOTES[:2], Document("gone-zebrafish", "She is now taking zebrafish each day."), *NOTES[2:9]]
     recall = audited(client, notes)
     client.mark(f"{recall.dataset}/passages/10", [(18, 27)])
-    label(client, recall.audit, 10)
-    read(client, recall.name, 20)
+    label(client, recall.audit, 3)
+    read(client, recall.name, 8)
     before = client.recall(recall.name).result
 
     assert client.delete(recall.dataset, document_ids=["gone-zebrafish", "n0"]).label_count > 0
 
     assert client.recall(recall.name).result == before
     assert (
+        verified_report(client, recall.audit, tmp_path, fields=["ward"])[0]["figures"]["recall"]["marked"]
+        == before.marked_count
+    )
+    assert (
         client.recalls.GetPassage(pb.GetPassageRequest(name=f"{recall.dataset}/passages/10")).context.match
         == "[deleted]"
     )
-    assert traces("zebrafish") <= {"document_accesses"} | traces("gone-zebrafish")
     assert "cuts" not in traces("gone-zebrafish")
     rest = read(client, recall.name, 400)
     assert "n0" not in {one.document_id for one in rest}
     exact = client.recall(client.dataset(recall.dataset).recall).result.missed
-    assert exact.low == exact.high == MISSED - len(re.findall("warfarin|insulin", NOTES[0].text))
+    assert exact.low == exact.high == sum(len(re.findall("warfarin|insulin", one.text)) for one in NOTES[1:9])

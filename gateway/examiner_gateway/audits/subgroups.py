@@ -9,6 +9,8 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.audits.tables import Audit
 from examiner_gateway.context import Context
+from examiner_gateway.corpora.documents import note_fields
+from examiner_gateway.corpora.tables import Document
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.answers import counted_labels
@@ -53,15 +55,19 @@ def subgroups_by_reason(context: Context, name: str) -> list[Subgroup]:
 
 
 def field_groups(session: Session, dataset: Dataset, field: str) -> tuple[Sequence[str], Indices]:
-    """The field's values in order, with "" for none, and the place of each match's value among them."""
-    if field not in dataset.metadata_fields:
-        raise InputError(
-            f"The matches have no field {field[:100]!r}. They have: {', '.join(dataset.metadata_fields) or 'none'}."
-        )
-    rows = select(Match.fields).filter_by(dataset_id=dataset.id).order_by(Match.position)
+    """The values of a field of the matches, or else of their notes, with "" for none, and each match's place among them."""
+    if field in dataset.metadata_fields:
+        rows = select(Match.fields)
+    elif field in (of_notes := note_fields(session, dataset.corpus)) and not dataset.expired:
+        its_note = (Document.corpus_id == dataset.corpus_id) & (Document.id == Match.document_id)
+        rows = select(Document.fields).select_from(Match).join(Document, its_note)
+    else:
+        known = ", ".join(sorted({*dataset.metadata_fields, *of_notes})) or "none"
+        raise InputError(f"The matches have no field {field[:100]!r}. They have: {known}.")
+    own = session.scalars(rows.where(Match.dataset_id == dataset.id).order_by(Match.position))
     given = [
         DELETED if is_deleted else fields.get(field, "").strip()
-        for fields, is_deleted in zip(session.scalars(rows), deleted_mask(dataset).tolist(), strict=True)
+        for fields, is_deleted in zip(own, deleted_mask(dataset).tolist(), strict=True)
     ]
     return as_groups(field, given)
 

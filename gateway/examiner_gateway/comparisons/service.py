@@ -6,6 +6,7 @@ from examiner_gateway.comparisons.opening import (
     open_comparison,
     open_comparison_of,
 )
+from examiner_gateway.comparisons.recall import add_recall
 from examiner_gateway.comparisons.tables import Comparison
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.alignment import alignment_of
@@ -60,6 +61,6 @@ class ComparisonService(Servicer):
             for one in parts:
                 counts = pb.ComparedPart(size=one.sample.size, label_count=len(one.labelled))
                 getattr(message, one.sample.part).CopyFrom(counts)
-            request = change_request(parts)
+            add_recall(session, row, request := change_request(parts))
         message.change.CopyFrom(self.context.estimator.EstimateChange(request))
         return message

@@ -15,6 +15,7 @@ from examiner_gateway.audits.subgroups import field_groups
 from examiner_gateway.audits.tables import Audit
 from examiner_gateway.clusterings.clusters import Finished, newest_clustering
 from examiner_gateway.comparisons.opening import comparisons_of
+from examiner_gateway.comparisons.recall import add_recall
 from examiner_gateway.comparisons.tables import Comparison
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.summary import ascii_matches_of
@@ -22,6 +23,7 @@ from examiner_gateway.datasets.tables import Dataset, Version
 from examiner_gateway.labels.answers import counted_labels, label_history
 from examiner_gateway.labels.messages import answered_matches
 from examiner_gateway.labels.writing import LISTED_REASONS
+from examiner_gateway.reports.recall import gather_recall, missed_examples
 from examiner_gateway.sampling.ledgers import Standing, change_request, members_of
 from pattern_examiner import report
 from pattern_examiner.estimation import Goal
@@ -43,6 +45,7 @@ def gather(
     reviews = resolve(history)
     left_out = ("hint",) if any(one.sample.counts_unvouched for one in audits) else HINT_KINDS
     history = [entry for entry in history if entry.kind not in left_out]
+    recall, note_fields = gather_recall(session, audit, groups)
     return report.gather_evidence(
         rule=_rule_record(version, with_text),
         dataset=report.DatasetRecord(
@@ -68,6 +71,8 @@ def gather(
         ],
         text=_note_text(session, dataset, clustering) if with_text else None,
         outside=np.flatnonzero(~members_of(audit.sample)).tolist(),
+        recall=recall,
+        note_fields=note_fields,
     )
 
 
@@ -103,7 +108,13 @@ def _comparison_record(
         [Standing.load(session, one) for one in row.samples],
     )
     request, theirs = change_request(parts), "removed" if other is row.old else "added"
+    add_recall(session, row, request)
+    recall = None
+    if request.HasField("recall"):
+        passages, matches = map(ledger_from_proto, (request.recall.passages, request.recall.matches))
+        recall = report.ComparedRecall(of_new=request.recall_of_new, passages=passages, matches=matches)
     return report.ComparisonRecord(
+        recall=recall,
         rule=_rule_record(other.version, with_text),
         dataset_title=other.title,
         fingerprint=other.fingerprint,
@@ -155,4 +166,6 @@ def _note_text(session: Session, dataset: Dataset, clustering: Finished | None) 
         for match in answered_matches(session, dataset, list(chosen), _EXAMPLE_REACH)
     ]
     names = dict(enumerate(one.title for one in clustering.description.clusters)) if clustering else {}
-    return report.NoteText(cluster_names=names, examples=tuple(examples))
+    return report.NoteText(
+        cluster_names=names, examples=tuple(examples), misses=missed_examples(session, dataset)
+    )

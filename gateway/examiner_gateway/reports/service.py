@@ -1,10 +1,13 @@
 """AuditService's report."""
 
+from sqlalchemy import select
+
 from examiner_gateway.access.callers import caller
 from examiner_gateway.audits.tables import Audit
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.disclosures import disclose
+from examiner_gateway.labels.disclosures import disclose, disclose_passages
+from examiner_gateway.labels.tables import PassageAnswer
 from examiner_gateway.reports.evidence import gather
 from examiner_gateway.resources import find
 from pattern_examiner.core.errors import InputError
@@ -26,6 +29,12 @@ class ReportService(Servicer):
             )
         if request.with_text:
             with self.write() as session:
-                disclose(session, find(session, Dataset, audit.dataset.name), caller().holder)
+                disclose(session, dataset := find(session, Dataset, audit.dataset.name), caller().holder)
+                marked = (
+                    select(PassageAnswer.position)
+                    .filter_by(dataset_id=dataset.id)
+                    .where(PassageAnswer.count > 0)
+                )
+                disclose_passages(session, dataset, caller().holder, session.scalars(marked).all())
         text = report.to_json() if request.format == "json" else report.to_html()
         return File(name=f"report-{audit.id[:8]}.{request.format or 'html'}", data=text.encode())

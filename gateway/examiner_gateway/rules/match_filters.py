@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import regex
@@ -19,6 +20,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Indices
 from pattern_examiner.core.tokens import composed, spellings
 from pattern_examiner.patterns.compiling import compile_pattern
+from pattern_examiner.reviews import Said
 from pattern_examiner.v1 import rules_pb2 as pb
 from pattern_examiner.v1.common_pb2 import ANSWER_UNSPECIFIED
 
@@ -41,7 +43,7 @@ def filter_matches(
     if conditions.answers:
         answers = np.full(dataset.match_count, ANSWER_UNSPECIFIED)
         for (_, said), positions in positions_by_answer(session, dataset.id, IS_LABEL).items():
-            answers[positions] = answer_to_proto(said)
+            answers[positions] = answer_to_proto(cast(Said, said))
         members = members[np.isin(answers[members], conditions.answers)]
     found, rest = _first_passing(session, dataset, members, conditions, size)
     return answered_matches(session, dataset, found), rest

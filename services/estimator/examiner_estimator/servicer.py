@@ -90,14 +90,19 @@ class Estimator:
 
     def EstimateChange(self, request: pb.EstimateChangeRequest) -> pb.Change:
         change = estimate_change(_parts(request), list(request.order))
-        figures = {
-            name: estimate_to_proto(getattr(change, name))
-            for name in ("precision", "lost", "gained", "old", "new")
-        }
-        return pb.Change(
-            **figures,
-            verdict=pb.ChangeVerdict.Value(f"CHANGE_VERDICT_{change.verdict.upper().replace(' ', '_')}"),
-        )
+        verdict = pb.ChangeVerdict.Value(f"CHANGE_VERDICT_{change.verdict.upper().replace(' ', '_')}")
+        response = pb.Change(verdict=verdict)
+        for name in ("precision", "lost", "gained", "old", "new"):
+            getattr(response, name).CopyFrom(estimate_to_proto(getattr(change, name)))
+        if request.HasField("recall"):
+            sizes, audited = (
+                {name: part.size for name, part in request.parts.items()},
+                _recall(request.recall),
+            )
+            if found := recall.estimate_recall_change(change, sizes, audited, of_new=request.recall_of_new):
+                for message, figure in ((response.recall, found.recall), (response.f1, found.f1)):
+                    message.CopyFrom(pb.FigureChange(**_figures(figure, "old", "new", "change")))
+        return response
 
     def EstimateRecall(self, request: pb.EstimateRecallRequest) -> pb.RecallResult:
         found = _recall(request)
