@@ -22,9 +22,15 @@ class Layout(NamedTuple):
     answer: str
 
 
+PASSAGES = Layout("key", "missed")
+"""That of a sheet which `write_passages` wrote."""
+
+
 def find_layout(path: Path, place: str, names: Collection[str], column: str | None) -> Layout:
     """The layout of a table with these columns."""
     answers = [name for name in _wanted(column) if name in names]
+    if set(PASSAGES) <= set(names) and ("passage" in names or not (answers or column)):
+        return PASSAGES
     if not answers or not ("key" in names or "id" in names):
         raise no_layout(path, names, column)
     if "key" in names and ("context" in names or "id" not in names):
@@ -42,7 +48,7 @@ def find_layout(path: Path, place: str, names: Collection[str], column: str | No
 
 def possible_layouts(column: str | None) -> list[Layout]:
     """A header has the columns of one of these at least."""
-    return [Layout(match, answer) for match in ("key", "id") for answer in _wanted(column)]
+    return [Layout(match, answer) for match in ("key", "id") for answer in _wanted(column)] + [PASSAGES]
 
 
 def layout_under(header: Header, path: Path, within: str, column: str | None) -> Layout:
@@ -50,7 +56,8 @@ def layout_under(header: Header, path: Path, within: str, column: str | None) ->
     layout = find_layout(path, f"{within}row {header.number}", header.columns, column)
     match, answer = map(header.columns.index, layout)
     for number, above in enumerate(header.above, 1):
-        if len(above) > max(match, answer) and above[match].strip() and _is_answer(above[answer]):
+        said = above[answer].strip() if len(above) > max(match, answer) and above[match].strip() else ""
+        if said and (layout == PASSAGES or _is_answer(said)):
             raise InputError(
                 f"this answer stands above the header, which is in row {header.number} "
                 "and may have been sorted with the rows. Move the header to the top.",
@@ -62,6 +69,12 @@ def layout_under(header: Header, path: Path, within: str, column: str | None) ->
 
 def no_layout(path: Path, names: Collection[str], column: str | None) -> InputError:
     """The error for a table with no header that will do. `names` are those of the row that is most like one."""
+    if "passage" in names:
+        return InputError(
+            f"a sheet of passages needs its columns 'key' and 'missed'. Found: {listing(names)}.",
+            code=Code.MISSING_COLUMN,
+            file=path,
+        )
     return InputError(
         "answers need a column 'key' or 'id', and one called "
         f"{' or '.join(map(repr, _wanted(column)))}. Found: {listing(names)}. "

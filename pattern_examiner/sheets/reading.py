@@ -1,7 +1,8 @@
 """Answers from a sheet that was filled in, or from labels that a user already has."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,11 +14,16 @@ from pattern_examiner.formats.io.source import Source, split_name
 from pattern_examiner.formats.records.no_value import NO_VALUE
 from pattern_examiner.formats.tables.delimited import Csv, Tsv
 from pattern_examiner.formats.tables.jsonl import JsonLines
-from pattern_examiner.sheets.layout import Layout
+from pattern_examiner.sheets.layout import PASSAGES, Layout
+from pattern_examiner.sheets.mentions import NOTHING_MISSED, Offsets, PassageRow, find_mentions
 from pattern_examiner.sheets.tables import UNCALCULATED, delimited_rows, json_rows, workbook_rows
 from pattern_examiner.sheets.writing import REASONS
 
 FAULTS_NAMED = 8
+
+_MISSED = re.compile(r"missed(_?[0-9]+)?")
+_HOW_TO_LABEL = "Give each match one answer: OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?)."
+_HOW_TO_READ = f"Give each passage one answer: {NOTHING_MISSED}, or the missed words as they stand in it."
 
 
 @dataclass(frozen=True)
@@ -36,13 +42,25 @@ class AnswerRow:
 
 
 @dataclass(frozen=True)
+class ReadRow:
+    """One answered passage. `find_marks` says what its answer means."""
+
+    place: str
+    key: str
+    cells: tuple[str, ...] = field(repr=False)
+    """As they were typed, without the empty ones."""
+
+
+@dataclass(frozen=True)
 class Answers:
     """What a file holds."""
 
     rows: list[AnswerRow]
     """In the file's order, and each match once."""
     blank: int
-    """Matches that are listed and not answered yet."""
+    """Matches and passages that are listed and not answered yet."""
+    passages: list[ReadRow] = field(default_factory=list)
+    """From a sheet of passages."""
 
 
 def read_answers(
@@ -54,7 +72,8 @@ def read_answers(
     """
     source = Source(Path(path), ReadOptions.parse({"encoding": encoding}))
     answers: dict[tuple[str, str], AnswerRow] = {}
-    listed, faults = set(), []
+    passages: dict[tuple[str, str], ReadRow] = {}
+    listed, faults, how_to = set(), [], _HOW_TO_LABEL
     for layout, row in _rows(source, column):
         if all(field_name(row.cells.get(name, "")) == name for name in layout):
             continue  # the header of another batch that was pasted below, whose other columns may differ
@@ -62,20 +81,41 @@ def read_answers(
         if match[1]:
             listed.add(match)
         try:
-            if answer := _answer(layout, row):
+            if layout == PASSAGES:
+                how_to = _HOW_TO_READ
+                if read := _read(row):
+                    _check_same(passages.setdefault(match, read), read)
+            elif answer := _answer(layout, row):
                 answers[match] = _joined(answers[match], answer) if match in answers else answer
         except InputError as fault:
             faults.append(f"{row.place}: {fault}")
+    _refuse(path, faults, how_to)
+    return Answers(list(answers.values()), len(listed - {*answers, *passages}), list(passages.values()))
+
+
+def find_marks(
+    path: str | os.PathLike[str], rows: Sequence[ReadRow], passages: Mapping[str, PassageRow]
+) -> list[list[Offsets]]:
+    """The missed mentions of each row, in the passage that has its key. It fails as `read_answers` does."""
+    marks, faults = [], []
+    for row in rows:
+        try:
+            marks.append(find_mentions(passages[row.key], row.cells))
+        except InputError as fault:
+            faults.append(f"{row.place}: {fault}")
+    _refuse(path, faults, _HOW_TO_READ)
+    return marks
+
+
+def _refuse(path: str | os.PathLike[str], faults: list[str], how_to: str) -> None:
     if faults:
         raise InputError(
             f"{len(faults):,} row{'s' * (len(faults) > 1)} cannot be read, so no answer was taken. "
             + "; ".join(faults[:FAULTS_NAMED] + ["…"] * (len(faults) > FAULTS_NAMED))
-            + ". Give each match one answer: OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?). "
-            "Leave the cell empty to answer later.",
+            + f". {how_to} Leave the cell empty to answer later.",
             code=Code.BAD_ROWS,
             file=path,
         )
-    return Answers(list(answers.values()), len(listed - answers.keys()))
 
 
 def _rows(source: Source, column: str | None) -> Iterable[tuple[Layout, Row]]:
@@ -99,18 +139,35 @@ def _name(layout: Layout, row: Row) -> str:
     return name.removeprefix("'") if layout.match == "key" else name
 
 
-def _answer(layout: Layout, row: Row) -> AnswerRow | None:
-    """None for a row that is not answered yet."""
-    name = _name(layout, row)
-    typed, reason, comment = (row.cells.get(one, "").strip() for one in (layout.answer, "reason", "comment"))
-    if UNCALCULATED in (name, typed, reason, comment):
+def _cells(row: Row, names: Iterable[str]) -> list[str]:
+    cells = [row.cells.get(name, "").strip() for name in names]
+    if UNCALCULATED in cells:
         raise InputError(
             "a formula has no stored value (open the workbook in a spreadsheet program and save it)"
         )
     # A spreadsheet's #N/A is a formula that failed, which the reviewer should hear of.
-    typed, reason, comment = (
-        "" if cell in NO_VALUE - {"#N/A"} else cell for cell in (typed, reason, comment)
-    )
+    return ["" if cell in NO_VALUE - {"#N/A"} else cell for cell in cells]
+
+
+def _read(row: Row) -> ReadRow | None:
+    """None for a passage that is not answered yet."""
+    _, *cells = _cells(row, ["key", *filter(_MISSED.fullmatch, row.cells)])
+    if not (typed := tuple(filter(None, cells))):
+        return None
+    if not (key := _name(PASSAGES, row)):
+        raise InputError(f"the answer {quote(typed[0], 30)} has no key")
+    return ReadRow(row.place, key, typed)
+
+
+def _check_same(first: ReadRow, second: ReadRow) -> None:
+    if [cell.casefold() for cell in first.cells] != [cell.casefold() for cell in second.cells]:
+        raise InputError(f"this passage has another answer in {first.place}: put all its mentions in one row")
+
+
+def _answer(layout: Layout, row: Row) -> AnswerRow | None:
+    """None for a row that is not answered yet."""
+    name = _name(layout, row)
+    _, typed, reason, comment = _cells(row, (*layout, "reason", "comment"))
     if not typed:
         return None
     try:

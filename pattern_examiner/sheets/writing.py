@@ -1,30 +1,52 @@
-"""A batch of matches as a sheet to fill in."""
+"""A batch of matches, or of passages, as a sheet to fill in."""
 
 import csv
 import io
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.formats.io.escaping import csv_text, printable, xlsx_text
+from pattern_examiner.sheets.mentions import NOTHING_MISSED, PassageRow
 
 if TYPE_CHECKING:
     from openpyxl.cell.cell import Cell
     from openpyxl.worksheet.worksheet import Worksheet
 
-WIDTHS = {"key": 16, "context": 80, "extracted": 20, "answer": 10, "reason": 16, "comment": 30}
-"""The columns, with their widths in characters."""
 REASONS = ("wrong span", "wrong value", "negated", "someone else", "hypothetical", "other meaning")
-CHOICES = {"D": "OK,NOK,unsure", "E": ",".join(REASONS)}
-HOW_TO = (
+
+
+class _Form(NamedTuple):
+    widths: Mapping[str, int]
+    """The columns, with their widths in characters."""
+    choices: Mapping[str, str]
+    """What a column's list offers."""
+    how_to: str
+    faint: tuple[str, ...] = ()
+
+
+_MATCHES = _Form(
+    {"key": 16, "context": 80, "extracted": 20, "answer": 10, "reason": 16, "comment": 30},
+    {"answer": "OK,NOK,unsure", "reason": ",".join(REASONS)},
     "Answer OK, NOK or unsure for the text in [[double brackets]], and give a reason for a NOK. "
-    "You may sort and filter the rows. Leave the keys as they are."
+    "You may sort and filter the rows. Leave the keys as they are.",
+)
+_PASSAGES = _Form(
+    {"key": 14, "before": 34, "passage": 50, "after": 34, "missed": 20, "missed 2": 16, "missed 3": 16},
+    {"missed": NOTHING_MISSED},
+    "The rule found what is in [[double brackets]]. Under missed, type or paste each other mention that starts in "
+    f"the passage, or choose {NOTHING_MISSED}. An empty row is not answered. Give each mention a cell, or put ; "
+    "between them. If the same words stand twice, give them twice, or add #1 or #2. Leave the keys as they are.",
+    faint=("before", "after"),
 )
 
 MOST_SIDE, MOST_SIDE_LINES = 1000, 12
 """Of the context on each side. A row is at most 409 points high, and the match must stay in view."""
+BESIDE_PASSAGE = 150
+"""About how many characters a passage has on each side."""
 MOST_TEXT = 8000
 """Of any other text. A cell holds 32,767 UTF-16 units, and a character may take two."""
 GUIDELINE_LINES = 6
@@ -44,59 +66,97 @@ class SheetRow:
     extracted: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
-class _Texts(NamedTuple):
-    key: str
-    left: str
-    match: str
-    right: str
-    extracted: str
+_Cell: TypeAlias = list[tuple[str, bool]]
+"""Its runs of text, each with whether it is a match."""
 
 
 def write_sheet(rows: Iterable[SheetRow], guideline: str, file_format: Literal["xlsx", "csv"]) -> bytes:
     """The file's content. CSV is UTF-8 with a byte-order mark, which Excel needs to read it as such."""
+    return _write(_MATCHES, map(_match_cells, rows), guideline, file_format)
+
+
+def write_passages(rows: Iterable[PassageRow], guideline: str, file_format: Literal["xlsx", "csv"]) -> bytes:
+    """As `write_sheet`, for passages in which to look for missed mentions."""
+    return _write(_PASSAGES, map(_passage_cells, rows), guideline, file_format)
+
+
+def _write(form: _Form, rows: Iterable[list[_Cell]], guideline: str, file_format: str) -> bytes:
     if file_format not in ("xlsx", "csv"):
         raise InputError(f"A sheet's format must be xlsx or csv; got {file_format!r}.")
-    write = _workbook if file_format == "xlsx" else _csv
-    return write([_texts(row) for row in rows], printable(guideline.strip()))
+    table = [
+        [[(printable(text), marked) for text, marked in cell if text] for cell in row]
+        + [[]] * (len(form.widths) - len(row))
+        for row in rows
+    ]
+    return (_workbook if file_format == "xlsx" else _csv)(form, table, printable(guideline.strip()))
 
 
-def _texts(row: SheetRow) -> _Texts:
+def _match_cells(row: SheetRow) -> list[_Cell]:
     left = "".join(row.left[-MOST_SIDE:].splitlines(keepends=True)[-MOST_SIDE_LINES:])
     right = "".join(row.right[:MOST_SIDE].splitlines(keepends=True)[:MOST_SIDE_LINES])
-    texts = (
-        row.key,
-        "…" * (left != row.left) + left,
-        f"[[{_shortened(row.match)}]]",
-        right + "…" * (right != row.right),
-        _shortened("\n".join(f"{name}: {value}" for name, value in row.extracted.items())),
-    )
-    return _Texts(*map(printable, texts))
+    context = [
+        ("…" * (left != row.left) + left, False),
+        (f"[[{_shortened(row.match)}]]", True),
+        (right + "…" * (right != row.right), False),
+    ]
+    extracted = _shortened("\n".join(f"{name}: {value}" for name, value in row.extracted.items()))
+    return [[(row.key, False)], context, [(extracted, False)]]
+
+
+def _passage_cells(row: PassageRow) -> list[_Cell]:
+    first, last = max(row.start - BESIDE_PASSAGE, 0), row.end + BESIDE_PASSAGE
+    end = min(row.end, row.start + MOST_TEXT // 2)  # which leaves room for the brackets
+    return [
+        [(row.key, False)],
+        [("…" * (first > 0), False), *_runs(row, first, row.start)],
+        [*_runs(row, row.start, end), ("…" * (end < row.end), False)],
+        [*_runs(row, row.end, last), ("…" * (last < len(row.text)), False)],
+    ]
+
+
+def _runs(row: PassageRow, first: int, last: int) -> Iterator[tuple[str, bool]]:
+    """A stretch of the text with its matches set off, and without the blank lines that would push it out of view."""
+
+    def tight(start: int, end: int) -> str:
+        text = re.sub(r"\s+", lambda space: "\n" if "\n" in space[0] else " ", row.text[start:end])
+        text = text.lstrip() if start == first else text
+        return text.rstrip() if end == last else text
+
+    at = first
+    for start, end in sorted(row.matches):
+        if (start := max(start, at)) < (end := min(end, last)):
+            yield from ((tight(at, start), False), (f"[[{tight(start, end)}]]", True))
+            at = end
+    yield tight(at, last), False
+
+
+def _whole(cell: _Cell) -> str:
+    return "".join(text for text, _ in cell)
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= MOST_TEXT else text[:MOST_TEXT] + "…"
 
 
-def _csv(rows: list[_Texts], guideline: str) -> bytes:
+def _csv(form: _Form, rows: Sequence[list[_Cell]], guideline: str) -> bytes:
     """The guideline has a column, since a title above the header would be sorted in among the rows."""
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow([*WIDTHS, "guideline"])
-    note = f"{_shortened(guideline)}\n{HOW_TO}".lstrip()
+    writer.writerow([*form.widths, "guideline"])
+    note = f"{_shortened(guideline)}\n{form.how_to}".lstrip()
     for row in rows:
-        cells = (row.key, row.left + row.match + row.right, row.extracted, "", "", "", note)
-        writer.writerow(map(csv_text, cells))
+        writer.writerow(map(csv_text, (*map(_whole, row), note)))
         note = ""
     return file.getvalue().encode("utf-8-sig")
 
 
-def _workbook(rows: list[_Texts], guideline: str) -> bytes:
+def _workbook(form: _Form, rows: Sequence[list[_Cell]], guideline: str) -> bytes:
     from openpyxl import Workbook
 
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Answers"
-    if not _add_banner(sheet, 1, f"Guideline: {guideline or 'none was written.'}"):
+    if not _add_banner(sheet, form, 1, f"Guideline: {guideline or 'none was written.'}"):
         whole = book.create_sheet("Guideline")
         whole.column_dimensions["A"].width = 120
         lines = (
@@ -105,21 +165,21 @@ def _workbook(rows: list[_Texts], guideline: str) -> bytes:
         for number, line in enumerate(lines, 1):
             _put(whole, number, 1, line)
             _set_height(whole, number, _lines(line, 120))
-    _add_banner(sheet, 2, HOW_TO)
-    _add_table(sheet, 3, rows)
+    _add_banner(sheet, form, 2, form.how_to)
+    _add_table(sheet, form, 3, rows)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
 
 
-def _add_banner(sheet: "Worksheet", number: int, text: str) -> bool:
+def _add_banner(sheet: "Worksheet", form: _Form, number: int, text: str) -> bool:
     """Text across the whole table, and whether all of it is in view."""
-    lines = _lines(text, sum(WIDTHS.values()))
+    lines = _lines(text, sum(form.widths.values()))
     fits = lines <= GUIDELINE_LINES
     if not fits:
         text = "(All of this is on the sheet Guideline.) " + _shortened(" ".join(text.split()))
     _put(sheet, number, 1, text)
-    sheet.merge_cells(start_row=number, start_column=1, end_row=number, end_column=len(WIDTHS))
+    sheet.merge_cells(start_row=number, start_column=1, end_row=number, end_column=len(form.widths))
     _set_height(sheet, number, min(lines, GUIDELINE_LINES))
     return fits
 
@@ -134,38 +194,55 @@ def _set_height(sheet: "Worksheet", number: int, lines: int) -> None:
     sheet.row_dimensions[number].height = min(_LINE_POINTS * max(lines, 1) + 6, _MOST_POINTS)
 
 
-def _add_table(sheet: "Worksheet", header: int, rows: list[_Texts]) -> None:
+def _add_table(sheet: "Worksheet", form: _Form, header: int, rows: Sequence[list[_Cell]]) -> None:
     from openpyxl.cell.rich_text import CellRichText, TextBlock
     from openpyxl.cell.text import InlineFont
     from openpyxl.styles import Color, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    for column, (name, width) in enumerate(WIDTHS.items(), 1):
+    letters = {}
+    for column, (name, width) in enumerate(form.widths.items(), 1):
         title = _put(sheet, header, column, name)
         title.font, title.fill = Font(name="Calibri", size=11, bold=True), PatternFill("solid", "E5F0F7")
         sheet.column_dimensions[title.column_letter].width = width
-    plain = InlineFont(rFont="Calibri", sz=11)
+        letters[name] = title.column_letter
     marked = InlineFont(rFont="Calibri", sz=11, b=True, color=Color("FF0B4FD0"))
     for number, row in enumerate(rows, header + 1):
-        key, context, *_ = (
-            _put(sheet, number, column, text)
-            for column, text in enumerate((row.key, "", row.extracted, "", "", ""), 1)
-        )
-        key.font = Font(name="Calibri", size=8, color="FF55626F")
-        whole = row.left + row.match + row.right
-        lines = (_lines(whole, WIDTHS["context"]), _lines(row.extracted, WIDTHS["extracted"]))
+        for column, (name, runs) in enumerate(zip(form.widths, row, strict=True), 1):
+            cell = _put(sheet, number, column, _whole(runs))
+            colour = Color("FF55626F") if name in ("key", *form.faint) else None
+            if colour:
+                cell.font = Font(name="Calibri", size=8 if name == "key" else 11, color=colour)
+            if any(is_match for _, is_match in runs):
+                plain = InlineFont(rFont="Calibri", sz=11, color=colour)
+                cell.value = CellRichText(
+                    [
+                        TextBlock(marked if is_match else plain, xlsx_text(text))
+                        for text, is_match in _joined(runs)
+                    ]
+                )
+        _, *lines = map(_lines, map(_whole, row), form.widths.values())
         _set_height(sheet, number, max(2, *lines))
-        runs = ((plain, row.left), (marked, row.match), (plain, row.right))
-        context.value = CellRichText([TextBlock(font, xlsx_text(text)) for font, text in runs if text])
     last = header + max(len(rows), 1)
-    for letter, choices in CHOICES.items():
-        # The list suggests and does not refuse, since `yes` and `1` are answers too.
-        cells = f"{letter}{header + 1}:{letter}{last}"
+    for name, choices in form.choices.items():
+        # The list suggests and does not refuse, since `yes`, `1` and a passage's words are answers too.
+        cells = f"{letters[name]}{header + 1}:{letters[name]}{last}"
         sheet.add_data_validation(DataValidation("list", f'"{choices}"', allow_blank=True, sqref=cells))
-    sheet.auto_filter.ref = f"A{header}:F{last}"
+    sheet.auto_filter.ref = f"A{header}:{max(letters.values())}{last}"
     sheet.freeze_panes = f"A{header + 1}"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
+
+
+def _joined(runs: _Cell) -> _Cell:
+    """openpyxl does not mark a run of only spaces as one to keep, and Excel then finds the workbook damaged."""
+    joined: _Cell = []
+    for text, is_match in runs:
+        if joined and not (text.strip() and joined[-1][0].strip()):
+            before, was_match = joined.pop()
+            text, is_match = before + text, is_match or was_match
+        joined.append((text, is_match))
+    return joined
 
 
 def _put(sheet: "Worksheet", row: int, column: int, text: str) -> "Cell":
