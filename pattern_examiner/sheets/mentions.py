@@ -82,7 +82,8 @@ def find_mentions(row: PassageRow, cells: Sequence[str]) -> list[Offsets]:
 
 def count_mentions(cells: Sequence[str]) -> int:
     """How many an answer names, for a passage whose text is gone."""
-    return sum(not _says_nothing(one) for one in _pieces(cells))
+    pieces = [one for one in _pieces(cells) if not _says_nothing(one)]
+    return sum(1 if one.quoted else len(_parts(one)) for one in pieces)
 
 
 class _Text:
@@ -136,13 +137,16 @@ def _says_nothing(typed: _Typed) -> bool:
     return said == _folded(NOTHING_MISSED) or (said in _NOTHING and not typed.quoted)
 
 
+def _parts(piece: _Typed) -> list[str]:
+    return [part.strip() for part in _MAY_SEPARATE.split(piece.words) if part.strip()] or [piece.words]
+
+
 def _mentions(text: _Text, piece: _Typed) -> Iterator[_Typed]:
     """Commas and line breaks separate mentions too, unless the passage has them in the same place."""
     if piece.quoted:
         yield piece
         return
-    parts = [part.strip() for part in _MAY_SEPARATE.split(piece.words) if part.strip()] or [piece.words]
-    if len(parts) > 1 and text.places(piece):
+    if len(parts := _parts(piece)) > 1 and text.places(piece):
         raise InputError(
             f"{quote(piece.words)} may be one mention or several: put ; between several, or quotes around one"
         )

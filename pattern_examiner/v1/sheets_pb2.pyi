@@ -34,7 +34,7 @@ class ExportSheetRequest(_message.Message):
     reviewer: _builtins.str
     """Who will answer."""
     count: _builtins.int
-    """How many matches: 50 by default, at most 500."""
+    """How many rows: 50 by default, at most 500."""
     format: _builtins.str
     """"xlsx", the default, or "csv"."""
     def __init__(
@@ -102,8 +102,8 @@ class ImportLabelsRequest(_message.Message):
     """A text file's encoding; UTF-8 by default."""
     @_builtins.property
     def file(self) -> _common_pb2.File:
-        """A whole xlsx, CSV, TSV or JSON Lines file of at most 30 MB: an exported sheet, or a table of match ids and
-        answers. The second kind gives no draws.
+        """A whole xlsx, CSV, TSV or JSON Lines file of at most 30 MB: an exported sheet of matches or of passages, or a
+        table of match ids and answers. The last kind gives no draws.
         """
 
     def __init__(
@@ -176,11 +176,11 @@ class Import(_message.Message):
     ANSWER_COUNT_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
     file: _builtins.str
-    """The file's name, or the field of an upload."""
+    """The file's name, the field of an upload, or the title of gold."""
     reviewer: _builtins.str
     """The name that signs them."""
     answer_count: _builtins.int
-    """How many there are."""
+    """How many there are, for matches and passages together."""
     hints: _builtins.bool
     """True if they are hints."""
     def __init__(

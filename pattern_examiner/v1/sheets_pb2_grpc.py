@@ -28,7 +28,7 @@ if _version_not_supported:
 
 
 class SheetServiceStub:
-    """Labels from outside: batches for people who work in a spreadsheet, and labels that users already have.
+    """Answers from outside: batches for people who work in a spreadsheet, and labels that users already have.
     """
 
     def __init__(self, channel):
@@ -65,11 +65,11 @@ class SheetServiceStub:
 
 
 class SheetServiceServicer:
-    """Labels from outside: batches for people who work in a spreadsheet, and labels that users already have.
+    """Answers from outside: batches for people who work in a spreadsheet, and labels that users already have.
     """
 
     def ExportSheet(self, request, context):
-        """Writes drawn matches as a spreadsheet, and holds them for its reviewer for a week.
+        """Writes drawn matches or passages as a spreadsheet, and holds them for its reviewer for a week.
         Those that the reviewer's last sheet left unanswered come first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -77,7 +77,7 @@ class SheetServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RecallSheet(self, request, context):
-        """Gives the matches of a sheet that will not come back to the other reviewers.
+        """Gives the rows of a sheet that will not come back to the other reviewers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -141,7 +141,7 @@ def add_SheetServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SheetService:
-    """Labels from outside: batches for people who work in a spreadsheet, and labels that users already have.
+    """Answers from outside: batches for people who work in a spreadsheet, and labels that users already have.
     """
 
     @staticmethod

@@ -15,15 +15,15 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SheetServiceStub:
-    """Labels from outside: batches for people who work in a spreadsheet, and labels that users already have."""
+    """Answers from outside: batches for people who work in a spreadsheet, and labels that users already have."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ExportSheet: _grpc.UnaryUnaryMultiCallable[_sheets_pb2.ExportSheetRequest, _common_pb2.File]
-    """Writes drawn matches as a spreadsheet, and holds them for its reviewer for a week.
+    """Writes drawn matches or passages as a spreadsheet, and holds them for its reviewer for a week.
     Those that the reviewer's last sheet left unanswered come first.
     """
     RecallSheet: _grpc.UnaryUnaryMultiCallable[_sheets_pb2.RecallSheetRequest, _empty_pb2.Empty]
-    """Gives the matches of a sheet that will not come back to the other reviewers."""
+    """Gives the rows of a sheet that will not come back to the other reviewers."""
     ImportLabels: _grpc.UnaryUnaryMultiCallable[_sheets_pb2.ImportLabelsRequest, _sheets_pb2.ImportLabelsResponse]
     """Stores the answers in a file, all or none. The same file again changes nothing."""
     ListImports: _grpc.UnaryUnaryMultiCallable[_sheets_pb2.ListImportsRequest, _sheets_pb2.ListImportsResponse]
@@ -32,7 +32,7 @@ class SheetServiceStub:
     """Takes back the answers that came from one file. What its reviewer had answered before stands again."""
 
 class SheetServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Labels from outside: batches for people who work in a spreadsheet, and labels that users already have."""
+    """Answers from outside: batches for people who work in a spreadsheet, and labels that users already have."""
 
     @_abc_1.abstractmethod
     def ExportSheet(
@@ -40,7 +40,7 @@ class SheetServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _sheets_pb2.ExportSheetRequest,
         context: _grpc.ServicerContext,
     ) -> _common_pb2.File:
-        """Writes drawn matches as a spreadsheet, and holds them for its reviewer for a week.
+        """Writes drawn matches or passages as a spreadsheet, and holds them for its reviewer for a week.
         Those that the reviewer's last sheet left unanswered come first.
         """
 
@@ -50,7 +50,7 @@ class SheetServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _sheets_pb2.RecallSheetRequest,
         context: _grpc.ServicerContext,
     ) -> _empty_pb2.Empty:
-        """Gives the matches of a sheet that will not come back to the other reviewers."""
+        """Gives the rows of a sheet that will not come back to the other reviewers."""
 
     @_abc_1.abstractmethod
     def ImportLabels(

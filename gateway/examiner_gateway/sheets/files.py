@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
+from typing import Any, TypeAlias, TypeVar, cast
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.labels.readings import NewReading, save_readings, spans_of
+from examiner_gateway.labels.tables import Label, Reading
 from examiner_gateway.labels.writing import NewLabel, as_stored, imported_by, save_labels
 from examiner_gateway.resources import new_id
 from examiner_gateway.sampling.queues import note_answers
@@ -17,8 +19,17 @@ from examiner_gateway.sampling.tables import Reservation
 from examiner_gateway.sheets.names import known_reviewer
 from examiner_gateway.sheets.tables import SheetRow
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.reviews import Kind
+from pattern_examiner.reviews import Kind, Unit
 from pattern_examiner.v1 import sheets_pb2 as pb
+
+Logged: TypeAlias = Label | Reading
+New = TypeVar("New", NewLabel, NewReading)
+
+_LOGS: dict[Unit, type[Logged]] = {"matches": Label, "passages": Reading}
+_CONTENT: dict[Unit, tuple[str, ...]] = {
+    "matches": ("said", "kind", "reason", "comment"),
+    "passages": ("marks", "kind"),
+}
 
 
 def signature(session: Session, dataset: Dataset, named: str, holder: str) -> tuple[str, Kind]:
@@ -34,98 +45,160 @@ def store_answers(session: Session, dataset: Dataset, labels: Sequence[NewLabel]
     """All under one name. Only what differs from that name's last file is stored, so that no later correction is undone."""
     if not labels:
         return pb.ImportLabelsResponse()
-    reviewer, columns = (
-        labels[0].reviewer,
-        (Label.position, Label.said, Label.kind, Label.reason, Label.comment),
-    )
-    given = select(*columns).filter_by(dataset_id=dataset.id, reviewer=reviewer).where(Label.file != "")
-    standing = {
-        position: tuple(content) for position, *content in session.execute(given.order_by(Label.sequence))
-    }
-    new = [
-        one
-        for one in as_stored(dataset, labels)
-        if standing.get(one.position) != (one.said, one.kind, one.reason, one.comment)
-    ]
+    new = _changed(session, dataset, "matches", as_stored(dataset, labels))
     reviews = save_labels(session, dataset, new)
-    return pb.ImportLabelsResponse(
-        stored_count=len(new),
-        unchanged_count=len(labels) - len(new),
-        reviewer=reviewer,
-        hints=labels[0].kind == "hint",
-        overruled_count=sum(
-            one.kind != "hint" and reviews[one.position].counted.said != one.said for one in new
-        ),
-    )
+    overruled = sum(one.kind != "hint" and reviews[one.position].counted.said != one.said for one in new)
+    return _counts(labels, len(new), overruled)
+
+
+def store_readings(
+    session: Session, dataset: Dataset, readings: Sequence[NewReading]
+) -> pb.ImportLabelsResponse:
+    """As `store_answers`."""
+    if not readings:
+        return pb.ImportLabelsResponse()
+    new = _changed(session, dataset, "passages", readings)
+    reviews = save_readings(session, dataset, new)
+    overruled = sum(len(reviews[one.position].counted.marks) != len(one.marks or ()) for one in new)
+    return _counts(readings, len(new), overruled)
 
 
 def store_sheet(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) -> pb.ImportLabelsResponse:
     """A sheet's answers are its reviewer's own, and move their queue on."""
-    reviewer, positions = labels[0].reviewer, {one.position for one in labels}
-    sent = select(SheetRow.position, SheetRow.guided).filter_by(
-        dataset_id=dataset.id, reviewer=reviewer, unit="matches"
-    )
-    if not positions <= dict(session.execute(sent).all()).keys():
-        _take_over(session, dataset, labels[0], positions)
-    guided = dict(session.execute(sent).all())
+    guided = _sent(session, dataset, "matches", labels)
     stored = store_answers(
         session, dataset, [replace(one, guided=guided.get(one.position)) for one in labels]
     )
-    note_answers(session, dataset, reviewer, positions, sheet=True)
+    note_answers(session, dataset, labels[0].reviewer, {one.position for one in labels}, sheet=True)
     return stored
 
 
-def standing_imports(session: Session, dataset: Dataset) -> dict[tuple[str, str], list[Label]]:
+def store_read_sheet(
+    session: Session, dataset: Dataset, readings: Sequence[NewReading]
+) -> pb.ImportLabelsResponse:
+    """As `store_sheet`."""
+    _sent(session, dataset, "passages", readings)
+    stored, positions = store_readings(session, dataset, readings), {one.position for one in readings}
+    note_answers(session, dataset, readings[0].reviewer, positions, sheet=True, unit="passages")
+    return stored
+
+
+def last_given(session: Session, dataset: Dataset, unit: Unit, reviewer: str) -> dict[int, list[Any]]:
+    """For each match or passage, the content of the last answer that a file gave under this name."""
+    log = _LOGS[unit]
+    given = select(log.position, *(getattr(log, name) for name in _CONTENT[unit])).where(log.file != "")
+    given = given.filter_by(dataset_id=dataset.id, reviewer=reviewer).order_by(log.sequence)
+    return {position: content for position, *content in session.execute(given)}
+
+
+def standing_imports(session: Session, dataset: Dataset) -> dict[tuple[str, str], list[Logged]]:
     """By file and reviewer, the answers that still stand as the file gave them. The newest file comes first."""
-    named = select(Label.reviewer).filter_by(dataset_id=dataset.id).where(Label.file != "")
-    theirs = (
-        select(Label)
-        .filter_by(dataset_id=dataset.id)
-        .where(Label.reviewer.in_(named), Label.kind != "settlement")
-    )
-    latest = {(row.position, row.reviewer): row for row in session.scalars(theirs.order_by(Label.sequence))}
-    imports: dict[tuple[str, str], list[Label]] = {}
-    for row in sorted(latest.values(), key=lambda row: -row.sequence):
-        if row.file and row.said != "withdrawn":
-            imports.setdefault((row.file, row.reviewer), []).append(row)
+    rows = [row for unit in _LOGS for row in _standing(session, dataset, unit)]
+    imports: dict[tuple[str, str], list[Logged]] = {}
+    for row in sorted(rows, key=lambda row: (-row.created, -row.sequence)):
+        imports.setdefault((row.file, row.reviewer), []).append(row)
     return imports
 
 
-def withdraw(session: Session, dataset: Dataset, rows: Sequence[Label]) -> None:
+def withdraw(session: Session, dataset: Dataset, rows: Sequence[Logged]) -> None:
     """Take back the answers of one file under one name. What that name had said before stands again."""
-    file, reviewer = rows[0].file, rows[0].reviewer
-    others = select(Label).filter_by(dataset_id=dataset.id, reviewer=reviewer)
-    others = others.where(Label.file != file, Label.kind != "settlement").order_by(Label.sequence)
-    before = {row.position: row for row in session.scalars(others)}
-    labels = [NewLabel(dataset.id, row.position, reviewer, "withdrawn", row.kind, file=file) for row in rows]
-    for row in filter(None, (before.get(one.position) for one in rows)):
-        if row.said != "withdrawn":
-            labels.append(
-                replace(NewLabel(*(getattr(row, one.name) for one in fields(NewLabel))), id=new_id())
-            )
-    save_labels(session, dataset, labels)
+    if labels := [row for row in rows if isinstance(row, Label)]:
+        gone = [
+            NewLabel(dataset.id, row.position, row.reviewer, "withdrawn", row.kind, file=row.file)
+            for row in labels
+        ]
+        save_labels(session, dataset, gone + _said_before(session, "matches", gone))
+    if readings := [row for row in rows if isinstance(row, Reading)]:
+        unread = [
+            NewReading(dataset.id, row.position, row.reviewer, None, row.kind, row.file) for row in readings
+        ]
+        save_readings(session, dataset, unread + _said_before(session, "passages", unread))
 
 
-def _take_over(session: Session, dataset: Dataset, label: NewLabel, positions: Collection[int]) -> None:
+def _changed(session: Session, dataset: Dataset, unit: Unit, answers: Sequence[New]) -> list[New]:
+    def plain(content: Iterable[Any]) -> list[Any]:
+        return [spans_of(part) if isinstance(part, list) else part for part in content]
+
+    given = last_given(session, dataset, unit, answers[0].reviewer)
+    return [
+        one
+        for one in answers
+        if plain(given.get(one.position, ())) != [getattr(one, name) for name in _CONTENT[unit]]
+    ]
+
+
+def _counts(answers: Sequence[New], stored: int, overruled: int) -> pb.ImportLabelsResponse:
+    return pb.ImportLabelsResponse(
+        stored_count=stored,
+        unchanged_count=len(answers) - stored,
+        reviewer=answers[0].reviewer,
+        hints=answers[0].kind == "hint",
+        overruled_count=overruled,
+    )
+
+
+def _latest(session: Session, unit: Unit, dataset_id: str, *which: ColumnElement[bool]) -> list[Logged]:
+    """Each reviewer's last answer among those rows of the log, unless it withdraws."""
+    log = _LOGS[unit]
+    own = select(log).where(log.dataset_id == dataset_id, log.kind != "settlement", *which)
+    rows = cast(Iterable[Logged], session.scalars(own.order_by(log.sequence)))
+    latest = {(row.position, row.reviewer): row for row in rows}.values()
+    return [
+        row
+        for row in latest
+        if (row.said != "withdrawn" if isinstance(row, Label) else row.marks is not None)
+    ]
+
+
+def _standing(session: Session, dataset: Dataset, unit: Unit) -> list[Logged]:
+    log = _LOGS[unit]
+    named = select(log.reviewer).filter_by(dataset_id=dataset.id).where(log.file != "")
+    return [row for row in _latest(session, unit, dataset.id, log.reviewer.in_(named)) if row.file]
+
+
+def _said_before(session: Session, unit: Unit, withdrawals: Sequence[New]) -> list[New]:
+    log, first, positions = _LOGS[unit], withdrawals[0], {one.position for one in withdrawals}
+    others = _latest(session, unit, first.dataset_id, log.reviewer == first.reviewer, log.file != first.file)
+    return [
+        replace(type(first)(*(getattr(row, one.name) for one in fields(first))), id=new_id())
+        for row in others
+        if row.position in positions
+    ]
+
+
+def _sent(session: Session, dataset: Dataset, unit: Unit, answers: Sequence[New]) -> dict[int, bool | None]:
+    """The rows that went out for a sheet's reviewer, with whether they had a guideline."""
+    first, positions = answers[0], {one.position for one in answers}
+    sent = select(SheetRow.position, SheetRow.guided).filter_by(
+        dataset_id=dataset.id, unit=unit, reviewer=first.reviewer
+    )
+    if not positions <= dict(session.execute(sent).all()).keys():
+        _take_over(session, dataset, unit, first, positions)
+    return dict(session.execute(sent).all())
+
+
+def _take_over(
+    session: Session, dataset: Dataset, unit: Unit, label: NewLabel | NewReading, positions: Collection[int]
+) -> None:
     """Give a reviewer the sheet that went out for another, unless that one may still be answering it, or has."""
-    rows = session.scalars(select(SheetRow).filter_by(dataset_id=dataset.id, unit="matches")).all()
+    rows = session.scalars(select(SheetRow).filter_by(dataset_id=dataset.id, unit=unit)).all()
     owners = Counter(
         row.reviewer for row in rows if row.position in positions and row.reviewer != label.reviewer
     )
     if not owners:
         return
     [(owner, _)] = owners.most_common(1)
-    for (file, reviewer), answers in standing_imports(session, dataset).items():
-        if reviewer == owner and any(one.position in positions for one in answers):
+    for answer in _standing(session, dataset, unit):
+        if answer.reviewer == owner and answer.position in positions:
             raise InputError(
                 f"{label.file}: this sheet was read before as the answers of {owner!r}, and one sheet has one reviewer. "
-                f"Give that name or, if {label.reviewer!r} answered it, first take back the answers of {file}."
+                f"Give that name or, if {label.reviewer!r} answered it, first take back the answers of {answer.file}."
             )
-    queue = {"dataset_id": dataset.id, "reviewer": owner, "sheet": True, "unit": "matches"}
+    queue = {"dataset_id": dataset.id, "unit": unit, "reviewer": owner, "sheet": True}
     out = select(Reservation.position).filter_by(**queue, asked=True).where(Reservation.until > time.time())
     if any(position in positions for position in session.scalars(out)):
         raise InputError(
-            f"{label.file}: these matches went out in a sheet for {owner!r}, not for {label.reviewer!r}. "
+            f"{label.file}: these {unit} went out in a sheet for {owner!r}, not for {label.reviewer!r}. "
             "Give that name or, if someone else answered, recall that sheet first."
         )
     session.execute(update(Reservation).filter_by(**queue).values(reviewer=label.reviewer))

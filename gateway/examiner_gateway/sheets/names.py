@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.access.tables import Token
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.labels.tables import Label, Reading
 from examiner_gateway.resources import check_text
 from examiner_gateway.sheets.tables import SheetRow
 from pattern_examiner.core.errors import InputError
@@ -23,6 +23,7 @@ def known_reviewer(session: Session, dataset: Dataset, typed: str) -> str:
     typed = check_text("The reviewer's name", typed.strip(), 100)
     names = union(
         select(Label.reviewer).filter_by(dataset_id=dataset.id),
+        select(Reading.reviewer).filter_by(dataset_id=dataset.id),
         select(SheetRow.reviewer).filter_by(dataset_id=dataset.id),
         select(Token.holder).filter_by(project_id=dataset.project_id),
     )

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, cast
 
 from google.protobuf.empty_pb2 import Empty
-from sqlalchemy import select, update
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from examiner_common.scratch import scratch_folder
@@ -15,23 +16,32 @@ from examiner_gateway.audits.owners import open_samples
 from examiner_gateway.audits.tables import Audit
 from examiner_gateway.comparisons.opening import close_gutted_comparisons
 from examiner_gateway.context import Servicer
-from examiner_gateway.datasets.matches import load_matches
-from examiner_gateway.datasets.tables import Dataset, Match
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.twins import related_datasets
 from examiner_gateway.labels.writing import NewLabel, checked_remarks, lock_labels
+from examiner_gateway.recalls.opening import restart_gutted_recall
+from examiner_gateway.recalls.reading import assign_passages
+from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import check_file_name, find, new_id, not_ready, page_of
 from examiner_gateway.sampling.assignment import SHEET_SECONDS, Assignment
 from examiner_gateway.sampling.drawing import assign
 from examiner_gateway.sampling.tables import Reservation
-from examiner_gateway.sheets.files import signature, standing_imports, store_answers, store_sheet, withdraw
+from examiner_gateway.sheets.files import (
+    Logged,
+    signature,
+    standing_imports,
+    store_answers,
+    store_read_sheet,
+    store_sheet,
+    withdraw,
+)
 from examiner_gateway.sheets.names import known_reviewer
+from examiner_gateway.sheets.rows import match_indices, match_rows, passage_rows, sheet_readings
 from examiner_gateway.sheets.tables import SheetRow
 from examiner_gateway.storage.database import insert_new
-from examiner_gateway.storage.slices import slices
 from pattern_examiner import sheets
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.reviews import HINT_KINDS, SAID
+from pattern_examiner.reviews import HINT_KINDS, SAID, Unit
 from pattern_examiner.v1 import sheets_pb2 as pb
 from pattern_examiner.v1.common_pb2 import File
 
@@ -44,70 +54,66 @@ class SheetService(Servicer):
             raise InputError(f"A sheet's format is xlsx or csv, not {request.format[:20]!r}.")
         file_format = cast(Literal["xlsx", "csv"], request.format or "xlsx")
         with self.read() as session:
-            dataset = find(session, Audit, request.name).dataset
+            dataset, unit = self._owner(session, request.name)
             reviewer = known_reviewer(session, dataset, request.reviewer)
-            _, sample_ids = open_samples(session, request.name)
-        assignment = Assignment(reviewer, request.count or 50, SHEET_SECONDS, sheet=True)
-        if not (indices := [index for _, index in assign(self.context, assignment, sample_ids)]):
-            raise not_ready("No match is left to label.")
+        numbers = self._assign(
+            request.name, unit, Assignment(reviewer, request.count or 50, SHEET_SECONDS, sheet=True)
+        )
         with self.write() as session:
             dataset = find(session, Dataset, dataset.name)
-            guideline, matches = (
-                dataset.version.guideline,
-                load_matches(session, dataset, indices),
-            )
-            sent = {"dataset_id": dataset.id, "reviewer": reviewer, "guided": bool(guideline)}
-            insert_new(session, SheetRow, [sent | {"position": index} for index in indices])
-        rows = [
-            sheets.SheetRow(
-                f"{dataset.id}-{one.index}",
-                one.context.left,
-                one.context.match,
-                one.context.right,
-                dict(one.extracted),
-            )
-            for one in matches
-        ]
-        return File(
-            name=f"batch-{dataset.id[:8]}-{new_id()[:4]}.{file_format}",
-            data=sheets.write_sheet(rows, guideline, file_format),
-        )
+            guideline = dataset.version.guideline
+            if unit == "matches":
+                write = partial(sheets.write_sheet, match_rows(session, dataset, numbers))
+            else:
+                write = partial(sheets.write_passages, passage_rows(session, dataset, numbers))
+            sent = {"dataset_id": dataset.id, "unit": unit, "reviewer": reviewer, "guided": bool(guideline)}
+            insert_new(session, SheetRow, [sent | {"position": number} for number in numbers])
+        name = f"{'batch' if unit == 'matches' else unit}-{dataset.id[:8]}-{new_id()[:4]}.{file_format}"
+        return File(name=name, data=write(guideline, file_format))
 
     def RecallSheet(self, request: pb.RecallSheetRequest) -> Empty:
         with self.write() as session:
-            lock_labels(session, dataset := find(session, Audit, request.name).dataset)
+            dataset, unit = self._owner(session, request.name)
+            lock_labels(session, dataset)
             theirs = {
                 "dataset_id": dataset.id,
                 "reviewer": known_reviewer(session, dataset, request.reviewer),
             }
-            session.execute(
-                update(Reservation).filter_by(**theirs, sheet=True, unit="matches").values(until=0)
-            )
+            session.execute(update(Reservation).filter_by(**theirs, sheet=True, unit=unit).values(until=0))
         return Empty()
 
     def ImportLabels(self, request: pb.ImportLabelsRequest) -> pb.ImportLabelsResponse:
         answers, file = self._read(request), request.file.name
         is_sheet = any(row.key for row in answers.rows)
+        if answers.passages and answers.rows:
+            raise InputError(
+                f"{file} has answers for both matches and passages. Save each sheet as a file of its own."
+            )
         with self.write() as session:
             lock_labels(session, dataset := find(session, Dataset, request.parent))
-            reviewer, kind = signature(session, dataset, request.reviewer, caller().holder)
-            if is_sheet:
-                reviewer, kind = known_reviewer(session, dataset, request.reviewer), "review"
-            labels = [
-                NewLabel(
-                    dataset.id,
-                    index,
-                    reviewer,
-                    SAID[row.ok],
-                    kind,
-                    **checked_remarks(row.reason, row.comment, f"{file}, {row.place}: "),
-                    file=file,
-                )
-                for index, row in zip(
-                    _indices(session, dataset, file, answers.rows), answers.rows, strict=True
-                )
-            ]
-            stored = (store_sheet if is_sheet else store_answers)(session, dataset, labels)
+            if answers.passages:
+                reviewer = known_reviewer(session, dataset, request.reviewer)
+                readings = sheet_readings(session, dataset, file, reviewer, answers.passages)
+                stored = store_read_sheet(session, dataset, readings)
+            else:
+                reviewer, kind = signature(session, dataset, request.reviewer, caller().holder)
+                if is_sheet:
+                    reviewer, kind = known_reviewer(session, dataset, request.reviewer), "review"
+                labels = [
+                    NewLabel(
+                        dataset.id,
+                        index,
+                        reviewer,
+                        SAID[row.ok],
+                        kind,
+                        **checked_remarks(row.reason, row.comment, f"{file}, {row.place}: "),
+                        file=file,
+                    )
+                    for index, row in zip(
+                        match_indices(session, dataset, file, answers.rows), answers.rows, strict=True
+                    )
+                ]
+                stored = (store_sheet if is_sheet else store_answers)(session, dataset, labels)
         stored.blank_count = answers.blank
         return stored
 
@@ -140,7 +146,26 @@ class SheetService(Servicer):
                 for related in session.scalars(related_datasets(dataset)).all():
                     restart_gutted_audit(session, related)
                     close_gutted_comparisons(session, related)
+                    restart_gutted_recall(session, related)
         return _import_to_proto(meant[0])
+
+    @staticmethod
+    def _owner(session: Session, name: str) -> tuple[Dataset, Unit]:
+        audit = find(session, (Audit, Recall), name)
+        return audit.dataset, "passages" if isinstance(audit, Recall) else "matches"
+
+    def _assign(self, name: str, unit: Unit, assignment: Assignment) -> list[int]:
+        if unit == "passages":
+            assigned = assign_passages(self.context, name, assignment)
+            if not assigned.passages:
+                wait = f"No passage can be drawn until {assigned.operation} has ended. Try again then."
+                raise not_ready(wait if assigned.operation else "No passage is left to read.")
+            return [int(one.name.rpartition("/")[2]) for one in assigned.passages]
+        with self.read() as session:
+            _, sample_ids = open_samples(session, name)
+        if not (keys := assign(self.context, assignment, sample_ids)):
+            raise not_ready("No match is left to label.")
+        return [index for _, index in keys]
 
     def _read(self, request: pb.ImportLabelsRequest) -> sheets.Answers:
         check_file_name(request.file.name)
@@ -159,32 +184,7 @@ class SheetService(Servicer):
                 raise error.replacing(f"{scratch}{os.sep}", "") from None
 
 
-def _import_to_proto(rows: Sequence[Label]) -> pb.Import:
+def _import_to_proto(rows: Sequence[Logged]) -> pb.Import:
     return pb.Import(
         file=rows[0].file, reviewer=rows[0].reviewer, answer_count=len(rows), hints=rows[0].kind in HINT_KINDS
     )
-
-
-def _indices(session: Session, dataset: Dataset, file: str, rows: Sequence[sheets.AnswerRow]) -> list[int]:
-    """The match of each row."""
-    by_id = select(Match.id, Match.position).filter_by(dataset_id=dataset.id)
-    ids = [row.id for row in rows if row.id and "\0" not in row.id]
-    places = {
-        own: index for some in slices(ids) for own, index in session.execute(by_id.where(Match.id.in_(some)))
-    }
-
-    def index_of(row: sheets.AnswerRow) -> int | None:
-        if row.key is None:
-            return places.get(row.id or "")
-        owner, _, number = row.key.lower().partition("-")
-        known = owner == dataset.id and number.isascii() and number.isdigit() and len(number) < 10
-        return int(number) if known and int(number) < dataset.match_count else None
-
-    indices = [index_of(row) for row in rows]
-    if lost := [row for row, index in zip(rows, indices, strict=True) if index is None]:
-        named = "; ".join(f"{row.place}: {(row.key or row.id or '')[:50]!r}" for row in lost[:5])
-        raise InputError(
-            f"{file}: {len(lost):,} of {len(rows):,} answers are for no match of {dataset.title}, so none was taken. "
-            f"{named}. Is it the right dataset? A match whose note was deleted has lost its id."
-        )
-    return [index for index in indices if index is not None]
