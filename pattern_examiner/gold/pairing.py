@@ -1,6 +1,7 @@
 """Which note of the rule's output is which note of the gold."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -60,12 +61,17 @@ def pair_notes(found: Side, gold: Side, other_notes: OtherNotes | None) -> list[
     annotated, output = gold.notes, found.notes
     if not annotated:
         raise InputError("The gold holds no note.", option="gold")
-    spare = {
-        _loosely(note.document.text): note for key, note in reversed(output.items()) if key not in annotated
-    }
-    partners = {
-        key: output.get(key) or spare.get(_loosely(note.document.text)) for key, note in annotated.items()
-    }
+    spare = defaultdict(list)
+    for key, note in reversed(output.items()):
+        if key not in annotated:
+            spare[loosely(note.document.text)].append(note)
+
+    def by_text(note: Note) -> Note | None:
+        """Copies of one text are paired one to one while they last."""
+        alike = spare.get(loosely(note.document.text), [])
+        return alike.pop() if len(alike) > 1 else next(iter(alike), None)
+
+    partners = {key: output.get(key) or by_text(note) for key, note in annotated.items()}
     _check_partners(annotated, partners, found.is_whole)
     pairs = [Pair(partners[key] or Note(note.document), note) for key, note in annotated.items()]
     paired = {pair.found.document.id for pair in pairs}
@@ -99,6 +105,6 @@ def _check_partners(annotated: dict[str, Note], partners: dict[str, Note | None]
         )
 
 
-def _loosely(text: str) -> str:
+def loosely(text: str) -> str:
     """So that a note whose line breaks were changed is found, and then refused, and not taken for one without a match."""
     return text_id("".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split()))

@@ -57,7 +57,7 @@ class Scores:
 
 
 def score(
-    records: Records,
+    records: Records | Side,
     gold: Records | Side,
     *,
     label: str | None = None,
@@ -73,7 +73,8 @@ def score(
     """
     if other_notes not in (None, "unread", "empty"):
         raise InputError(advice("<other_notes> takes unread or empty."), code=Code.BAD_OPTION)
-    pairs = pair_notes(Side(records), gold if isinstance(gold, Side) else Side(gold), other_notes)
+    found, annotated = (one if isinstance(one, Side) else Side(one) for one in (records, gold))
+    pairs = pair_notes(found, annotated, other_notes)
     ours, theirs = choose_pickers(pairs, label, gold_label)
     keys = [(pair.patient_id, 0 if pair.patient_id else number) for number, pair in enumerate(pairs)]
     units = {key: number for number, key in enumerate(dict.fromkeys(keys))}
@@ -82,13 +83,13 @@ def score(
     for pair, key in zip(pairs, keys, strict=True):
         matches, mentions = ours.spans(pair.found), theirs.spans(pair.gold)
         for name in sorted({*matches, *mentions}):
-            found, true = matches.get(name, []), mentions.get(name, [])
-            wrong = list(_mistakes(found, true, name))
+            own, true = matches.get(name, []), mentions.get(name, [])
+            wrong = list(_mistakes(own, true, name))
             false, missed, boundary = (
                 sum(one.kind == kind for one in wrong) for kind in ("false", "missed", "boundary")
             )
-            right = len(found) - false
-            counts[name][units[key]] += len(found), len(true), right, len(true) - missed, right - boundary
+            right = len(own) - false
+            counts[name][units[key]] += len(own), len(true), right, len(true) - missed, right - boundary
             mistakes += wrong
     if not counts:
         raise InputError("Neither the input nor the gold has a span in these notes.", code=Code.NO_MATCHES)
@@ -101,15 +102,15 @@ def score(
 
 def _mistakes(matches: Sequence[Match], mentions: Sequence[Match], label: str) -> Iterator[Mistake]:
     exact = {(mention.start, mention.end) for mention in mentions}
-    for match, is_right in zip(matches, _overlapping(matches, mentions), strict=True):
+    for match, is_right in zip(matches, overlapping(matches, mentions), strict=True):
         if (match.start, match.end) not in exact:
             yield Mistake("boundary" if is_right else "false", label, match)
-    for mention, is_found in zip(mentions, _overlapping(mentions, matches), strict=True):
+    for mention, is_found in zip(mentions, overlapping(mentions, matches), strict=True):
         if not is_found:
             yield Mistake("missed", label, mention)
 
 
-def _overlapping(spans: Sequence[Match], others: Sequence[Match]) -> list[bool]:
+def overlapping(spans: Sequence[Match], others: Sequence[Match]) -> list[bool]:
     """Whether each span shares a character with one of the others, which are in the order of their starts."""
     starts, reach = [other.start for other in others], [0, *accumulate((other.end for other in others), max)]
     return [reach[bisect_left(starts, span.end)] > span.start for span in spans]

@@ -27,6 +27,7 @@ if _version_not_supported:
 
 class GoldServiceStub:
     """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset.
+    A call takes at most 20,000 annotated notes, with 20 MB of text and 100,000 spans on each side.
     """
 
     def __init__(self, channel):
@@ -49,6 +50,7 @@ class GoldServiceStub:
 
 class GoldServiceServicer:
     """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset.
+    A call takes at most 20,000 annotated notes, with 20 MB of text and 100,000 spans on each side.
     """
 
     def ScoreDataset(self, request, context):
@@ -60,7 +62,7 @@ class GoldServiceServicer:
 
     def AddGold(self, request, context):
         """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-        All are taken or none. SheetService lists them as an import, and takes them back.
+        All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -89,6 +91,7 @@ def add_GoldServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class GoldService:
     """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset.
+    A call takes at most 20,000 annotated notes, with 20 MB of text and 100,000 spans on each side.
     """
 
     @staticmethod

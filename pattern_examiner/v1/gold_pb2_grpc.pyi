@@ -13,18 +13,22 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class GoldServiceStub:
-    """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset."""
+    """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset.
+    A call takes at most 20,000 annotated notes, with 20 MB of text and 100,000 spans on each side.
+    """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ScoreDataset: _grpc.UnaryUnaryMultiCallable[_gold_pb2.ScoreDatasetRequest, _gold_pb2.GoldScores]
     """Scores a dataset's matches against gold annotations. It stores nothing."""
     AddGold: _grpc.UnaryUnaryMultiCallable[_gold_pb2.AddGoldRequest, _gold_pb2.AddGoldResponse]
     """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-    All are taken or none. SheetService lists them as an import, and takes them back.
+    All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
     """
 
 class GoldServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset."""
+    """Gold annotations that users already have. They are uploaded like any rule's output, and named here as a dataset.
+    A call takes at most 20,000 annotated notes, with 20 MB of text and 100,000 spans on each side.
+    """
 
     @_abc_1.abstractmethod
     def ScoreDataset(
@@ -41,7 +45,7 @@ class GoldServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _gold_pb2.AddGoldResponse:
         """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-        All are taken or none. SheetService lists them as an import, and takes them back.
+        All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
         """
 
 def add_GoldServiceServicer_to_server(servicer: GoldServiceServicer, server: _grpc.Server) -> None: ...

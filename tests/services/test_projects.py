@@ -31,6 +31,7 @@ NEEDED = {
     "CreateUpload": {"upload": {"kind": "UPLOAD_KIND_DATASET", "rule": "Theirs"}},
     "SetThreshold": {"threshold": 0.8},
     "ExportSheet": {"reviewer": "Reviewer A"},
+    "AddGold": {"reviewer": "Reviewer A"},
     "ImportLabels": {"file": {"name": "labels.csv", "data": b64encode(b"id,answer\nm0,ok\n").decode()}},
 }
 """What a request must have besides names, to get as far as looking those up."""

@@ -103,6 +103,10 @@ _RULES = {
         "PreviewEdit": Rule(_BUILD, ACTION_READ),
         "SaveVersion": Rule(_BUILD, ACTION_CHANGE),
     },
+    "GoldService": {
+        "ScoreDataset": Rule(_BUILD, ACTION_READ),
+        "AddGold": Rule(_BUILD & _LABEL, ACTION_LABEL),
+    },
     "ModelService": {
         "ListCorpora": Rule(_ALL),
         "TrainWordVectors": Rule(_BUILD),

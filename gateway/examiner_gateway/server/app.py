@@ -36,6 +36,7 @@ from examiner_gateway.experiments.service import ExperimentService
 from examiner_gateway.exports.service import ExportService
 from examiner_gateway.filters.service import FilterService
 from examiner_gateway.fixes.service import FixService
+from examiner_gateway.gold.service import GoldService
 from examiner_gateway.jobs.backlog import backlog_in_metrics
 from examiner_gateway.jobs.eviction import evict_matrices
 from examiner_gateway.jobs.leases import LeaseService
@@ -74,6 +75,7 @@ PUBLIC = (
     ExportService,
     FilterService,
     FixService,
+    GoldService,
     ModelService,
     OperationService,
     ProjectService,
