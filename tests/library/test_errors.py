@@ -123,6 +123,7 @@ def test_advice_names_real_options_and_is_not_flattened_by_an_f_string():
             *ReadOptions.model_fields,
             "pattern",
             "column",
+            "whole",
             "reviewer",
             "version",
             "database",
