@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pattern_examiner.formats import read_matches
     from pattern_examiner.frames import to_frame
     from pattern_examiner.recall import RecallAudit
+    from pattern_examiner.study import RuleGoal, Study
 
 __all__ = [
     "Audit",
@@ -26,6 +27,8 @@ __all__ = [
     "InputWarning",
     "Match",
     "RecallAudit",
+    "RuleGoal",
+    "Study",
     "bernoulli",
     "cluster",
     "embed",
@@ -41,6 +44,8 @@ _HOMES = {
     "Features": "core.features",
     "InputWarning": "formats",
     "RecallAudit": "recall",
+    "RuleGoal": "study",
+    "Study": "study",
     "bernoulli": "estimation",
     "cluster": "clustering",
     "embed": "embedding",
