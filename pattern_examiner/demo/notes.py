@@ -1,15 +1,16 @@
-"""Generated clinical-style notes, and the demo rule's matches in them with their answers."""
+"""Generated clinical-style notes, with the demo rule's matches in them and the readings that it should find."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from random import Random
 from string import Template
 
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.demo import phrases
-from pattern_examiner.demo.pairs import READING
+from pattern_examiner.demo.pairs import PRESSURES, READING, UNMATCHED_FORMS
 from pattern_examiner.demo.rule import PATTERN
-from pattern_examiner.demo.templates import fill
+from pattern_examiner.demo.templates import fill, slots
 from pattern_examiner.patterns.searching import find_matches
 
 NOTES = 830
@@ -22,12 +23,12 @@ _HEADINGS = (("History: ", "Examination: ", "Plan: "), ("S: ", "O: ", "A&P: "), 
 class _Note:
     document: Document
     metadata: dict[str, str]
-    kinds: dict[int, str]
-    """The kind of each pair of numbers, by its start."""
+    pairs: dict[int, tuple[int, str]]
+    """The end and the kind of each pair of numbers, by its start."""
 
 
 def demo_notes(count: int = NOTES, seed: int = 0) -> list[Document]:
-    """Synthetic notes. With the same seed, a larger count gives the same notes and then more."""
+    """Synthetic notes that each hold a match. With the same seed, a larger count gives the same notes and then more."""
     return [note.document for note in _notes(count, seed)]
 
 
@@ -40,42 +41,67 @@ def demo_matches(count: int = NOTES, seed: int = 0) -> list[Match]:
     matches = []
     for note in _notes(count, seed):
         for match in find_matches([note.document], PATTERN):
-            kind = note.kinds[match.start]
+            _, kind = note.pairs[match.start]
             answer = {"ok": "true" if kind == READING else "false", "kind": kind}
             matches.append(replace(match, metadata=answer | note.metadata))
     return matches
 
 
-def _notes(count: int, seed: int) -> Iterator[_Note]:
-    random = Random(seed)
-    shares = [department.share for department in phrases.DEPARTMENTS.values()]
+def demo_corpus(count: int = NOTES, seed: int = 0) -> list[Document]:
+    """Those notes, and a third as many again in which `PATTERN` finds nothing, with `department` and `year`."""
+    return [replace(note.document, metadata=note.metadata) for note in _corpus(count, seed)]
+
+
+def demo_mentions(count: int = NOTES, seed: int = 0) -> list[Match]:
+    """The gold of `demo_corpus(count, seed)`: every reading, whether `PATTERN` finds it or not."""
+    return [
+        Match(f"{note.document.id}:{start}", note.document.id, note.document.text, start, end)
+        for note in _corpus(count, seed)
+        for start, (end, kind) in note.pairs.items()
+        if kind == READING
+    ]
+
+
+def _corpus(count: int, seed: int) -> Iterator[_Note]:
+    return chain(_notes(count, seed), _notes(count // 3, seed, matched=False))
+
+
+def _notes(count: int, seed: int, matched: bool = True) -> Iterator[_Note]:
+    """The author of a note that is not `matched` has one of the other ways to write a pressure."""
+    random = Random(seed if matched else f"unmatched {seed}")
+    shares = [one.share for one in phrases.DEPARTMENTS.values()] if matched else phrases.UNMATCHED_SHARES
     for number in range(1, count + 1):
         [name] = random.choices(list(phrases.DEPARTMENTS), shares)
+        [form] = [""] if matched else random.choices(list(UNMATCHED_FORMS), list(UNMATCHED_FORMS.values()))
         department = phrases.DEPARTMENTS[name]
         year = str(random.randint(2019, 2024))
         template = Template(
-            f"{random.choice(phrases.MARKS)}\n{name.capitalize()}, $year\n\n{_body(department, random)}"
+            f"{random.choice(phrases.MARKS)}\n{name.capitalize()}, $year\n\n{_body(department, random, matched)}"
         )
+        terms = phrases.TERMS | ({"unit": ""} if form[-1:].isalpha() else {})
         facts = {
             "year": year,
             "age": random.randint(*department.ages),
             "sex": random.choice(("man", "woman")),
             "complaint": department.complaints,
         }
-        text, kinds = "", {}
-        for piece, kind in fill(template.substitute(phrases.TERMS, **facts), random):
+        text, pairs = "", {}
+        for piece, kind in fill(template.substitute(terms, **facts), random):
+            written = form.format(*map(str.strip, piece.split("/"))) if kind and form else piece
             if kind:
-                kinds[len(text)] = kind
-            text += piece
-        yield _Note(Document(f"synthetic-{number:04}", text), {"department": name, "year": year}, kinds)
+                pairs[len(text)] = len(text) + len(written), kind
+            text += written
+        document = Document(f"synthetic-{'' if matched else 'b'}{number:04}", text)
+        yield _Note(document, {"department": name, "year": year}, pairs)
 
 
-def _body(department: phrases.Department, random: Random) -> str:
+def _body(department: phrases.Department, random: Random, matched: bool) -> str:
     """The template of a note's three sections."""
 
     def some(templates: Sequence[str], mean: float) -> list[str]:
         """Different sentences, `mean` of them on average."""
-        return random.sample(templates, int(mean + random.random()))
+        usable = [one for one in templates if matched or set(slots(one)) <= set(PRESSURES)]
+        return random.sample(usable, min(int(mean + random.random()), len(usable)))
 
     history = (
         some(phrases.HISTORY, 2.7) + some(phrases.EARLIER_READINGS, 0.65) + some(phrases.OTHER_HISTORY, 0.25)

@@ -46,3 +46,8 @@ PAIRS: dict[str, tuple[str, Callable[[Random], str]]] = {
     "pulmonary": ("pulmonary pressure", lambda random: f"{random.randint(28, 78)}/{random.randint(10, 36)}"),
 }
 """A template's `<slot>`, with the kind of pair that fills it and the function that writes one."""
+
+PRESSURES = ("bp", "high", "low", "target", "limit", "relative", "pulmonary")
+"""The slots that can be written in the ways below."""
+UNMATCHED_FORMS = {"{} over {}": 9, "{}/{}mmHg": 6, "{} systolic and {} diastolic": 3, "{}\\{}": 2}
+"""Ways to write a pressure that the rule does not find, with how common each is."""

@@ -189,3 +189,6 @@ DEPARTMENTS = {
         ("{Listed for cataract surgery|Retinal photographs taken|Lubricant drops prescribed}.",),
     ),
 }
+
+UNMATCHED_SHARES = (0.15, 0.15, 0.5, 0.12, 0.08)
+"""Each department's share of the notes in which the rule finds nothing."""

@@ -10,6 +10,10 @@ _RANGE = re.compile(r"\[(\d+)-(\d+)\]")
 _SLOT = re.compile(r"<(\w+)>")
 
 
+def slots(template: str) -> list[str]:
+    return _SLOT.findall(template)
+
+
 def fill(template: str, random: Random) -> list[tuple[str, str | None]]:
     """A sentence in pieces, each with its kind if it is a pair of numbers.
 

@@ -1,7 +1,7 @@
 import re
 from collections import Counter
 
-from pattern_examiner.demo import PATTERN, RULE, demo_matches, demo_notes
+from pattern_examiner.demo import PATTERN, RULE, demo_corpus, demo_matches, demo_mentions, demo_notes
 
 NOTES = demo_notes()
 MATCHES = demo_matches()
@@ -42,6 +42,18 @@ def test_answers_fit_the_text():
 def test_no_template_notation_is_left_and_notes_differ():
     assert not any(re.search(r"[{}|<>\[\]$]|  ", note.text) for note in NOTES)
     assert len({note.text for note in NOTES}) == len(NOTES)
+
+
+def test_the_rule_misses_readings_whose_places_are_known():
+    corpus, mentions = demo_corpus(), {(one.document_id, one.start, one.end): one for one in demo_mentions()}
+    assert [note.text for note in corpus if re.search(PATTERN, note.text)] == [note.text for note in NOTES]
+    assert all("synthetic" in note.text.splitlines()[0].lower() for note in corpus)
+    found = [
+        mentions.pop((one.document_id, one.start, one.end)) for one in MATCHES if one.metadata["ok"] == "true"
+    ]
+    assert 0.7 < len(found) / (len(found) + len(mentions)) < 0.8
+    forms = {re.sub(r"\d+", "#", one.matched) for one in mentions.values()}
+    assert forms == {"# over #", "#/#mmHg", "# systolic and # diastolic", "#\\#"}
 
 
 def test_the_seed_decides_the_notes():
