@@ -22,6 +22,7 @@ from examiner_cli.commands import (
     inspect,
     models,
     overview,
+    recalls,
     recipes,
     score,
     serve,
@@ -37,7 +38,15 @@ from pattern_examiner.core.errors import InputError
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
-    "Verdicts": (audits.audit, audits.report, audits.verify, check.check, score.score),
+    "Verdicts": (
+        audits.audit,
+        recalls.recall,
+        audits.report,
+        audits.verify,
+        check.check,
+        score.score,
+        recalls.add_gold,
+    ),
     "Improving a rule": (fixes.fixes, fixes.misses, fixes.edit, fixes.compare, fixes.export),
     "What is stored": (overview.rules, overview.runs, deletion.delete, deletion.deletions, access.log),
     "Exploring": (
@@ -78,7 +87,7 @@ def _options(
 
 
 def build_app() -> typer.Typer:
-    app = _group("How precise is an extraction rule, and where does it fail?", {})
+    app = _group("How precise is an extraction rule, how much does it miss, and where does it fail?", {})
     app.callback()(_options)
     for panel, commands in _PANELS.items():
         for command in commands:
@@ -120,7 +129,9 @@ def build_app() -> typer.Typer:
         "withdraw": audits.withdraw_import,
     }
     app.add_typer(
-        _group("Labels in spreadsheets.", sheet_commands), name="sheets", rich_help_panel="Verdicts"
+        _group("Labels and readings in spreadsheets.", sheet_commands),
+        name="sheets",
+        rich_help_panel="Verdicts",
     )
     app.add_typer(
         _group("Word vectors and encoders.", model_commands), name="models", rich_help_panel="Research"

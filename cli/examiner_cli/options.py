@@ -10,6 +10,7 @@ import typer
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from examiner_cli import names
+from examiner_cli.output import progress_bar
 from pattern_examiner.client import Client
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.registry import option_error
@@ -17,6 +18,7 @@ from pattern_examiner.transport.messages import goal_to_proto
 from pattern_examiner.v1.audits_pb2 import Audit
 from pattern_examiner.v1.common_pb2 import Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.recalls_pb2 import Recall
 from pattern_examiner.v1.rules_pb2 import Dataset
 
 InputPath = Annotated[
@@ -74,17 +76,45 @@ class GoalOptions(Group):
 
     def audit_of(self, client: Client, dataset: Dataset, seed: int | None = None) -> Audit:
         """The dataset's newest audit, unless it has none or that was opened with other options."""
-        if not dataset.audit:
-            return client.open_audit(dataset.name, **self.model_dump(), seed=seed)
-        audit, goal = client.audit(dataset.audit), goal_to_proto(self.bar, self.width)
-        if (not goal.ListFields() or goal == audit.goal) and self.second_look_share in (
+        before = client.audit(dataset.audit) if dataset.audit else None
+        if before and self._fits(before):
+            return before
+        return client.open_audit(dataset.name, **self._after(before), seed=seed)
+
+    def _fits(self, audit: Audit | Recall) -> bool:
+        goal = goal_to_proto(self.bar, self.width)
+        return (not goal.ListFields() or goal == audit.goal) and self.second_look_share in (
             None,
             audit.second_look_share,
-        ):
-            return audit
-        kept = {field.name: value for field, value in (goal.ListFields() or audit.goal.ListFields())}
-        share = audit.second_look_share if self.second_look_share is None else self.second_look_share
-        return client.open_audit(dataset.name, **kept, second_look_share=share, seed=seed)
+        )
+
+    def _after(self, audit: Audit | Recall | None) -> dict[str, Any]:
+        """The options of the next audit. What was not given stays as it was."""
+        goal, share = goal_to_proto(self.bar, self.width).ListFields(), self.second_look_share
+        if audit:
+            goal, share = goal or audit.goal.ListFields(), audit.second_look_share if share is None else share
+        return {field.name: value for field, value in goal} | {"second_look_share": share}
+
+
+class RecallOptions(GoalOptions):
+    bar: float | None = None
+    """The recall that the rule must reach, such as 0.8. The audit then ends in pass or fail."""
+    width: float | None = None
+    """Or stop when the recall's interval is this wide, such as 0.1."""
+    second_look_share: float | None = None
+    """The share of drawn passages that a second reviewer reads; 0.1 by default."""
+    whole: bool = False
+    """Vouch that no note was left out, though each holds a match."""
+
+    def recall_of(self, client: Client, dataset: Dataset, seed: int | None = None) -> Recall:
+        """As `audit_of`. It waits for a new one's model."""
+        before = client.recall(dataset.recall) if dataset.recall else None
+        if before and not before.closed and self._fits(before):
+            return before
+        with progress_bar("Preparing passages") as progress:
+            return client.open_recall(
+                dataset.name, **self._after(before), whole=self.whole, seed=seed, progress=progress
+            )
 
 
 class RecipeOptions(Group):

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from pattern_examiner.core.matches import Match
 from pattern_examiner.core.progress import Progress
-from pattern_examiner.v1.common_pb2 import Context, Estimate
+from pattern_examiner.v1.common_pb2 import Context, Estimate, Interval
 
 FAILED, BAD_INPUT, FOUND = 1, 2, 3
 """Exit codes. The last says that a check ran, and found something."""
@@ -85,6 +85,14 @@ def interval(estimate: Estimate, style: str = ".3f") -> str:
     if estimate.draws or estimate.exact:
         return with_ends(estimate.precision, estimate.low, estimate.high, style)
     return "no estimate yet"
+
+
+def figure(found: Interval, style: str = ".3f") -> str:
+    if not found.HasField("value"):
+        return "no estimate yet"
+    if not found.HasField("high"):
+        return f"{found.value:{style}} (at least {math.floor(found.low):{style}})"
+    return with_ends(found.value, found.low, found.high, style)
 
 
 def with_ends(value: float, low: float, high: float, style: str = ".3f") -> str:

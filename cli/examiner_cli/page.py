@@ -22,6 +22,15 @@ def open_page(session: Session, route: str, options: PageOptions) -> None:
         open_in_browser(session.link(route))
 
 
+def where_to_find(session: Session, route: str) -> str:
+    """For a command that ends at once, and takes its own page with it."""
+    return (
+        "with `pattern-examiner start`"
+        if session.own or not session.location.page
+        else f"at {session.link(route)}"
+    )
+
+
 def open_in_browser(link: str) -> None:
     """A browser's arguments can be read by every user of the machine, so it gets an address that works once."""
     unused = {f"/{secrets.token_urlsafe()}"}

@@ -29,6 +29,7 @@ def test_the_demo_serves_the_page_and_stops_in_good_order(tmp_path):
         status = demo.stop()
     assert (status, rule["title"]) == (0, RULE)
     assert rule["versions"][0]["datasets"][0]["clustering"]
+    assert rule["versions"][0]["datasets"][0]["recall"]
     assert not (tmp_path / "home" / "running.json").exists()
 
 

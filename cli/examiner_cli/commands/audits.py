@@ -8,7 +8,7 @@ import typer
 
 from examiner_cli.names import resolve
 from examiner_cli.options import DatasetName, GoalOptions, Json
-from examiner_cli.output import FOUND, interval, ok_of, say, show_json, show_table, word_for
+from examiner_cli.output import FOUND, interval, ok_of, progress_bar, say, show_json, show_table, word_for
 from examiner_cli.session import open_client
 from pattern_examiner.client import Client
 from pattern_examiner.core.errors import InputError
@@ -24,6 +24,7 @@ HINTS = "They are hints: they steer the draws, and count in no figure."
 _SHOWN = 40
 
 Reviewer = Annotated[str, typer.Option(help="Whose sheet it is. The answers are signed with this.")]
+Passages = Annotated[bool, typer.Option("--passages", help="The recall audit's passages, and not matches.")]
 By = Annotated[list[str] | None, typer.Option(help="A metadata field to give subgroups for. Repeatable.")]
 
 
@@ -122,27 +123,28 @@ def export_sheet(
     name: DatasetName,
     path: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx or .csv file.")],
     reviewer: Reviewer,
-    count: Annotated[int, typer.Option(min=1, help="How many matches.")] = 50,
+    count: Annotated[int, typer.Option(min=1, help="How many rows.")] = 50,
+    passages: Passages = False,
 ) -> None:
-    """Write the next drawn matches as a spreadsheet, and keep them from other reviewers for a week."""
+    """Write the next drawn matches or passages as a spreadsheet, and keep them from other reviewers for a week."""
     if path.exists():
         raise InputError(f"{path} is there already, and may hold answers. Choose another name.")
     with open_client() as client, private_file(path) as file:
         request = sheets_pb2.ExportSheetRequest(
-            name=_audited(client, name).audit,
+            name=_drawing(client, name, passages),
             reviewer=reviewer,
             count=count,
             format=_ending(path, "xlsx", "csv"),
         )
         file.write(client.sheets.ExportSheet(request).data)
-    say(f"Wrote {path}. It holds text from the notes, and any matches that their last sheet left unanswered.")
+    say(f"Wrote {path}. It holds text from the notes, and any rows that their last sheet left unanswered.")
 
 
-def recall_sheet(name: DatasetName, reviewer: Reviewer) -> None:
-    """Give the matches of a sheet that will not come back to the other reviewers."""
+def recall_sheet(name: DatasetName, reviewer: Reviewer, passages: Passages = False) -> None:
+    """Give the rows of a sheet that will not come back to the other reviewers."""
     with open_client() as client:
         client.sheets.RecallSheet(
-            sheets_pb2.RecallSheetRequest(name=_audited(client, name).audit, reviewer=reviewer)
+            sheets_pb2.RecallSheetRequest(name=_drawing(client, name, passages), reviewer=reviewer)
         )
 
 
@@ -157,7 +159,7 @@ def import_labels(
     column: Annotated[str, typer.Option(help="The answers' column, unless it is answer, label or ok.")] = "",
     encoding: Annotated[str, typer.Option(help="A text file's encoding, unless it is UTF-8.")] = "",
 ) -> None:
-    """Read the answers in a sheet, or labels that you already have."""
+    """Read the answers in a sheet of matches or of passages, or labels that you already have."""
     file = File(name=path.name, data=path.read_bytes())
     request = sheets_pb2.ImportLabelsRequest(file=file, reviewer=reviewer, column=column, encoding=encoding)
     with open_client() as client:
@@ -238,6 +240,21 @@ def _audited(client: Client, dataset: str) -> Dataset:
     if not found.audit:
         raise InputError(f"{found.title} has no audit. Open one with `pattern-examiner audit {found.name}`.")
     return found
+
+
+def _drawing(client: Client, dataset: str, passages: bool) -> str:
+    """The audit whose draws a sheet holds."""
+    if not passages:
+        return _audited(client, dataset).audit
+    found = client.dataset(resolve(client, dataset))
+    if not found.recall:
+        raise InputError(
+            f"{found.title} has no recall audit. Open one with `pattern-examiner recall {found.name}`."
+        )
+    if operation := client.recall(found.recall).operation:
+        with progress_bar("Preparing passages") as progress:
+            client.wait(operation, progress)
+    return found.recall
 
 
 def _ending(path: Path, *allowed: str) -> str:

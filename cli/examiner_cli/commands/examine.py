@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Annotated
+from uuid import uuid4
 
 import typer
 
@@ -32,6 +33,7 @@ from pattern_examiner.formats import Findings, Reading
 from pattern_examiner.patterns.engines import Engine
 from pattern_examiner.v1.common_pb2 import Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.recalls_pb2 import CreateRecallRequest
 from pattern_examiner.v1.rules_pb2 import Dataset
 
 
@@ -76,15 +78,22 @@ def examine(
 def demo(
     goal: GoalOptions,
     page: PageOptions,
-    notes: Annotated[int, typer.Option(min=10, max=100_000, help="How many notes to generate.")] = 830,
+    notes: Annotated[
+        int,
+        typer.Option(min=10, max=100_000, help="How many notes get matches. A third as many more get none."),
+    ] = 830,
 ) -> None:
     """Examine a blood-pressure rule on synthetic notes."""
     from pattern_examiner import demo
 
-    records: list[Document | Match] = [*demo.demo_notes(notes), *demo.demo_matches(notes)]
+    corpus = demo.demo_corpus(notes)
+    records: list[Document | Match] = [*corpus, *demo.demo_matches(notes)]
     rule = RuleOptions(rule=demo.RULE, guideline=demo.GUIDELINE)
     _examine(
-        partial(_upload, lambda _: records, f"{notes:,} synthetic notes", demo.PATTERN, rule), goal, page
+        partial(_upload, lambda _: records, f"{len(corpus):,} synthetic notes", demo.PATTERN, rule),
+        goal,
+        page,
+        with_recall=True,
     )
 
 
@@ -133,6 +142,7 @@ def _examine(
     embedding: EmbeddingSpec | None = None,
     method: Method | None = None,
     seed: int = 0,
+    with_recall: bool = False,
 ) -> None:
     with open_session(page.port, lasting=True) as session:
         client = session.client
@@ -154,6 +164,8 @@ def _examine(
         clustering, operation = dataset.clustering, ""
         if not clustering or embedding or method:
             operation = client.start_clustering(dataset.name, method, embedding=embedding, seed=seed)
+        if with_recall and not dataset.recall:  # its model is made while the page is open
+            client.recalls.CreateRecall(CreateRecallRequest(parent=dataset.name, request_id=uuid4().hex))
         open_page(session, f"/{dataset.name}/label", page)
         if operation:
             say("You can label now. The draws are uniform until the matches are embedded.")

@@ -11,6 +11,7 @@ from examiner_cli.names import resolve
 from examiner_cli.options import DatasetName, Json
 from examiner_cli.output import (
     err,
+    figure,
     in_context,
     interval,
     progress_bar,
@@ -19,6 +20,7 @@ from examiner_cli.output import (
     show_table,
     word_for,
 )
+from examiner_cli.page import where_to_find
 from examiner_cli.session import open_client, open_session
 from pattern_examiner.client import Client
 from pattern_examiner.core.errors import InputError
@@ -152,7 +154,7 @@ def compare(
     new: Annotated[str, typer.Argument(help="The new version's dataset.")],
     as_json: Json = False,
 ) -> None:
-    """Show the change in precision between two versions, and where to label the fresh draws that measure it."""
+    """Show the change in precision, recall and F1 between two versions, and where to label the draws that measure it."""
     with open_session() as session:
         old, new = resolve(session.client, old), resolve(session.client, new)
         request = comparisons_pb2.CreateComparisonRequest(old_dataset=old, new_dataset=new)
@@ -190,13 +192,15 @@ def compare(
         ("true matches lost", interval(change.lost, ",.0f")),
         ("true matches gained", interval(change.gained, ",.0f")),
     ]
+    if change.HasField("recall"):
+        for title, both in (("recall", change.recall), ("F1", change.f1)):
+            rows += [
+                (f"change in {title}", figure(both.change, "+.3f")),
+                (f"old {title}", figure(both.old)),
+                (f"new {title}", figure(both.new)),
+            ]
     show_table(("", f"with its 95% interval, from {change.precision.answers:,} fresh answers"), rows)
-    where = (
-        "with `pattern-examiner start`"
-        if session.own or not session.location.page
-        else f"at {session.link(f'/{found.name}')}"
-    )
-    say(f"Label the draws of {found.name} {where}")
+    say(f"Label the draws of {found.name} {where_to_find(session, f'/{found.name}')}")
 
 
 def _verdict(comparison: comparisons_pb2.Comparison) -> str:

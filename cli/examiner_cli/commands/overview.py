@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from examiner_cli.options import Json
-from examiner_cli.output import interval, progress_bar, say, show_json, show_table, word_for
+from examiner_cli.output import figure, interval, progress_bar, say, show_json, show_table, word_for
 from examiner_cli.session import open_client
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.v1 import operations_pb2
@@ -33,12 +33,13 @@ def rules(as_json: Json = False) -> None:
                 interval(
                     client.audit(dataset.reported_audit).result.estimate if dataset.audit else Estimate()
                 ),
+                figure(client.recall(dataset.reported_recall).result.recall) if dataset.recall else "",
             )
             for rule in found
             for version in rule.versions
             for dataset in version.datasets
         ]
-    show_table(("name", "rule", "version", "dataset", "matches", "labels", "precision"), rows)
+    show_table(("name", "rule", "version", "dataset", "matches", "labels", "precision", "recall"), rows)
 
 
 def runs(

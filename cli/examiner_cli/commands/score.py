@@ -25,23 +25,25 @@ _KINDS = {
     "boundary": "Matched, with other boundaries",
 }
 
+GoldLabel = Annotated[str | None, typer.Option(help="The gold's label, if it differs from --label.")]
+GoldOption = Annotated[
+    list[str] | None,
+    typer.Option(help="An option for reading the gold, such as layer=annotations. Repeatable."),
+]
+OtherNotes = Annotated[
+    Literal["unread", "empty"] | None,
+    typer.Option(help="Whether the notes that the gold lacks were not annotated, or have no mention."),
+]
+
 
 def score(
     path: InputPath,
     reading: InputOptions,
     gold: Annotated[Path, typer.Option(help="The gold annotations, in any format that INPUT may have.")],
     pattern: Pattern = None,
-    gold_label: Annotated[
-        str | None, typer.Option(help="The gold's label, if it differs from --label.")
-    ] = None,
-    gold_option: Annotated[
-        list[str] | None,
-        typer.Option(help="An option for reading the gold, such as layer=annotations. Repeatable."),
-    ] = None,
-    other_notes: Annotated[
-        Literal["unread", "empty"] | None,
-        typer.Option(help="Whether the notes that the gold lacks were not annotated, or have no mention."),
-    ] = None,
+    gold_label: GoldLabel = None,
+    gold_option: GoldOption = None,
+    other_notes: OtherNotes = None,
     errors: Annotated[
         int, typer.Option(min=0, help="How many errors of each kind to show. JSON has all.")
     ] = 10,
@@ -52,7 +54,7 @@ def score(
     from pattern_examiner import gold as scoring
 
     records = reading.model_copy(update={"label": None if pattern else ALL}).read(path, pattern)
-    annotated = _read_gold(gold, gold_option or [], reading.encoding)
+    annotated = read_gold(gold, gold_option or [], reading.encoding)
     scores = scoring.score(
         records, annotated, label=reading.label, gold_label=gold_label, other_notes=other_notes, seed=seed
     )
@@ -65,7 +67,7 @@ def score(
         _show(scores, errors)
 
 
-def _read_gold(path: Path, options: list[str], encoding: str) -> "Side":
+def read_gold(path: Path, options: list[str], encoding: str) -> "Side":
     """Its errors and warnings name --gold-option, since the plain flags are the input's."""
     from pattern_examiner.gold.pairing import Side
 

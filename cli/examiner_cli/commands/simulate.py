@@ -1,7 +1,8 @@
-"""A field of the matches as the reviewer."""
+"""Known answers as the reviewer: a field of the matches, or gold annotations."""
 
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from math import isnan
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +11,11 @@ from uuid import uuid4
 import typer
 
 from examiner_cli.commands.audits import show_audit
+from examiner_cli.commands.recalls import show_recall
+from examiner_cli.commands.score import GoldLabel, GoldOption, OtherNotes, read_gold
 from examiner_cli.inputs import InputOptions, show_warnings
 from examiner_cli.names import resolve
-from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, InputPath, Json, Pattern, Seed
+from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, Json, Pattern, Seed
 from examiner_cli.output import progress_bar, say, show_json, word_for
 from examiner_cli.session import open_client, open_session
 from pattern_examiner.client import Client
@@ -20,6 +23,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.progress import Progress
 from pattern_examiner.formats import field_name
+from pattern_examiner.formats.io.choices import ALL
 from pattern_examiner.formats.records.answers import answer_in
 from pattern_examiner.transport.messages import ANSWERS
 from pattern_examiner.v1.audits_pb2 import (
@@ -39,41 +43,60 @@ Count = Annotated[int, typer.Option(min=1, help="The most matches to label.")]
 
 
 def simulate(
-    path: InputPath,
     goal: GoalOptions,
     reading: InputOptions,
     embedding: EmbedOptions,
     clustering: ClusterOptions,
+    path: Annotated[
+        Path | None,
+        typer.Argument(metavar="INPUT", help="As for `examine`. Without it, the demo's notes and rule."),
+    ] = None,
     truth: Truth = "ok",
     labels: Count = 300,
+    gold: Annotated[
+        Path | None,
+        typer.Option(help="Gold annotations, which answer in place of --truth, and for recall too."),
+    ] = None,
+    gold_label: GoldLabel = None,
+    gold_option: GoldOption = None,
+    other_notes: OtherNotes = None,
+    words: Annotated[
+        int, typer.Option(min=1, help="How many words of passages to read, with 5 more for each.")
+    ] = 3000,
+    runs: Annotated[
+        int, typer.Option(min=0, help="How many more recall audits measure coverage and saving.")
+    ] = 20,
     pattern: Pattern = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Run the whole job on matches whose answers are known.
+    """Run the whole job on matches whose answers are known. With gold annotations, or on the demo, recall too.
 
     Its labels never mix with real ones: it works in a home of its own or, on a server, on a rule of its own.
     """
-    spec, method = embedding.spec(seed), clustering.chosen_method()
+    from examiner_cli.known import Known
 
-    def records(progress: Progress) -> Iterator[Document | Match]:
-        read = reading.read(path, pattern, progress)
-        for record in read:
-            if isinstance(record, Match):
-                try:
-                    answer_in(record.id, record.metadata, field_name(truth))
-                except InputError as error:
-                    raise InputError(f"{path}: {error} Name the field of the answers with --truth.") from None
-            yield record
+    spec, method, field = embedding.spec(seed), clustering.chosen_method(), field_name(truth)
+    known: Known | None = None
+    if path is None:
+        if gold or pattern:
+            raise InputError("--gold and --pattern need an INPUT.")
+        known = Known.of_demo()
+    elif gold:
+        read = reading.model_copy(update={"label": None if pattern else ALL}).read(path, pattern)
+        annotated = read_gold(gold, gold_option or [], reading.encoding)
+        known = Known.of_gold(read, annotated, reading.label, gold_label, other_notes)
         show_warnings(read.findings)
 
     with tempfile.TemporaryDirectory() as home, open_session(0, Path(home)) as session:
         client = session.client
         with progress_bar("Importing") as progress:
             dataset = client.upload(
-                records(progress),
+                known.records(field)
+                if known
+                else _with_truth(path or Path(), reading, pattern, field, progress),
                 f"Simulation {uuid4().hex[:12]}",
-                title=path.name,
+                title=path.name if path else "The demo",
                 pattern=pattern or "",
                 engine=reading.engine,
                 answers=reading.answers,
@@ -86,21 +109,58 @@ def simulate(
         spent = _answer(
             client,
             audit,
-            field_name(truth),
+            field,
             labels,
             lambda: has_goal and client.audit(audit).result.done,
             LABEL_KIND_REVIEW,
         )
         found = client.audit(audit)
+        recall = known.read(client, dataset, words, seed) if known else None
+    trials = known.trials(spent, words, runs, seed) if known and runs else None
     estimate = found.result.estimate
     if as_json:
         verdict = {"verdict": word_for(Verdict.Name(found.result.verdict))} if goal.bar else {}
         counts = {"matches": dataset.match_count, "clusters": len(clusters), "labels": spent}
         precision = None if isnan(estimate.precision) else estimate.precision
-        show_json(counts | {"precision": precision, "low": estimate.low, "high": estimate.high} | verdict)
-    else:
-        say(f"{dataset.match_count:,} matches in {len(clusters)} clusters.")
-        show_audit(found)
+        more: dict[str, object] = asdict(trials) if trials else {}
+        if recall:
+            result = recall.result
+            more = {
+                "passages": result.read_count,
+                "recall": result.recall,
+                "f1": result.f1,
+                "missed": result.missed,
+            } | more
+        show_json(
+            counts | {"precision": precision, "low": estimate.low, "high": estimate.high} | verdict | more
+        )
+        return
+    say(f"{dataset.match_count:,} matches in {len(clusters)} clusters.")
+    show_audit(found)
+    if recall:
+        show_recall(recall)
+    if trials:
+        say(
+            f"The true recall is {trials.true_recall:.3f}. Of {runs:,} more audits, {trials.coverage:.0%} held it."
+        )
+    if trials and trials.saving:
+        say(
+            f"Whole random notes would take {trials.saving:.1f} times the reading to count the misses as well."
+        )
+
+
+def _with_truth(
+    path: Path, reading: InputOptions, pattern: str | None, field: str, progress: Progress
+) -> Iterator[Document | Match]:
+    read = reading.read(path, pattern, progress)
+    for record in read:
+        if isinstance(record, Match):
+            try:
+                answer_in(record.id, record.metadata, field)
+            except InputError as error:
+                raise InputError(f"{path}: {error} Name the field of the answers with --truth.") from None
+        yield record
+    show_warnings(read.findings)
 
 
 def replay(
