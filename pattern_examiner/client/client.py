@@ -50,6 +50,7 @@ from pattern_examiner.v1 import (
     rules_pb2,
     rules_pb2_grpc,
     sheets_pb2_grpc,
+    studies_pb2_grpc,
     tokens_pb2_grpc,
     uploads_pb2,
     uploads_pb2_grpc,
@@ -134,6 +135,7 @@ class Client:
         self.recalls = recalls_pb2_grpc.RecallServiceStub(self._channel)
         self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
         self.sheets = sheets_pb2_grpc.SheetServiceStub(self._channel)
+        self.studies = studies_pb2_grpc.StudyServiceStub(self._channel)
         self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
         self.uploads = uploads_pb2_grpc.UploadServiceStub(self._channel)
 

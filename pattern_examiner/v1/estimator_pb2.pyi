@@ -178,6 +178,47 @@ class Round(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class RecordsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Round: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Round | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class RarityEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     JOINED_FIELD_NUMBER: _builtins.int
     LEFT_FIELD_NUMBER: _builtins.int
     PREDICTED_FIELD_NUMBER: _builtins.int
@@ -187,6 +228,9 @@ class Round(_message.Message):
     GUESSES_FIELD_NUMBER: _builtins.int
     CHANCES_FIELD_NUMBER: _builtins.int
     UNREADABLE_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
+    BY_MISS_FIELD_NUMBER: _builtins.int
+    RARITY_FIELD_NUMBER: _builtins.int
     predicted: _builtins.float
     """The sum of the model's guesses over the units that it could draw."""
     max_ok_ratio: _builtins.float
@@ -215,6 +259,18 @@ class Round(_message.Message):
     def chances(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The chance that one draw of this round picks each."""
 
+    @_builtins.property
+    def records(self) -> _containers.MessageMap[_builtins.str, Global___Round]:
+        """In a study's round of matches: by level, "note" or "patient", the same round as draws of their records."""
+
+    @_builtins.property
+    def by_miss(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """In such a round of records: those of `joined` that a marked miss settled."""
+
+    @_builtins.property
+    def rarity(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """In a study's round of passages: by level, the mean 1 / chance in the records without a match or a known miss."""
+
     def __init__(
         self,
         *,
@@ -227,10 +283,13 @@ class Round(_message.Message):
         guesses: _abc.Iterable[_builtins.float] | None = ...,
         chances: _abc.Iterable[_builtins.float] | None = ...,
         unreadable: _builtins.int = ...,
+        records: _abc.Mapping[_builtins.str, Global___Round] | None = ...,
+        by_miss: _abc.Iterable[_builtins.int] | None = ...,
+        rarity: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chances", b"chances", "guesses", b"guesses", "joined", b"joined", "left", b"left", "max_nok_ratio", b"max_nok_ratio", "max_ok_ratio", b"max_ok_ratio", "predicted", b"predicted", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_miss", b"by_miss", "chances", b"chances", "guesses", b"guesses", "joined", b"joined", "left", b"left", "max_nok_ratio", b"max_nok_ratio", "max_ok_ratio", b"max_ok_ratio", "predicted", b"predicted", "rarity", b"rarity", "records", b"records", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1450,6 +1509,867 @@ class GroupMissesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GroupMissesResponse: _TypeAlias = GroupMissesResponse  # noqa: Y015
+
+@_typing.final
+class StudyState(_message.Message):
+    """All that a study's draws and figures rest on. Internal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Rule(_message.Message):
+        """One rule."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        @_typing.final
+        class Records(_message.Message):
+            """Numbers."""
+
+            DESCRIPTOR: _descriptor.Descriptor
+
+            NUMBERS_FIELD_NUMBER: _builtins.int
+            @_builtins.property
+            def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+                """Notes or patients, by their numbers in the layout."""
+
+            def __init__(
+                self,
+                *,
+                numbers: _abc.Iterable[_builtins.int] | None = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["numbers", b"numbers"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        @_typing.final
+        class Checks(_message.Message):
+            """What reviewers found of one field."""
+
+            DESCRIPTOR: _descriptor.Descriptor
+
+            @_typing.final
+            class CellsEntry(_message.Message):
+                DESCRIPTOR: _descriptor.Descriptor
+
+                KEY_FIELD_NUMBER: _builtins.int
+                VALUE_FIELD_NUMBER: _builtins.int
+                key: _builtins.int
+                value: _builtins.str
+                def __init__(
+                    self,
+                    *,
+                    key: _builtins.int = ...,
+                    value: _builtins.str = ...,
+                ) -> None: ...
+                _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+                def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+                _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+                def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+                def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+            YES_OR_NO_FIELD_NUMBER: _builtins.int
+            CELLS_FIELD_NUMBER: _builtins.int
+            yes_or_no: _builtins.bool
+            """Whether it is a yes-or-no field."""
+            @_builtins.property
+            def cells(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+                """By match: "right" or "wrong", or what the rule said and what is true, as in "yes/no"."""
+
+            def __init__(
+                self,
+                *,
+                yes_or_no: _builtins.bool = ...,
+                cells: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "yes_or_no", b"yes_or_no"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        @_typing.final
+        class OpenedEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            @_builtins.property
+            def value(self) -> Global___StudyState.Rule.Records: ...
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: Global___StudyState.Rule.Records | None = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        @_typing.final
+        class AttributesEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            @_builtins.property
+            def value(self) -> Global___StudyState.Rule.Checks: ...
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: Global___StudyState.Rule.Checks | None = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        TITLE_FIELD_NUMBER: _builtins.int
+        MATCHES_FIELD_NUMBER: _builtins.int
+        PASSAGES_FIELD_NUMBER: _builtins.int
+        GOAL_FIELD_NUMBER: _builtins.int
+        GOAL_FIGURE_FIELD_NUMBER: _builtins.int
+        OPENED_FIELD_NUMBER: _builtins.int
+        ATTRIBUTES_FIELD_NUMBER: _builtins.int
+        STEERING_FIELD_NUMBER: _builtins.int
+        title: _builtins.str
+        """Its title."""
+        goal_figure: _builtins.str
+        """The figure that the goal is for."""
+        @_builtins.property
+        def matches(self) -> Global___Ledger:
+            """Its sample of matches."""
+
+        @_builtins.property
+        def passages(self) -> Global___Ledger:
+            """Its sample of passages."""
+
+        @_builtins.property
+        def goal(self) -> Global___Goal:
+            """Its goal."""
+
+        @_builtins.property
+        def opened(self) -> _containers.MessageMap[_builtins.str, Global___StudyState.Rule.Records]:
+            """By level, the doubtful records that have been opened."""
+
+        @_builtins.property
+        def attributes(self) -> _containers.MessageMap[_builtins.str, Global___StudyState.Rule.Checks]:
+            """By field."""
+
+        @_builtins.property
+        def steering(self) -> Global___DrawRoundsRequest:
+            """What its model of the matches learns from. Only the fields that are about the model are set."""
+
+        def __init__(
+            self,
+            *,
+            title: _builtins.str = ...,
+            matches: Global___Ledger | None = ...,
+            passages: Global___Ledger | None = ...,
+            goal: Global___Goal | None = ...,
+            goal_figure: _builtins.str = ...,
+            opened: _abc.Mapping[_builtins.str, Global___StudyState.Rule.Records] | None = ...,
+            attributes: _abc.Mapping[_builtins.str, Global___StudyState.Rule.Checks] | None = ...,
+            steering: Global___DrawRoundsRequest | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "matches", b"matches", "passages", b"passages", "steering", b"steering"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "goal", b"goal", "goal_figure", b"goal_figure", "matches", b"matches", "opened", b"opened", "passages", b"passages", "steering", b"steering", "title", b"title"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LAYOUT_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    FIGURES_FIELD_NUMBER: _builtins.int
+    MINUTES_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    JOINT_FIELD_NUMBER: _builtins.int
+    SECONDS_PER_MATCH_FIELD_NUMBER: _builtins.int
+    SECONDS_PER_WORD_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    GUESSES_FIELD_NUMBER: _builtins.int
+    PASSAGES_READY_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    LAST_FIELD_NUMBER: _builtins.int
+    PASSAGE_ROUNDS_FIELD_NUMBER: _builtins.int
+    minutes: _builtins.float
+    """The budget, if it is in minutes."""
+    answers: _builtins.int
+    """The budget, if it is in answers."""
+    joint: _builtins.bool
+    """Whether the bars share one 5%."""
+    seconds_per_match: _builtins.float
+    """What a match takes."""
+    seconds_per_word: _builtins.float
+    """What a word of a passage takes."""
+    passages_ready: _builtins.bool
+    """Whether passages may be drawn."""
+    seed: _builtins.int
+    """Its seed."""
+    last: _builtins.str
+    """The rule of the latest round of matches, or "" after one of passages."""
+    passage_rounds: _builtins.int
+    """How many rounds of passages it has had."""
+    @_builtins.property
+    def layout(self) -> _common_pb2.Artifact:
+        """Which note and patient each match and passage belongs to."""
+
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___StudyState.Rule]:
+        """The rules, in the layout's order."""
+
+    @_builtins.property
+    def figures(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The figures."""
+
+    @_builtins.property
+    def order(self) -> _common_pb2.Artifact:
+        """The first guesses at each rule's misses, by which a record's passages are ordered. Unset if there are none."""
+
+    @_builtins.property
+    def guesses(self) -> _common_pb2.Artifact:
+        """The latest guesses, if there are later ones."""
+
+    @_builtins.property
+    def deleted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The passages whose notes were deleted after it began."""
+
+    def __init__(
+        self,
+        *,
+        layout: _common_pb2.Artifact | None = ...,
+        rules: _abc.Iterable[Global___StudyState.Rule] | None = ...,
+        figures: _abc.Iterable[_builtins.str] | None = ...,
+        minutes: _builtins.float | None = ...,
+        answers: _builtins.int | None = ...,
+        joint: _builtins.bool = ...,
+        seconds_per_match: _builtins.float = ...,
+        seconds_per_word: _builtins.float = ...,
+        order: _common_pb2.Artifact | None = ...,
+        guesses: _common_pb2.Artifact | None = ...,
+        passages_ready: _builtins.bool = ...,
+        deleted: _abc.Iterable[_builtins.int] | None = ...,
+        seed: _builtins.int = ...,
+        last: _builtins.str | None = ...,
+        passage_rounds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "_last", b"_last", "_minutes", b"_minutes", "answers", b"answers", "guesses", b"guesses", "last", b"last", "layout", b"layout", "minutes", b"minutes", "order", b"order"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_answers", b"_answers", "_last", b"_last", "_minutes", b"_minutes", "answers", b"answers", "deleted", b"deleted", "figures", b"figures", "guesses", b"guesses", "joint", b"joint", "last", b"last", "layout", b"layout", "minutes", b"minutes", "order", b"order", "passage_rounds", b"passage_rounds", "passages_ready", b"passages_ready", "rules", b"rules", "seconds_per_match", b"seconds_per_match", "seconds_per_word", b"seconds_per_word", "seed", b"seed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__answers: _TypeAlias = _typing.Literal["answers"]  # noqa: Y015
+    _WhichOneofArgType__answers: _TypeAlias = _typing.Literal["_answers", b"_answers"]  # noqa: Y015
+    _WhichOneofReturnType__last: _TypeAlias = _typing.Literal["last"]  # noqa: Y015
+    _WhichOneofArgType__last: _TypeAlias = _typing.Literal["_last", b"_last"]  # noqa: Y015
+    _WhichOneofReturnType__minutes: _TypeAlias = _typing.Literal["minutes"]  # noqa: Y015
+    _WhichOneofArgType__minutes: _TypeAlias = _typing.Literal["_minutes", b"_minutes"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__answers) -> _WhichOneofReturnType__answers | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last) -> _WhichOneofReturnType__last | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__minutes) -> _WhichOneofReturnType__minutes | None: ...
+
+Global___StudyState: _TypeAlias = StudyState  # noqa: Y015
+
+@_typing.final
+class EstimateStudyRequest(_message.Message):
+    """The request of EstimateStudy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    WITH_FORECAST_FIELD_NUMBER: _builtins.int
+    WITH_NEEDS_FIELD_NUMBER: _builtins.int
+    with_forecast: _builtins.bool
+    """Whether to give the forecast."""
+    with_needs: _builtins.bool
+    """Whether to give what the answered draws still wait for."""
+    @_builtins.property
+    def study(self) -> Global___StudyState:
+        """The study so far."""
+
+    def __init__(
+        self,
+        *,
+        study: Global___StudyState | None = ...,
+        with_forecast: _builtins.bool = ...,
+        with_needs: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study", "with_forecast", b"with_forecast", "with_needs", b"with_needs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateStudyRequest: _TypeAlias = EstimateStudyRequest  # noqa: Y015
+
+@_typing.final
+class RuleResult(_message.Message):
+    """One rule's row in a study's table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FiguresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _common_pb2.Interval: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _common_pb2.Interval | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class AttributesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___AttributeResult: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___AttributeResult | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class FlaggedEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    FIGURES_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    DONE_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
+    MATCH_COUNT_FIELD_NUMBER: _builtins.int
+    LABEL_COUNT_FIELD_NUMBER: _builtins.int
+    OK_COUNT_FIELD_NUMBER: _builtins.int
+    READ_COUNT_FIELD_NUMBER: _builtins.int
+    MARKED_COUNT_FIELD_NUMBER: _builtins.int
+    FLAGGED_FIELD_NUMBER: _builtins.int
+    verdict: Global___Verdict.ValueType
+    """The verdict on its goal's figure, which holds however often people look."""
+    done: _builtins.bool
+    """True when it needs no more answers."""
+    match_count: _builtins.int
+    """How many matches it has."""
+    label_count: _builtins.int
+    """How many of them have a label."""
+    ok_count: _builtins.int
+    """How many of those are OK."""
+    read_count: _builtins.int
+    """How many passages have been read for it."""
+    marked_count: _builtins.int
+    """How many misses are marked in those."""
+    @_builtins.property
+    def figures(self) -> _containers.MessageMap[_builtins.str, _common_pb2.Interval]:
+        """By name: those that were asked for, and any other that the same draws give."""
+
+    @_builtins.property
+    def attributes(self) -> _containers.MessageMap[_builtins.str, Global___AttributeResult]:
+        """By field, how often it is right among the OK matches."""
+
+    @_builtins.property
+    def flagged(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """By level, "note" or "patient", how many hold a match. Only for the levels that its figures are about."""
+
+    def __init__(
+        self,
+        *,
+        figures: _abc.Mapping[_builtins.str, _common_pb2.Interval] | None = ...,
+        verdict: Global___Verdict.ValueType = ...,
+        done: _builtins.bool = ...,
+        attributes: _abc.Mapping[_builtins.str, Global___AttributeResult] | None = ...,
+        match_count: _builtins.int = ...,
+        label_count: _builtins.int = ...,
+        ok_count: _builtins.int = ...,
+        read_count: _builtins.int = ...,
+        marked_count: _builtins.int = ...,
+        flagged: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "done", b"done", "figures", b"figures", "flagged", b"flagged", "label_count", b"label_count", "marked_count", b"marked_count", "match_count", b"match_count", "ok_count", b"ok_count", "read_count", b"read_count", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RuleResult: _TypeAlias = RuleResult  # noqa: Y015
+
+@_typing.final
+class AttributeResult(_message.Message):
+    """How often a field is right, as shares of a rule's OK matches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class TableEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _common_pb2.Interval: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _common_pb2.Interval | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RIGHT_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    CHECKED_COUNT_FIELD_NUMBER: _builtins.int
+    checked_count: _builtins.int
+    """In how many OK matches it was checked."""
+    @_builtins.property
+    def right(self) -> _common_pb2.Interval:
+        """The share in which it is right."""
+
+    @_builtins.property
+    def table(self) -> _containers.MessageMap[_builtins.str, _common_pb2.Interval]:
+        """For a yes-or-no field: "yes/yes", "yes/no", "no/yes" and "no/no", which are what the rule said and what is true."""
+
+    def __init__(
+        self,
+        *,
+        right: _common_pb2.Interval | None = ...,
+        table: _abc.Mapping[_builtins.str, _common_pb2.Interval] | None = ...,
+        checked_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["right", b"right"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked_count", b"checked_count", "right", b"right", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttributeResult: _TypeAlias = AttributeResult  # noqa: Y015
+
+@_typing.final
+class StudyForecast(_message.Message):
+    """A rough guess at what a study will find out, for rules whose precision and recall are about 0.8."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Widths(_message.Message):
+        """One rule's."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        @_typing.final
+        class FiguresEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            value: _builtins.float
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: _builtins.float = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        FIGURES_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def figures(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+            """By figure, the width of its interval, from end to end."""
+
+        def __init__(
+            self,
+            *,
+            figures: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["figures", b"figures"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class WidthsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___StudyForecast.Widths: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___StudyForecast.Widths | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WIDTHS_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
+    spent: _builtins.float
+    """What that takes: answers if the budget is in those, and otherwise minutes."""
+    warning: _builtins.str
+    """Set if the budget is too small for the goals. It says what would do."""
+    @_builtins.property
+    def widths(self) -> _containers.MessageMap[_builtins.str, Global___StudyForecast.Widths]:
+        """By the rule's title."""
+
+    def __init__(
+        self,
+        *,
+        widths: _abc.Mapping[_builtins.str, Global___StudyForecast.Widths] | None = ...,
+        spent: _builtins.float = ...,
+        warning: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["spent", b"spent", "warning", b"warning", "widths", b"widths"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StudyForecast: _TypeAlias = StudyForecast  # noqa: Y015
+
+@_typing.final
+class Fault(_message.Message):
+    """A rule's larger fault."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """The rule's title."""
+    kind: _builtins.str
+    """"wrong matches" or "misses"."""
+    cost: _builtins.float
+    """The share that it takes off the precision or the recall."""
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        cost: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cost", b"cost", "kind", b"kind", "rule", b"rule"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Fault: _TypeAlias = Fault  # noqa: Y015
+
+@_typing.final
+class Need(_message.Message):
+    """What one note or patient still needs for one rule, likeliest first. The first hit ends it. Internal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """The rule's title."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Matches."""
+
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Or else passages."""
+
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        matches: _abc.Iterable[_builtins.int] | None = ...,
+        passages: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "passages", b"passages", "rule", b"rule"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Need: _TypeAlias = Need  # noqa: Y015
+
+@_typing.final
+class EstimateStudyResponse(_message.Message):
+    """The response of EstimateStudy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
+    PROMISE_FIELD_NUMBER: _builtins.int
+    FORECAST_FIELD_NUMBER: _builtins.int
+    NEEDS_FIELD_NUMBER: _builtins.int
+    promise: _builtins.str
+    """What the table of verdicts promises."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleResult]:
+        """One for each rule."""
+
+    @_builtins.property
+    def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]:
+        """The rules to mend, the most urgent first."""
+
+    @_builtins.property
+    def forecast(self) -> Global___StudyForecast:
+        """The forecast, if it was asked for."""
+
+    @_builtins.property
+    def needs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Need]:
+        """The needs, if they were asked for."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___RuleResult] | None = ...,
+        faults: _abc.Iterable[Global___Fault] | None = ...,
+        promise: _builtins.str = ...,
+        forecast: Global___StudyForecast | None = ...,
+        needs: _abc.Iterable[Global___Need] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["forecast", b"forecast"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "forecast", b"forecast", "needs", b"needs", "promise", b"promise", "results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateStudyResponse: _TypeAlias = EstimateStudyResponse  # noqa: Y015
+
+@_typing.final
+class EstimateStudyGroupsRequest(_message.Message):
+    """The request of EstimateStudyGroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> Global___StudyState:
+        """The study so far."""
+
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The groups' names."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The place among them of each of the study's notes that has a passage."""
+
+    def __init__(
+        self,
+        *,
+        study: Global___StudyState | None = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        groups: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "names", b"names", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateStudyGroupsRequest: _TypeAlias = EstimateStudyGroupsRequest  # noqa: Y015
+
+@_typing.final
+class StudySubgroup(_message.Message):
+    """One rule's figures in one group of notes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FiguresEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _common_pb2.Interval: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _common_pb2.Interval | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RULE_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    FIGURES_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """The rule's title."""
+    value: _builtins.str
+    """The value of the notes' field. Empty for those that have none."""
+    @_builtins.property
+    def figures(self) -> _containers.MessageMap[_builtins.str, _common_pb2.Interval]:
+        """The precision, and the recall and F1 once passages have been read."""
+
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        value: _builtins.str = ...,
+        figures: _abc.Mapping[_builtins.str, _common_pb2.Interval] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["figures", b"figures", "rule", b"rule", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StudySubgroup: _TypeAlias = StudySubgroup  # noqa: Y015
+
+@_typing.final
+class EstimateStudyGroupsResponse(_message.Message):
+    """The response of EstimateStudyGroups."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___StudySubgroup]:
+        """Rule by rule."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[Global___StudySubgroup] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateStudyGroupsResponse: _TypeAlias = EstimateStudyGroupsResponse  # noqa: Y015
+
+@_typing.final
+class DrawStudyResponse(_message.Message):
+    """The response of DrawStudy. It is empty if nothing is left to draw."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RoundsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___DrawRoundsResponse: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___DrawRoundsResponse | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SAMPLE_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    RECORD_FIELD_NUMBER: _builtins.int
+    sample: _builtins.str
+    """The rule whose matches were drawn or whose record is opened, or "" for passages."""
+    level: _builtins.str
+    """In place of rounds: the level of a doubtful record to open."""
+    record: _builtins.int
+    """Its number."""
+    @_builtins.property
+    def rounds(self) -> _containers.MessageMap[_builtins.str, Global___DrawRoundsResponse]:
+        """The new rounds, by rule. Those of passages have the same picks for all."""
+
+    def __init__(
+        self,
+        *,
+        sample: _builtins.str | None = ...,
+        rounds: _abc.Mapping[_builtins.str, Global___DrawRoundsResponse] | None = ...,
+        level: _builtins.str = ...,
+        record: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "sample", b"sample"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "level", b"level", "record", b"record", "rounds", b"rounds", "sample", b"sample"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
+    _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sample) -> _WhichOneofReturnType__sample | None: ...
+
+Global___DrawStudyResponse: _TypeAlias = DrawStudyResponse  # noqa: Y015
 
 @_typing.final
 class ChoosePartResponse(_message.Message):

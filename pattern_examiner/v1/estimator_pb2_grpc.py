@@ -87,6 +87,21 @@ class EstimatorServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.FromString,
                 _registered_method=True)
+        self.EstimateStudy = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateStudy',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyResponse.FromString,
+                _registered_method=True)
+        self.EstimateStudyGroups = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/EstimateStudyGroups',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.FromString,
+                _registered_method=True)
+        self.DrawStudy = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/DrawStudy',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.FromString,
+                _registered_method=True)
         self.ChoosePart = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/ChoosePart',
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.ChoosePartRequest.SerializeToString,
@@ -179,6 +194,27 @@ class EstimatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EstimateStudy(self, request, context):
+        """Estimates every figure of a study's rules.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EstimateStudyGroups(self, request, context):
+        """Estimates a study's figures for each group of notes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DrawStudy(self, request, context):
+        """Chooses where a study's next minute helps most, and draws there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ChoosePart(self, request, context):
         """Says in which part of a comparison another round would narrow the change most.
         """
@@ -252,6 +288,21 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
                     servicer.GroupMisses,
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.SerializeToString,
+            ),
+            'EstimateStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateStudy,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyResponse.SerializeToString,
+            ),
+            'EstimateStudyGroups': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateStudyGroups,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.SerializeToString,
+            ),
+            'DrawStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.DrawStudy,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.SerializeToString,
             ),
             'ChoosePart': grpc.unary_unary_rpc_method_handler(
                     servicer.ChoosePart,
@@ -541,6 +592,87 @@ class EstimatorService:
             '/pattern_examiner.v1.EstimatorService/GroupMisses',
             pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.GroupMissesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateStudy',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateStudyGroups(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/EstimateStudyGroups',
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrawStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/DrawStudy',
+            pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.FromString,
             options,
             channel_credentials,
             insecure,

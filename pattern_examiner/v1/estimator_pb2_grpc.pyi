@@ -39,6 +39,12 @@ class EstimatorServiceStub:
     """Estimates the same for each group of notes."""
     GroupMisses: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.GroupMissesRequest, _estimator_pb2.GroupMissesResponse]
     """Groups the marked misses by their wording, and estimates what each group costs."""
+    EstimateStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateStudyRequest, _estimator_pb2.EstimateStudyResponse]
+    """Estimates every figure of a study's rules."""
+    EstimateStudyGroups: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateStudyGroupsRequest, _estimator_pb2.EstimateStudyGroupsResponse]
+    """Estimates a study's figures for each group of notes."""
+    DrawStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.StudyState, _estimator_pb2.DrawStudyResponse]
+    """Chooses where a study's next minute helps most, and draws there."""
     ChoosePart: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.ChoosePartRequest, _estimator_pb2.ChoosePartResponse]
     """Says in which part of a comparison another round would narrow the change most."""
     PredictMatches: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.PredictMatchesRequest, _common_pb2.Scores]
@@ -130,6 +136,30 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.GroupMissesResponse:
         """Groups the marked misses by their wording, and estimates what each group costs."""
+
+    @_abc_1.abstractmethod
+    def EstimateStudy(
+        self,
+        request: _estimator_pb2.EstimateStudyRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.EstimateStudyResponse:
+        """Estimates every figure of a study's rules."""
+
+    @_abc_1.abstractmethod
+    def EstimateStudyGroups(
+        self,
+        request: _estimator_pb2.EstimateStudyGroupsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.EstimateStudyGroupsResponse:
+        """Estimates a study's figures for each group of notes."""
+
+    @_abc_1.abstractmethod
+    def DrawStudy(
+        self,
+        request: _estimator_pb2.StudyState,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.DrawStudyResponse:
+        """Chooses where a study's next minute helps most, and draws there."""
 
     @_abc_1.abstractmethod
     def ChoosePart(

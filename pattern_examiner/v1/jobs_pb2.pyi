@@ -162,6 +162,9 @@ class Task(_message.Message):
     FREEZE_FIELD_NUMBER: _builtins.int
     PREPARE_RECALL_FIELD_NUMBER: _builtins.int
     GUESS_MISSES_FIELD_NUMBER: _builtins.int
+    LAY_OUT_FIELD_NUMBER: _builtins.int
+    LEARN_STUDY_FIELD_NUMBER: _builtins.int
+    GUESS_STUDY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
         """For the embedder. Reads "documents"."""
@@ -212,6 +215,18 @@ class Task(_message.Message):
     def guess_misses(self) -> Global___GuessMissesTask:
         """For the embedder. Reads "preparation"."""
 
+    @_builtins.property
+    def lay_out(self) -> Global___LayOutTask:
+        """For the embedder. Reads "documents", and the "matches" of each rule."""
+
+    @_builtins.property
+    def learn_study(self) -> Global___LearnStudyTask:
+        """For the embedder. Reads "documents", "words", and the "matches" of each rule."""
+
+    @_builtins.property
+    def guess_study(self) -> Global___GuessStudyTask:
+        """For the embedder. Reads "models"."""
+
     def __init__(
         self,
         *,
@@ -227,12 +242,15 @@ class Task(_message.Message):
         freeze: Global___FreezeTask | None = ...,
         prepare_recall: Global___PrepareRecallTask | None = ...,
         guess_misses: Global___GuessMissesTask | None = ...,
+        lay_out: Global___LayOutTask | None = ...,
+        learn_study: Global___LearnStudyTask | None = ...,
+        guess_study: Global___GuessStudyTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "import_words", b"import_words", "kind", b"kind", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses", "lay_out", "learn_study", "guess_study"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -592,6 +610,77 @@ class GuessMissesTask(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GuessMissesTask: _TypeAlias = GuessMissesTask  # noqa: Y015
+
+@_typing.final
+class LayOutTask(_message.Message):
+    """Cuts a study's notes into passages, and finds the note of each match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LayOutTask: _TypeAlias = LayOutTask  # noqa: Y015
+
+@_typing.final
+class LearnStudyTask(_message.Message):
+    """Learns from the matches of each of a study's rules where its misses may be."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places among the study's passages of those whose notes have been deleted since it began, rising."""
+
+    def __init__(
+        self,
+        *,
+        gaps: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LearnStudyTask: _TypeAlias = LearnStudyTask  # noqa: Y015
+
+@_typing.final
+class GuessStudyTask(_message.Message):
+    """Guesses how many misses of each of a study's rules each passage holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAPS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As in LearnStudyTask."""
+
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___GuessMissesTask]:
+        """Each rule's marks."""
+
+    def __init__(
+        self,
+        *,
+        gaps: _abc.Iterable[_builtins.int] | None = ...,
+        rules: _abc.Iterable[Global___GuessMissesTask] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "rules", b"rules"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GuessStudyTask: _TypeAlias = GuessStudyTask  # noqa: Y015
 
 @_typing.final
 class FreezeTask(_message.Message):
