@@ -22,6 +22,8 @@ interface Column<Row> {
 
 interface Tab {
   title: string;
+  /** True for the tab to start with, if that is not the first. */
+  chosen?: boolean;
   /** The signal aborts when another tab is chosen. */
   content: (signal: AbortSignal) => Child | Promise<Child>;
 }
@@ -40,7 +42,7 @@ interface Fields<Value> {
 /** The ids in an address, by the names that the routes give them. */
 type RouteIds = Partial<
   Record<
-    "audit" | "cluster" | "clustering" | "comparison" | "dataset" | "experiment" | "filter" | "model",
+    "audit" | "cluster" | "clustering" | "comparison" | "dataset" | "experiment" | "filter" | "model" | "tab",
     string
   >
 >;
@@ -52,6 +54,8 @@ type Answered = Partial<Pick<api.Label, "answer" | "reason">>;
 
 type NewLabel = Partial<api.Label>;
 
+type NewReading = Partial<api.Reading>;
+
 type NewUpload = DeepPartial<api.Upload>;
 
 /** Called with the share of an upload that has been sent. */
@@ -62,17 +66,17 @@ type AuditSettings = Pick<api.Audit, "goal" | "secondLookShare">;
 
 type DeletionRequest = RequestOf<"DeletionService/CreateDeletion">;
 
-/** Where a labelling view gets its matches. */
-interface MatchSource {
-  /** The match to label, if there is one. */
-  current(): api.Match | undefined;
+/** Where a view gets the matches to label, or the passages to read. */
+interface Source<Item> {
+  /** The one to answer, if there is one. */
+  current(): Item | undefined;
   /** What to show when there is none. */
   placeholder(): Child;
-  answered(match: api.Match): void;
-  undone(match: api.Match): void;
-  /** The kind of its labels. */
+  answered(item: Item): void;
+  undone(item: Item): void;
+  /** The kind of its answers. */
   kind?: api.LabelKind;
-  /** Returns a promise if the matches must be confirmed before an answer is taken. */
+  /** Returns a promise if the items must be confirmed before an answer is taken. */
   renew?(): Promise<unknown> | null;
 }
 

@@ -13,9 +13,11 @@ interface Services {
   ExperimentService: api.ExperimentService;
   FilterService: api.FilterService;
   FixService: api.FixService;
+  GoldService: api.GoldService;
   ModelService: api.ModelService;
   OperationService: api.OperationService;
   ProjectService: api.ProjectService;
+  RecallService: api.RecallService;
   RuleService: api.RuleService;
   SheetService: api.SheetService;
   TokenService: api.TokenService;

@@ -85,7 +85,7 @@ def test_a_sheet_goes_out_comes_back_and_is_recalled(page, visit, server, tmp_pa
     visit(f"/{dataset}/results")
     page.get_by_text("Send out a sheet").click()
     page.get_by_label("Who will answer").fill("Ward 7")
-    page.get_by_role("spinbutton", name="Matches").fill("5")
+    page.get_by_role("spinbutton", name="How many").fill("5")
     path = download(page, "Download the sheet", tmp_path)
     label_draws(server.client, audit_of(server, dataset).name, 2, [True] * 200)
     estimate = page.get_by_role("region", name="How precise is the rule?")
@@ -110,7 +110,7 @@ def test_a_sheet_goes_out_comes_back_and_is_recalled(page, visit, server, tmp_pa
     expect(page.get_by_text("3 answers stored. 2 rows without an answer.")).to_be_visible()
     expect(estimate).to_contain_text("Ward 7 has 2 matches")
     assert [one["reviewer"] for one in labels_of(server, dataset)[2:]] == ["Ward 7"] * 3
-    press(page, "Recall")
+    press(page, "Call back")
     expect(estimate).not_to_contain_text("spreadsheet")
     assert not audit_of(server, dataset).sheets
 

@@ -11,8 +11,10 @@ import { experimentScreen } from "./experiments/experiment-screen.js";
 import { experimentsScreen } from "./experiments/list-screen.js";
 import { exploreScreen } from "./explore/screen.js";
 import { filterScreen } from "./filter/screen.js";
+import { goldScreen } from "./gold/screen.js";
 import { improveScreen } from "./improve/screen.js";
 import { labelScreen } from "./label/screen.js";
+import { readScreen } from "./reading/screen.js";
 import { resultsScreen } from "./results/screen.js";
 import { reviewScreen } from "./review/screen.js";
 import { rulesScreen } from "./rules/screen.js";
@@ -36,11 +38,13 @@ const SECTIONS = [
 const ROUTES = [
   { path: "/", section: "Rules", screen: rulesScreen },
   { path: "/datasets/:dataset/label", section: "Rules", screen: labelScreen },
+  { path: "/datasets/:dataset/read", section: "Rules", screen: readScreen },
+  { path: "/datasets/:dataset/gold", section: "Rules", screen: goldScreen },
   { path: "/datasets/:dataset/explore/:clustering?/:cluster?", section: "Rules", screen: exploreScreen },
-  { path: "/datasets/:dataset/review", section: "Rules", screen: reviewScreen },
+  { path: "/datasets/:dataset/review/:tab?", section: "Rules", screen: reviewScreen },
   { path: "/datasets/:dataset/results/:audit?", section: "Rules", screen: resultsScreen },
   { path: "/datasets/:dataset/check", section: "Rules", screen: checkScreen },
-  { path: "/datasets/:dataset/improve", section: "Rules", screen: improveScreen },
+  { path: "/datasets/:dataset/improve/:tab?", section: "Rules", screen: improveScreen },
   { path: "/datasets/:dataset/filter/:filter?", section: "Rules", screen: filterScreen },
   { path: "/comparisons/:comparison", section: "Rules", screen: compareScreen },
   { path: "/people", section: "Admin", screen: peopleScreen },

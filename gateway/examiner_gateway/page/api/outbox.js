@@ -1,4 +1,4 @@
-// Labels on their way to the gateway. Each stays in localStorage until the gateway has acknowledged it.
+// Labels and readings on their way to the gateway. Each stays in localStorage until the gateway has acknowledged it.
 //
 // An entry has a key of its own, so tabs never overwrite one another. Every tab sends the entries oldest first,
 // and the request id makes a second delivery harmless. No entry holds note text.
@@ -13,9 +13,10 @@ import { credentials, holder, projects } from "./session.js";
  * @property {number} order
  * @property {string} requestId
  * @property {string} project
- * @property {NewLabel} label
+ * @property {NewLabel} [label]
+ * @property {NewReading} [reading] It has either this or a label.
  * @property {string} [refusal] Why the gateway refused it.
- * @property {boolean} [orphaned] Whether its match has been deleted.
+ * @property {boolean} [orphaned] Whether its match or passage has been deleted.
  */
 
 /** @typedef {(type: "saved", listener: (event: CustomEvent<NewLabel>) => void, options: object) => void} OnSaved */
@@ -25,7 +26,7 @@ const OUTBOX = "pattern-examiner.outbox/";
 let prefix;
 let lastError = "";
 
-/** Emits "change", and "saved" with the label as the event's `detail`. */
+/** Emits "change", "saved" with a label as the event's `detail`, and "read" when a reading is saved. */
 export const outbox = /** @type {{ addEventListener: OnSaved } & EventTarget} */ (new EventTarget());
 
 export function openOutbox() {
@@ -57,7 +58,15 @@ function entries() {
 }
 
 /** The newest unsaved label of each match, by the match's name. */
-export const unsavedLabels = () => new Map(unsaved().map(({ label }) => [label.match, label]));
+export const unsavedLabels = () =>
+  new Map(unsaved().flatMap(({ label }) => (label ? [[label.match, label]] : [])));
+
+/** The newest unsaved reading of each passage, by the passage's name. */
+export const unsavedReadings = () =>
+  new Map(unsaved().flatMap(({ reading }) => (reading ? [[reading.passage, reading]] : [])));
+
+/** @param {OutboxEntry} entry */
+const subjectOf = ({ label, reading }) => label?.match ?? reading.passage;
 
 /** Why the oldest entry could not be sent just now. Empty if all is well. */
 export const sendingError = () => lastError;
@@ -66,15 +75,24 @@ export const sendingError = () => lastError;
  * Queues a label of a match or a miss. Throws if the browser cannot store it, and then the answer was not taken.
  * @param {NewLabel} label
  */
-export function saveLabel(label) {
+export const saveLabel = (label) => queue({ label });
+
+/**
+ * Queues a reading of a passage, as `saveLabel` does a label.
+ * @param {NewReading} reading
+ */
+export const saveReading = (reading) => queue({ reading });
+
+/** @param {Pick<OutboxEntry, "label" | "reading">} answer */
+function queue(answer) {
   const order = (entries().at(-1)?.order ?? 0) + 1;
-  store({ order, requestId: newId(), project: credentials().project, label });
+  store({ order, requestId: newId(), project: credentials().project, ...answer });
   changed();
 }
 
 /** @param {OutboxEntry} entry */
-export function resend({ order, requestId, project, label }) {
-  store({ order, requestId, project, label });
+export function resend({ order, requestId, project, label, reading }) {
+  store({ order, requestId, project, label, reading });
   changed();
 }
 
@@ -107,11 +125,12 @@ export const flush = coalesce(async () => {
 
 /** @param {OutboxEntry} entry */
 async function send(entry) {
-  const { label, requestId, order, project } = entry;
+  const { label, reading, requestId, order, project } = entry;
   /** @type {import("./rpc.js").CallOptions} */
   const options = { seconds: 15, project };
   try {
-    if (label.match.startsWith("searches/"))
+    if (reading) await call("RecallService/CreateReading", { reading, requestId }, options);
+    else if (label.match.startsWith("searches/"))
       await call("FixService/LabelMiss", { name: label.match, answer: label.answer }, options);
     else await call("AuditService/CreateLabel", { label, requestId }, options);
   } catch (error) {
@@ -122,8 +141,8 @@ async function send(entry) {
   lastError = "";
   // A refused answer that this one replaces must never be sent after it.
   const replaced = unsaved().filter(
-    (old) => old.refusal && old.label.match === label.match && old.order < order,
+    (old) => old.refusal && subjectOf(old) === subjectOf(entry) && old.order < order,
   );
   [entry, ...replaced].forEach(remove);
-  outbox.dispatchEvent(new CustomEvent("saved", { detail: label }));
+  outbox.dispatchEvent(reading ? new Event("read") : new CustomEvent("saved", { detail: label }));
 }

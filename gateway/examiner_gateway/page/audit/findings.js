@@ -43,21 +43,13 @@ export function findings(audit, labelling = false) {
 
 /** @param {api.Audit} audit */
 function precision({ goal: { bar }, result: { estimate, estimateIfUnsureOk, verdict, done } }) {
-  const [low, high] = ends(estimate, 1);
   const looksDecided = verdict === "VERDICT_UNDECIDED" && (estimate.low > bar || estimate.high < bar);
   return [
     headline(estimate, done),
     intervalBar(estimate, bar),
     isExact(estimate)
       ? h("p", "Every match has a label, so this is exact.")
-      : h(
-          "p",
-          "The true share is very likely between ",
-          h("strong", low),
-          " and ",
-          h("strong", high),
-          " (95% interval).",
-        ),
+      : rangeSentence("share", estimate),
     looksDecided &&
       h(
         "p.muted",
@@ -68,17 +60,27 @@ function precision({ goal: { bar }, result: { estimate, estimateIfUnsureOk, verd
   ];
 }
 
+/** @param {string} figure @param {api.Estimate} estimate */
+export function rangeSentence(figure, estimate) {
+  const [low, high] = ends(estimate, 1).map((end) => h("strong", end));
+  return h("p", `The true ${figure} is very likely between `, low, " and ", high, " (95% interval).");
+}
+
 /** @param {api.Estimate} estimate @param {boolean} done */
-function headline(estimate, done) {
+export function headline(
+  estimate,
+  done,
+  { of, work } = { of: " of its matches are right", work: "labelling" },
+) {
   // After one OK the estimate is 100%, and nobody should quote that figure.
   if (estimate.high - estimate.low > 0.5)
     return h(
       "p.headline",
       h("strong.early", "Too early to tell"),
-      done ? "The goal is reached, but a figure needs more labels." : "Keep labelling.",
+      done ? "The goal is reached, but a figure needs more answers." : `Keep ${work}.`,
     );
   const about = !isExact(estimate) && h("small", "about ");
-  return h("p.headline", h("strong", about, percent(estimate.precision, 1)), " of its matches are right");
+  return h("p.headline", h("strong", about, percent(estimate.precision, 1)), of);
 }
 
 /** @param {api.Audit} audit */
@@ -117,13 +119,13 @@ function deletions({ deletedCount, matchCount }) {
   );
 }
 
-/** @param {api.Audit} audit */
-function disagreements({ dataset, disagreementCount }) {
+/** @param {api.Audit | api.Recall} audit @param {...string} tab */
+export function disagreements({ dataset, disagreementCount }, ...tab) {
   if (!disagreementCount) return null;
   const text = `${plural(disagreementCount, "disagreement")} to settle`;
   return h(
     "p.notice",
-    may("label") ? h("a", { href: datasetLink(dataset, "review") }, text) : text,
+    may("label") ? h("a", { href: datasetLink(dataset, "review", ...tab) }, text) : text,
     ". Settling can change the result.",
   );
 }

@@ -7,27 +7,44 @@ import { datasetLink } from "../ui/dataset-heading.js";
 import { elementId, h } from "../ui/dom.js";
 import { inPoints } from "../ui/format.js";
 
+const PRECISION_GOALS = {
+  bar: 0.9,
+  width: 0.06,
+  figure: "precision",
+  state: "right",
+  noGoal: "Label as many matches as you have time for.",
+};
+
+/** A recall takes more work than a precision, so its goals start lower. */
+export const RECALL_GOALS = {
+  bar: 0.8,
+  width: 0.15,
+  figure: "recall",
+  state: "found",
+  noGoal: "Read as many passages as you have time for.",
+};
+
 /** @param {api.Goal} goal */
-export function goalText({ bar, width }) {
-  if (bar) return `At least ${inPoints(bar)}% right`;
+export function goalText({ bar, width }, state = "right") {
+  if (bar) return `At least ${inPoints(bar)}% ${state}`;
   return width ? `An interval at most ${inPoints(width)} points wide` : "No goal";
 }
 
 /**
- * `read` gives the `Audit` to create. The fields start as those of the audit `like`.
+ * `read` gives the `Audit` or the `Recall` to create. The fields start as those of `like`.
  * @param {AuditSettings} like
  */
-export function goalFields(like = { goal: {}, secondLookShare: 0.1 }) {
+export function goalFields(like = { goal: {}, secondLookShare: 0.1 }, goals = PRECISION_GOALS) {
   /** @param {number} share @param {number} min @param {number} max */
   const points = (share, min, max) => numberInput(inPoints(share), { min, max, step: "any" });
   /** @type {Record<keyof api.Goal, HTMLInputElement>} */
   const inputs = {
-    bar: points(like.goal.bar ?? 0.9, 1, 99.99),
-    width: points(like.goal.width ?? 0.06, 0.1, 99),
+    bar: points(like.goal.bar ?? goals.bar, 1, 99.99),
+    width: points(like.goal.width ?? goals.width, 0.1, 99),
   };
   /** @type {Record<keyof api.Goal, HTMLElement>} */
   const fields = {
-    bar: field("Bar (% right)", inputs.bar, "The least precision that you would accept."),
+    bar: field(`Bar (% ${goals.state})`, inputs.bar, `The least ${goals.figure} that you would accept.`),
     width: field("Width (points)", inputs.width, "From end to end: 6 points is about ±3."),
   };
   const secondLooks = points(like.secondLookShare, 0, 100);
@@ -52,7 +69,7 @@ export function goalFields(like = { goal: {}, secondLookShare: 0.1 }) {
     h("legend", "What should the audit find out?"),
     h(
       "div.columns.goals",
-      option(undefined, "Just an estimate", "Label as many matches as you have time for."),
+      option(undefined, "Just an estimate", goals.noGoal),
       option("bar", "Pass or fail", "Stop once it is clear whether the rule meets a bar."),
       option("width", "A narrow interval", "Stop once the estimate is as sharp as you need."),
     ),

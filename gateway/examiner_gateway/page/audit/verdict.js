@@ -4,31 +4,38 @@ import { h } from "../ui/dom.js";
 import { inPoints, plural } from "../ui/format.js";
 import { isExact } from "../ui/interval.js";
 
-/** @type {ByEnum<api.Verdict, { text: string, tone: string, sentence: (bar: string) => string }>} */
+/**
+ * An audit or a recall audit.
+ * @typedef {Pick<api.Audit, "goal" | "inheritedDraws"> & { result: Pick<api.AuditResult, "verdict" | "done"> }} Judged
+ */
+
+/** @typedef {(share: string, state: string) => string} Sentence */
+
+/** @type {ByEnum<api.Verdict, { text: string, tone: string, sentence: Sentence }>} */
 const VERDICTS = {
   VERDICT_UNDECIDED: {
     text: "Undecided",
     tone: ".busy",
-    sentence: (bar) => `Are at least ${bar} of the matches right?`,
+    sentence: (share, state) => `Are at least ${share} ${state}?`,
   },
   VERDICT_PASS: {
     text: "✓ Pass",
     tone: ".ok",
-    sentence: (bar) => `At least ${bar} of the matches are right.`,
+    sentence: (share, state) => `At least ${share} are ${state}.`,
   },
   VERDICT_FAIL: {
     text: "✕ Fail",
     tone: ".nok",
-    sentence: (bar) => `Fewer than ${bar} of the matches are right.`,
+    sentence: (share, state) => `Fewer than ${share} are ${state}.`,
   },
 };
 
 /**
  * Such as "✓ Pass at 90%". Nothing for an audit without a bar.
- * @param {api.Audit} audit
+ * @param {Judged} audit
  */
 export function verdictBadge({ goal, result }) {
-  const verdict = VERDICTS[result.verdict];
+  const verdict = VERDICTS[result?.verdict];
   return verdict && h(`span.badge${verdict.tone}`, `${verdict.text} at ${inPoints(goal.bar)}%`);
 }
 
@@ -36,18 +43,28 @@ export function verdictBadge({ goal, result }) {
  * One line. Nothing while an audit without a goal has matches left.
  * @param {api.Audit} audit
  */
-export function verdictLine(audit) {
-  const { goal, result } = audit;
+export const verdictLine = (audit) =>
+  goalLine(audit, { units: "matches", state: "right", advice: advice(audit) });
+
+/**
+ * Unless `always` is set, there is no line while an audit without a goal goes on.
+ * @param {Judged} audit
+ * @param {{ units: string, state: string, advice: Child, always?: boolean }} words
+ */
+export function goalLine({ goal, result, inheritedDraws }, { units, state, advice, always }) {
   const verdict = VERDICTS[result.verdict];
   /** @param {string} tone @param {string} title @param {Child} [text] */
   const line = (tone, title, text) =>
-    h(`p.verdict${tone}`, h("strong", title), " ", h("span.grows", text), " ", h("span", advice(audit)));
-  const later = audit.inheritedDraws > 0 && " Only the answers since this bar was set decide.";
-  if (verdict) return line(verdict.tone, verdict.text, [verdict.sentence(`${inPoints(goal.bar)}%`), later]);
-  if (!goal.width) return result.done && line(".busy", "Finished");
+    h(`p.verdict${tone}`, h("strong", title), " ", h("span.grows", text), " ", h("span", advice));
+  if (verdict) {
+    const sentence = verdict.sentence(`${inPoints(goal.bar)}% of the ${units}`, state);
+    const later = inheritedDraws > 0 && " Only the answers since this bar was set decide.";
+    return line(verdict.tone, verdict.text, [sentence, later]);
+  }
+  if (!goal.width) return result.done ? line(".busy", "Finished") : always && line(".busy", "Under way");
   const wanted = `at most ${inPoints(goal.width)} points wide`;
   return result.done
-    ? line(".busy", "Goal reached", `The interval is ${wanted}.`)
+    ? line(".busy.reached", "Goal reached", `The interval is ${wanted}.`)
     : line(".busy", "Under way", `The goal is an interval ${wanted}.`);
 }
 

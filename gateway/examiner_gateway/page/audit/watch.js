@@ -1,4 +1,4 @@
-// Refreshes a screen after each of this reviewer's saved labels, and every few seconds for other reviewers'.
+// Refreshes a screen after each of this reviewer's saved answers, and every few seconds for other reviewers'.
 
 import { outbox } from "../api/outbox.js";
 import { coalesce, pause, withRetries } from "../api/repeat.js";
@@ -24,6 +24,7 @@ export function watch(first, load, show, signal) {
   const timer = setInterval(() => document.hidden || refresh(), SECONDS * 1000);
   signal.addEventListener("abort", () => clearInterval(timer));
   outbox.addEventListener("saved", refresh, { signal });
+  outbox.addEventListener("read", refresh, { signal });
   show(first);
   return refresh;
 }

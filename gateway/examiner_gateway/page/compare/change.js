@@ -2,11 +2,7 @@
 
 import { h } from "../ui/dom.js";
 import { count, plural } from "../ui/format.js";
-import { intervalBar, isExact, isKnown } from "../ui/interval.js";
-
-// Rounding errors can keep weights from cancelling to exactly 0.
-/** @param {number} number */
-const denoised = (number) => Number(number.toFixed(9));
+import { asEstimate, countText, denoised, intervalBar, isExact, isKnown, shareText } from "../ui/interval.js";
 
 /**
  * A difference of shares as signed points. It takes more digits rather than show 0 for one that is not.
@@ -113,15 +109,14 @@ export function trueMatches(title, estimate, size, part) {
   );
 }
 
-/** @param {api.Estimate} estimate */
-function countText(estimate) {
-  const range = `${count(Math.floor(denoised(estimate.low)))} to ${count(Math.ceil(denoised(estimate.high)))}`;
-  return [
-    !isExact(estimate) && "about ",
-    h("strong", count(Math.round(Math.max(0, estimate.precision)))),
-    h("span.muted", ` (${isExact(estimate) ? "exact" : range})`),
-  ];
-}
+/** @param {string} title @param {api.FigureChange} figure */
+export const figureChange = (title, figure) =>
+  h(
+    "div",
+    { role: "group", "aria-label": `Change in ${title}` },
+    h("p", `${title}: `, changeText(asEstimate(figure.change))),
+    h("small.hint", "From ", shareText(figure.old), " to ", shareText(figure.new)),
+  );
 
 /** @param {api.Estimate} estimate @param {number} from @param {number} to @returns {api.Estimate} */
 function onScale(estimate, from, to) {

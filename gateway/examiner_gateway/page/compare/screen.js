@@ -3,7 +3,7 @@
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { watch } from "../audit/watch.js";
-import { AssignmentQueue } from "../label/assignment-queue.js";
+import { AssignmentQueue, MATCHES } from "../label/assignment-queue.js";
 import { matchPanel } from "../label/screen.js";
 import { guidelineView } from "../rules/guideline.js";
 import { datasetLink } from "../ui/dataset-heading.js";
@@ -11,7 +11,7 @@ import { fill, h } from "../ui/dom.js";
 import { count, matches } from "../ui/format.js";
 import { estimateText, isKnown } from "../ui/interval.js";
 import { empty, heading, panel } from "../ui/layout.js";
-import { changeLine, precisionChange, trueMatches } from "./change.js";
+import { changeLine, figureChange, precisionChange, trueMatches } from "./change.js";
 
 /** @param {RouteIds} ids @param {AbortSignal} signal */
 export async function compareScreen({ comparison: id }, signal) {
@@ -30,6 +30,18 @@ export async function compareScreen({ comparison: id }, signal) {
     h("div.stack.tight"),
     h("div.stack.tight"),
   ];
+  const recall = h("div.stack.tight");
+  const measured = newer.recall || !older.recall ? newer : older;
+  const noRecall = h(
+    "p.muted",
+    "This needs the recall of one of the two versions. ",
+    may("label") &&
+      h(
+        "a",
+        { href: datasetLink(measured.name, "read") },
+        `Read passages for ${titleOf(measured).replace("V", "v")}`,
+      ),
+  );
   let halfRange = 0.01;
   // Label counts by part are not shown: a rise would reveal whether a match was kept, added or removed.
   /** @param {api.Comparison} comparison */
@@ -59,6 +71,10 @@ export async function compareScreen({ comparison: id }, signal) {
       h("div", side(older, change.old), side(newer, change.new)),
     );
     fill(
+      recall,
+      change.recall ? [figureChange("Recall", change.recall), figureChange("F1", change.f1)] : noRecall,
+    );
+    fill(
       lostAndGained,
       trueMatches("Lost", change.lost, removed.size, "removed"),
       trueMatches("Gained", change.gained, added.size, "added"),
@@ -78,12 +94,13 @@ export async function compareScreen({ comparison: id }, signal) {
             h("p", "To go on with the matches that remain, compare the versions again."),
           )
         : may("label")
-          ? matchPanel(new AssignmentQueue(first.name, names, signal), signal)
+          ? matchPanel(new AssignmentQueue(MATCHES, first.name, names, signal), signal)
           : empty("This token cannot label", h("p", "Sign in with a reviewer's token.")),
       h(
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(newer.version, false)),
         panel("Change in precision", precision),
+        panel("Change in recall and F1", recall),
         panel("True matches lost and gained", lostAndGained),
       ),
     ),

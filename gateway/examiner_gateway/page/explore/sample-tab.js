@@ -66,7 +66,7 @@ function sampleView({ matches, result }, fetchSample, guideline, signal) {
     const pending = unsavedLabels();
     return matches.filter(({ name }) => !isAnswered(pending.get(name) ?? saved.get(name)));
   }
-  /** @type {MatchSource} */
+  /** @type {Source<api.Match>} */
   const source = {
     current: () => undone[0] ?? unanswered()[0],
     placeholder: () => h("p.notice", "Every match of this sample has a label."),

@@ -107,3 +107,7 @@ export function acceptButton(draft, item, title, signal) {
   update();
   return h("div.accept", badge, toggle);
 }
+
+/** @param {Draft} draft @param {string} term @param {string} title @param {AbortSignal} signal */
+export const termButton = (draft, term, title, signal) =>
+  acceptButton(draft, { text: `term ${term}`, term }, title, signal);

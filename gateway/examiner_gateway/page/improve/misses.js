@@ -8,7 +8,7 @@ import { fill, h } from "../ui/dom.js";
 import { count, plural } from "../ui/format.js";
 import { empty, table } from "../ui/layout.js";
 import { backgroundSearch } from "./background.js";
-import { acceptButton } from "./draft.js";
+import { termButton } from "./draft.js";
 
 /** @import { Draft } from "./draft.js" */
 
@@ -20,7 +20,7 @@ import { acceptButton } from "./draft.js";
  */
 export function missesTab(dataset, draft, signal) {
   /** @param {string} term @param {string} title */
-  const add = (term, title) => draft && acceptButton(draft, { text: `term ${term}`, term }, title, signal);
+  const add = (term, title) => draft && termButton(draft, term, title, signal);
 
   /** @param {api.Search} search */
   function show({ misses, terms, searchedDocuments }) {

@@ -9,10 +9,11 @@ import { empty, panel, tabs } from "../ui/layout.js";
 import { draftOf } from "./draft.js";
 import { editorPanel } from "./editor.js";
 import { fixesTab } from "./fixes.js";
+import { markedTab } from "./marked.js";
 import { missesTab } from "./misses.js";
 
 /** @param {RouteIds} ids @param {AbortSignal} signal */
-export async function improveScreen({ dataset: id }, signal) {
+export async function improveScreen({ dataset: id, tab }, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
   const top = datasetHeading(dataset, "improve");
   if (!may("manage"))
@@ -22,6 +23,11 @@ export async function improveScreen({ dataset: id }, signal) {
   /** @type {Tab[]} */
   const ideas = [
     { title: "Suggested fixes", content: (signal) => fixesTab(dataset, draft, signal) },
+    {
+      title: "Marked misses",
+      chosen: tab === "misses",
+      content: (signal) => markedTab(dataset, draft, signal),
+    },
     { title: "What the rule misses", content: (signal) => missesTab(dataset, draft, signal) },
   ];
   return [

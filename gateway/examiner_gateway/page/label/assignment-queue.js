@@ -1,42 +1,76 @@
-// The drawn matches that the gateway has assigned to this reviewer, on Label and Compare.
+// The drawn matches or passages that the gateway has assigned to this reviewer, on Label, Read and Compare.
 
 import { outbox, unsavedLabels } from "../api/outbox.js";
 import { coalesce, withRetries } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
 import { h } from "../ui/dom.js";
 import { empty } from "../ui/layout.js";
+import { followOperation } from "../ui/operation.js";
 
-// Large enough that the next match is always ready, and small enough that new draws soon use new labels.
-const QUEUE_SIZE = 6;
+/** @import { CallOptions } from "../api/rpc.js" */
+
+/**
+ * @template Item
+ * @typedef {{ items: Item[], holdSeconds: number, name: string, operation?: string }} Assignment
+ */
+
+/**
+ * What is drawn.
+ * @template Item
+ * @typedef {object} Units
+ * @property {number} queueSize Large enough that the next is always ready, and small enough that new draws soon use new answers.
+ * @property {{ one: string, many: string, verb: string }} words
+ * @property {() => Map<string, { withdrawn?: boolean }>} unsaved
+ * @property {(request: { name: string, count: number }, options: CallOptions) => Promise<Assignment<Item>>} assign
+ */
+
+/** @type {Units<api.Match>} */
+export const MATCHES = {
+  queueSize: 6,
+  words: { one: "match", many: "matches", verb: "label" },
+  unsaved: unsavedLabels,
+  async assign(request, options) {
+    const response = await call("AuditService/AssignMatches", request, options);
+    return { ...response, items: response.matches };
+  },
+};
+
 const POLL_SECONDS = 3;
 
+/** @template {{ name: string }} Item */
 export class AssignmentQueue extends EventTarget {
-  /** The audit or comparison. It moves on to a newer audit of the same matches, if one is opened. */
+  /** The audit, recall audit or comparison. It moves on to a newer one of the same dataset, if one is opened. */
   name;
+  #units;
   #datasets;
   #signal;
-  /** @type {api.Match[]} */
-  #matches = [];
+  /** @type {Item[]} */
+  #items = [];
   /** @type {Set<string>} */
   #undone = new Set();
-  // Answered here, but perhaps not yet saved when the gateway handled the latest AssignMatches.
+  // Answered here, but perhaps not yet saved when the gateway handled the latest request.
   /** @type {Set<string>} */
   #answered = new Set();
   #reservedUntil = Infinity;
   #exhausted = false;
+  /** @type {{ operation: string, node: HTMLElement }} The work that further draws wait for. */
+  #preparation;
 
   /**
    * For the audit or comparison `name`, which draws from `datasets`. Emits "change" after each assignment.
+   * @param {Units<Item>} units
    * @param {string} name
    * @param {string[]} datasets
    * @param {AbortSignal} signal
    */
-  constructor(name, datasets, signal) {
+  constructor(units, name, datasets, signal) {
     super();
     this.name = name;
+    this.#units = units;
     this.#datasets = datasets;
     this.#signal = signal;
-    const refill = coalesce(() => withRetries(this.#assign, signal));
+    const refill = this.#refill;
     outbox.addEventListener("change", refill, { signal });
     addEventListener("focus", refill, { signal });
     // Other reviewers' answers bring second looks, and their reservations expire.
@@ -46,28 +80,30 @@ export class AssignmentQueue extends EventTarget {
   }
 
   current() {
-    return this.#matches[0];
+    return this.#items[0];
   }
 
   placeholder() {
-    if (!this.#exhausted) return h("p.loading", "Getting the next matches…");
+    const { one, many, verb } = this.#units.words;
+    if (this.#preparation) return this.#preparation.node;
+    if (!this.#exhausted) return h("p.loading", `Getting the next ${many}…`);
     return empty(
-      "Nothing is left to label",
-      h("p", "Every match has an answer, or is with another reviewer. If more come free, they appear here."),
+      `Nothing is left to ${verb}`,
+      h("p", `Every ${one} has an answer, or is with another reviewer. If more come free, they appear here.`),
     );
   }
 
-  /** @param {api.Match} match */
-  answered(match) {
-    this.#matches = this.#matches.filter(({ name }) => name !== match.name);
-    this.#answered.add(match.name);
-    this.#undone.delete(match.name);
+  /** @param {Item} item */
+  answered(item) {
+    this.#items = this.#items.filter(({ name }) => name !== item.name);
+    this.#answered.add(item.name);
+    this.#undone.delete(item.name);
   }
 
-  /** @param {api.Match} match */
-  undone(match) {
-    this.#matches = [match, ...this.#matches.filter(({ name }) => name !== match.name)];
-    this.#undone.add(match.name);
+  /** @param {Item} item */
+  undone(item) {
+    this.#items = [item, ...this.#items.filter(({ name }) => name !== item.name)];
+    this.#undone.add(item.name);
   }
 
   renew() {
@@ -80,31 +116,49 @@ export class AssignmentQueue extends EventTarget {
     return Date.now() > this.#reservedUntil;
   }
 
+  /** @param {string} operation */
+  #prepare(operation) {
+    const node = h(
+      "div.stack.tight",
+      h("h3", `Preparing the ${this.#units.words.many}`),
+      h(
+        "p.muted",
+        "They appear here by themselves. You can label matches in the meantime.",
+        !may("manage") && " If this fails, ask an engineer to retry it.",
+      ),
+    );
+    followOperation(operation, node, this.#signal).then(this.#refill);
+    return { operation, node };
+  }
+
+  #refill = coalesce(() => withRetries(this.#assign, this.#signal));
+
   #assign = coalesce(async () => {
     const [requestTime, expired] = [Date.now(), this.#expired()];
-    /** @param {NewLabel} label */
-    const answersOurMatch = ({ match, withdrawn }) =>
-      !withdrawn && this.#datasets.some((name) => match.startsWith(`${name}/`));
-    this.#answered = new Set([...unsavedLabels().values()].filter(answersOurMatch).map(({ match }) => match));
-    // The gateway assigns a match again until its label is saved, so ask for that many more.
-    const count = Math.min(QUEUE_SIZE + this.#answered.size, 500);
-    const request = { name: this.name, count };
-    const { matches, holdSeconds, name } = await call("AuditService/AssignMatches", request, {
-      signal: this.#signal,
-      seconds: 30,
-    });
-
-    /** @type {(list: api.Match[]) => (match: api.Match) => boolean} */
-    const isIn = (list) => (match) => list.some(({ name }) => name === match.name);
-    const assigned = matches.filter(({ name }) => !this.#answered.has(name));
-    // The match on the screen must not change while the reviewer reads it, unless its reservation is lost.
-    const kept = this.#matches.filter(
-      (match, index) => this.#undone.has(match.name) || (index === 0 && (!expired || isIn(assigned)(match))),
+    const ours = [...this.#units.unsaved()].filter(
+      ([item, { withdrawn }]) => !withdrawn && this.#datasets.some((name) => item.startsWith(`${name}/`)),
     );
-    this.#matches = [...kept, ...assigned.filter((match) => !isIn(kept)(match))];
+    this.#answered = new Set(ours.map(([item]) => item));
+    // The gateway assigns an item again until its answer is saved, so ask for that many more.
+    const count = Math.min(this.#units.queueSize + this.#answered.size, 500);
+    const { items, holdSeconds, name, operation } = await this.#units.assign(
+      { name: this.name, count },
+      { signal: this.#signal, seconds: 30 },
+    );
+
+    /** @type {(list: Item[]) => (item: Item) => boolean} */
+    const isIn = (list) => (item) => list.some(({ name }) => name === item.name);
+    const assigned = items.filter(({ name }) => !this.#answered.has(name));
+    // The item on the screen must not change while the reviewer reads it, unless its reservation is lost.
+    const kept = this.#items.filter(
+      (item, index) => this.#undone.has(item.name) || (index === 0 && (!expired || isIn(assigned)(item))),
+    );
+    this.#items = [...kept, ...assigned.filter((item) => !isIn(kept)(item))];
     this.name = name;
     this.#reservedUntil = requestTime + holdSeconds * 1000;
-    this.#exhausted = matches.length === 0;
+    this.#exhausted = items.length === 0;
+    if (operation !== this.#preparation?.operation)
+      this.#preparation = operation ? this.#prepare(operation) : undefined;
     this.dispatchEvent(new Event("change"));
   });
 }

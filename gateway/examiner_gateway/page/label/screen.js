@@ -9,11 +9,12 @@ import { watch } from "../audit/watch.js";
 import { noClustersLine } from "../explore/no-clusters.js";
 import { labellingView } from "../labelling/labelling-view.js";
 import { guidelineView } from "../rules/guideline.js";
-import { datasetHeading } from "../ui/dataset-heading.js";
+import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
+import { shareText } from "../ui/interval.js";
 import { empty, panel } from "../ui/layout.js";
 import { followOperation } from "../ui/operation.js";
-import { AssignmentQueue } from "./assignment-queue.js";
+import { AssignmentQueue, MATCHES } from "./assignment-queue.js";
 
 const AFRESH =
   " It starts afresh, as happens when notes are deleted or imported answers are taken back. The earlier result stays under Results.";
@@ -32,7 +33,7 @@ export async function labelScreen({ dataset: id }, signal) {
       top,
       empty("Nothing is left to label", h("p", "The notes have been deleted. The results stand.")),
     ];
-  const queue = new AssignmentQueue(audit.name, [dataset.name], signal);
+  const queue = new AssignmentQueue(MATCHES, audit.name, [dataset.name], signal);
   const load = () => call("AuditService/GetAudit", { name: queue.name }, { signal });
   const [verdict, estimate] = [h("div.verdict-place"), h("div.stack.tight")];
   /** @param {api.Audit} latest */
@@ -56,6 +57,7 @@ export async function labelScreen({ dataset: id }, signal) {
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(dataset.version)),
         panel("How precise is the rule?", estimate),
+        dataset.recall && (await recallPanel(dataset, signal)),
         dataset.operation && !dataset.clustering && backgroundWork(dataset.operation, signal),
         noClustersLine(dataset),
       ),
@@ -63,7 +65,7 @@ export async function labelScreen({ dataset: id }, signal) {
   ];
 }
 
-/** @param {AssignmentQueue} queue @param {AbortSignal} signal */
+/** @param {AssignmentQueue<api.Match>} queue @param {AbortSignal} signal */
 export function matchPanel(queue, signal) {
   const view = labellingView(queue, signal);
   queue.addEventListener("change", view.refresh);
@@ -73,6 +75,30 @@ export function matchPanel(queue, signal) {
     h("h2", "Is the highlighted match right?"),
     view.node,
   );
+}
+
+/**
+ * Labels narrow the recall too. This says when reading would do more.
+ * @param {api.Dataset} dataset
+ * @param {AbortSignal} signal
+ */
+async function recallPanel(dataset, signal) {
+  const body = h("div.stack.tight");
+  const load = () => call("RecallService/GetRecall", { name: dataset.recall }, { signal });
+  const read = h(
+    "p.notice",
+    "Reading would now narrow it more. ",
+    h("a", { href: datasetLink(dataset.name, "read") }, "Read passages"),
+  );
+  /** @param {api.Recall} recall */
+  const show = ({ result }) =>
+    fill(
+      body,
+      h("p", "Recall: ", shareText(result?.recall, 1)),
+      result && !result.done && !result.needsLabels && read,
+    );
+  watch(await load(), load, show, signal);
+  return panel("How much does the rule find?", body);
 }
 
 /** @param {string} operation @param {AbortSignal} signal */

@@ -1,5 +1,18 @@
 // Single-key shortcuts.
 
+import { answerButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+
+/**
+ * Whether a key is pressed plainly, outside a field.
+ * @param {KeyboardEvent} event
+ */
+export function isShortcut(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
+  const inField = /** @type {Element} */ (event.target).closest("input, textarea, select");
+  return !inField && !document.querySelector("dialog[open]");
+}
+
 /**
  * Runs `actions[key]` for a plain press of that key outside a field, until `signal` aborts.
  * @param {Record<string, () => unknown>} actions
@@ -9,9 +22,7 @@ export function listenForKeys(actions, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     // A held key would label matches that nobody has read.
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    const inField = /** @type {Element} */ (event.target).closest("input, textarea, select");
-    if (inField || document.querySelector("dialog[open]")) return;
+    if (event.repeat || !isShortcut(event)) return;
     // On a Cyrillic or Greek keyboard, go by the key's position instead of its letter.
     const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
     const action = actions[key.toLowerCase()];
@@ -20,4 +31,31 @@ export function listenForKeys(actions, signal) {
     action();
   }
   document.addEventListener("keydown", onKey, { signal });
+}
+
+/**
+ * A function that makes buttons which a key presses too. `actions` are further keys.
+ * @param {AbortSignal} signal
+ * @param {Record<string, () => unknown>} actions
+ */
+export function keyButtons(signal, actions = {}) {
+  listenForKeys(actions, signal);
+  /** @param {string} key @param {Child} content @param {() => unknown} action @param {string} [classes] */
+  return (key, content, action, classes) => {
+    actions[key] = action;
+    return answerButton([content, h("kbd", { "aria-hidden": true }, key.toUpperCase())], action, classes, {
+      "aria-keyshortcuts": key,
+    });
+  };
+}
+
+/**
+ * A stray key must not answer what is out of sight. If `node` is, this brings it back instead.
+ * @param {HTMLElement} node
+ */
+export function isInSight(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  if (bottom >= 0 && top <= innerHeight) return true;
+  node.scrollIntoView({ block: "center" });
+  return false;
 }

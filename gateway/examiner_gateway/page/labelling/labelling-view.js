@@ -1,16 +1,16 @@
 // Labels one match at a time, by key or by button. Audits, samples and disagreements all use it.
 
 import { saveLabel } from "../api/outbox.js";
-import { answerButton, textInput } from "../ui/controls.js";
+import { textInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { sentenceCase } from "../ui/format.js";
 import { ANSWERS, answerBadge, REASONS } from "./answers.js";
-import { listenForKeys } from "./keys.js";
+import { isInSight, keyButtons } from "./keys.js";
 import { fieldList, noteView, withWholeNote } from "./match-view.js";
 
 /**
  * Call `refresh` when the source has changed by itself.
- * @param {MatchSource} source
+ * @param {Source<api.Match>} source
  * @param {AbortSignal} signal
  */
 export function labellingView(source, signal) {
@@ -36,15 +36,7 @@ export function labellingView(source, signal) {
     if (!isComposing && (key === "Enter" || key === "Escape")) comment.blur();
   });
 
-  /** @type {Record<string, () => unknown>} */
-  const keys = { c: () => comment.focus() };
-  /** @param {string} key @param {Child} content @param {() => unknown} action @param {string} [classes] */
-  function keyButton(key, content, action, classes) {
-    keys[key] = action;
-    return answerButton([content, h("kbd", { "aria-hidden": true }, key.toUpperCase())], action, classes, {
-      "aria-keyshortcuts": key,
-    });
-  }
+  const keyButton = keyButtons(signal, { c: () => comment.focus() });
   const answers = ANSWERS.map(({ answer, key, text, sign, tone, meaning }) =>
     keyButton(
       key,
@@ -70,15 +62,11 @@ export function labellingView(source, signal) {
     ),
     h("div.comment", comment, h("kbd", { "aria-hidden": true }, "C")),
   );
-  listenForKeys(keys, signal);
 
   /** @param {Answered} answer */
   async function submit(answer) {
     const match = shown;
-    if (!match || renewing) return;
-    // A stray key must not answer a match that is out of sight.
-    const { top, bottom } = note.getBoundingClientRect();
-    if (bottom < 0 || top > innerHeight) return note.scrollIntoView({ block: "center" });
+    if (!match || renewing || !isInSight(note)) return;
     const renewal = source.renew?.();
     if (renewal) {
       renewing = true;

@@ -29,14 +29,23 @@ export function noteView({ context, moreLeft, moreRight }) {
     moreRight && cut(),
   );
   const node = h("div.note", { tabindex: 0, role: "group", "aria-label": "The match in its note" }, text);
+  centreOn(mark, node);
+  return node;
+}
+
+/**
+ * Scrolls `box` so that `part` is in its middle.
+ * @param {HTMLElement} part
+ * @param {HTMLElement} box
+ */
+export function centreOn(part, box) {
   // The box has a height only once it is in the page.
   const placed = new ResizeObserver(() => {
-    if (!node.clientHeight) return;
-    node.scrollTop = mark.offsetTop - Math.max(0, node.clientHeight - mark.offsetHeight) / 2;
+    if (!box.clientHeight) return;
+    box.scrollTop = part.offsetTop - Math.max(0, box.clientHeight - part.offsetHeight) / 2;
     placed.disconnect();
   });
-  placed.observe(node);
-  return node;
+  placed.observe(box);
 }
 
 /** @param {api.Match} match @param {AbortSignal} signal */

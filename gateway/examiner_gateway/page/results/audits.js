@@ -9,7 +9,7 @@ import { count, dateTime } from "../ui/format.js";
 import { estimateText } from "../ui/interval.js";
 import { folded, panel, table } from "../ui/layout.js";
 
-const NEW_AUDIT =
+export const NEW_AUDIT =
   "A new audit keeps the estimate so far, but its verdict rests on later answers alone. The earlier audits stay listed, " +
   "in the report too: opening audits until one passes proves nothing.";
 

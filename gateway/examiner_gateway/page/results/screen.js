@@ -1,4 +1,4 @@
-// Results: what an audit has found, its report, and labels from outside.
+// Results: what the audits have found, their report, and labels from outside.
 
 import { call, listAll } from "../api/rpc.js";
 import { may } from "../api/session.js";
@@ -12,6 +12,7 @@ import { dateTime } from "../ui/format.js";
 import { empty, panel } from "../ui/layout.js";
 import { auditsPanel } from "./audits.js";
 import { exportPanel } from "./export.js";
+import { figureTiles, noRecallPanel, recallPanels } from "./recall.js";
 import { reportPanel } from "./report.js";
 import { answersPanel, sheetsPanel } from "./sheets.js";
 import { subgroupsPanel } from "./subgroups.js";
@@ -31,17 +32,31 @@ export async function resultsScreen(ids, signal) {
   const [verdict, estimate, agreement] = [h("div"), h("div.findings"), h("div.stack.tight")];
   const subgroups = subgroupsPanel(dataset, name, signal);
   const audits = auditsPanel(dataset, all);
-  const sheets = may("manage") && sheetsPanel(name, () => refresh(), signal);
-  /** @param {api.Audit} audit */
-  function show(audit) {
+  const recalls = dataset.recall
+    ? await listAll("RecallService/ListRecalls", "recalls", { parent: dataset.name }, { signal })
+    : [];
+  const recall = recalls.length > 0 ? recallPanels(dataset, recalls, signal) : undefined;
+  const sheets = may("manage") && sheetsPanel(name, recalls[0]?.name, () => refresh(), signal);
+  const figures = h("div");
+  /** @param {[api.Audit, api.Recall]} latest */
+  function show([audit, latestRecall]) {
     fill(verdict, verdictLine(audit));
     fill(estimate, findings(audit));
     fill(agreement, agreementView(audit));
     subgroups.update();
     audits.update(audit);
     if (sheets) sheets.update(audit);
+    if (!recall) return;
+    fill(figures, figureTiles(audit, latestRecall));
+    recall.update(latestRecall);
+    if (sheets) sheets.update(latestRecall);
   }
-  const refresh = watch(first, () => call("AuditService/GetAudit", { name }, { signal }), show, signal);
+  const load = () =>
+    Promise.all([
+      call("AuditService/GetAudit", { name }, { signal }),
+      recall && call("RecallService/GetRecall", { name: recalls[0].name }, { signal }),
+    ]);
+  const refresh = watch([first, recalls[0]], load, show, signal);
 
   return [
     top,
@@ -53,21 +68,39 @@ export async function resultsScreen(ids, signal) {
           `This is an earlier audit, opened ${dateTime(first.createTime)}. `,
           h("a", { href: datasetLink(dataset.name, "results", dataset.audit) }, "Go to the newest"),
         ),
+      figures,
       verdict,
       h(
         "div.with-aside",
-        h("div.stack", panel("How precise is the rule?", estimate), subgroups.node, audits.node),
+        h(
+          "div.stack",
+          panel("How precise is the rule?", estimate),
+          recall?.findings ?? noRecallPanel(dataset),
+          subgroups.node,
+          recall?.subgroups,
+          audits.node,
+          recall?.audits,
+        ),
         h(
           "aside.stack.compact",
           reportPanel(dataset, name, signal),
           may("manage") && exportPanel(dataset, signal),
           panel("Do reviewers agree?", agreement),
-          sheets && [sheets.node, answersPanel(dataset, refresh, signal)],
+          recall?.oversights,
+          sheets && [sheets.node, answersPanel(dataset, refresh, signal), goldPanel(dataset)],
         ),
       ),
     ),
   ];
 }
+
+/** @param {api.Dataset} dataset */
+const goldPanel = ({ name }) =>
+  panel(
+    "Gold annotations",
+    h("p.muted", "If some of these notes are annotated already, they give precision and recall at once."),
+    h("a", { href: datasetLink(name, "gold") }, "Score against them"),
+  );
 
 /** @param {api.Dataset} dataset @param {AbortSignal} signal */
 function noAudit(dataset, signal) {
@@ -84,6 +117,7 @@ function noAudit(dataset, signal) {
       "aside.stack.compact",
       exportPanel(dataset, signal),
       answersPanel(dataset, () => {}, signal),
+      goldPanel(dataset),
     ),
   );
 }

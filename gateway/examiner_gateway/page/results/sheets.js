@@ -1,45 +1,60 @@
-// Spreadsheets: drawn matches go out in a spreadsheet, and answers come in from a file.
+// Spreadsheets: drawn matches or passages go out in a spreadsheet, and answers come in from a file.
 
 import { download, wholeFile } from "../api/files.js";
 import { call, listAll } from "../api/rpc.js";
+import { passages } from "../recall/findings.js";
 import { button, field, form, numberInput, select, textInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { count, matches, plural } from "../ui/format.js";
 import { folded, panel } from "../ui/layout.js";
 
-const nameInput = () => textInput({ required: true, maxlength: 100, pattern: ".*\\S.*" });
+export const nameInput = () => textInput({ required: true, maxlength: 100, pattern: ".*\\S.*" });
 
 /**
- * `onChange` is called when a sheet has gone out or was recalled.
- * @param {string} name
+ * For an audit, and a recall audit if there is one. `onChange` is called when a sheet has gone out or was called back.
+ * @param {string} audit
+ * @param {string} recall
  * @param {() => unknown} onChange
  * @param {AbortSignal} signal
  */
-export function sheetsPanel(name, onChange, signal) {
+export function sheetsPanel(audit, recall, onChange, signal) {
   const [reviewer, size] = [nameInput(), numberInput(50, { min: 1, max: 500 })];
+  const source = select([
+    [audit, "Matches to label"],
+    [recall, "Passages to read"],
+  ]);
   const format = select([
     ["xlsx", "Excel (xlsx)"],
     ["csv", "CSV"],
   ]);
-  const out = h("div.stack.tight");
+  const out = { [audit]: h("div.stack.tight"), [recall]: h("div.stack.tight") };
 
   async function action() {
-    const request = { name, reviewer: reviewer.value, count: size.valueAsNumber, format: format.value };
+    const request = {
+      name: source.value,
+      reviewer: reviewer.value,
+      count: size.valueAsNumber,
+      format: format.value,
+    };
     await download("SheetService/ExportSheet", request, signal);
     onChange();
   }
 
-  /** @param {[string, number]} sheet */
-  function sheetRow([reviewer, size]) {
-    async function recall() {
+  /** @param {string} name @param {string} reviewer @param {number} size */
+  function sheetRow(name, reviewer, size) {
+    async function callBack() {
       await call("SheetService/RecallSheet", { name, reviewer }, { signal });
       onChange();
     }
-    const about = h("span.grows", h("strong", reviewer), ` has ${matches(size)}`);
+    const about = h(
+      "span.grows",
+      h("strong", reviewer),
+      ` has ${(name === audit ? matches : passages)(size)}`,
+    );
     return h(
       "p.row.notice",
       about,
-      button("Recall", recall, "", { title: "Give these matches to the other reviewers" }),
+      button("Call back", callBack, "", { title: "Give these to the other reviewers" }),
     );
   }
 
@@ -47,19 +62,26 @@ export function sheetsPanel(name, onChange, signal) {
     h("p.muted", "The sheet holds text from the notes. Others can go on labelling while it is out."),
     form(
       { submit: "Download the sheet", action, primary: false },
+      recall && field("What goes out", source),
       field("Who will answer", reviewer),
-      h("div.row", field("Matches", size), field("Sheet format", format)),
+      h("div.row", field("How many", size), field("Sheet format", format)),
     ),
   ];
   return {
     node: panel(
       "Spreadsheets",
       h("p.muted", "For a reviewer who would rather work in Excel."),
-      out,
+      Object.values(out),
       folded("Send out a sheet", exporter),
     ),
-    /** @param {api.Audit} audit */
-    update: ({ sheets }) => fill(out, Object.entries(sheets).sort().map(sheetRow)),
+    /** @param {api.Audit | api.Recall} latest */
+    update: ({ name, sheets }) =>
+      fill(
+        out[name],
+        Object.entries(sheets)
+          .sort()
+          .map((sheet) => sheetRow(name, ...sheet)),
+      ),
   };
 }
 

@@ -1,28 +1,29 @@
-// The queue of matches on which reviewers differ. An answer given here settles the match.
+// The queue of matches or passages on which reviewers differ. An answer given here settles one.
 
-import { unsavedLabels } from "../api/outbox.js";
-import { listAll } from "../api/rpc.js";
 import { watch } from "../audit/watch.js";
 import { SETTLEMENT } from "../labelling/answers.js";
-import { labelTable } from "../labelling/history.js";
 import { listenForKeys } from "../labelling/keys.js";
-import { labellingView } from "../labelling/labelling-view.js";
 import { button } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { empty } from "../ui/layout.js";
 
-/** @param {api.Dataset} dataset @param {AbortSignal} signal */
-export async function disagreementsTab(dataset, signal) {
-  const load = () =>
-    listAll("AuditService/ListDisagreements", "disagreements", { parent: dataset.name }, { signal });
+/**
+ * @template {{ name: string }} Item
+ * @template Answer
+ * @param {import("./disputes.js").Disputes<Item, Answer>} disputes
+ * @param {api.Dataset} dataset
+ * @param {AbortSignal} signal
+ */
+export async function disagreementsTab(disputes, dataset, signal) {
+  const load = () => disputes.load(dataset.name, signal);
   const first = await load();
-  /** @type {Map<string, api.Disagreement>} */
+  /** @type {Map<string, (typeof first)[number]>} */
   const known = new Map();
-  const unsent = [...unsavedLabels().values()].filter(
-    ({ kind, withdrawn }) => kind === SETTLEMENT && !withdrawn,
+  const unsent = [...disputes.unsaved()].filter(
+    ([, { kind, withdrawn }]) => kind === SETTLEMENT && !withdrawn,
   );
-  const settled = new Set(unsent.map(({ match }) => match));
+  const settled = new Set(unsent.map(([name]) => name));
   /** @type {Set<string>} */
   const reopened = new Set();
   /** @type {string[]} */
@@ -32,19 +33,19 @@ export async function disagreementsTab(dataset, signal) {
   const later = button(["Later", h("kbd", { "aria-hidden": true }, "L")], postpone, ".quiet", {
     "aria-keyshortcuts": "l",
   });
-  const about = h("span.muted.grows", "Your answer is the last word. Until then, the first answer counts.");
+  const about = h("span.muted.grows", disputes.about);
   const stale = h("p.notice", { role: "status" });
   const top = h("div.stack.tight", h("div.row", tally, about, later), givenAnswers, stale);
   /** @type {Set<string>} */
   let unresolved = new Set();
-  /** @type {MatchSource} */
+  /** @type {Source<Item>} */
   const source = {
     kind: SETTLEMENT,
-    current: () => known.get(queue[0])?.match,
+    current: () => known.get(queue[0])?.item,
     placeholder: () =>
       empty(
         "No disagreements to settle",
-        h("p", "A match appears here when two reviewers answer it differently."),
+        h("p", `A ${disputes.what} appears here when two reviewers answer it differently.`),
       ),
     answered({ name }) {
       settled.add(name);
@@ -56,7 +57,7 @@ export async function disagreementsTab(dataset, signal) {
       reorder([name, ...queue]);
     },
   };
-  const view = labellingView(source, signal);
+  const view = disputes.view(source, signal, ({ name }) => known.get(name).answers);
 
   /** @param {string[]} names */
   function reorder(names) {
@@ -64,7 +65,8 @@ export async function disagreementsTab(dataset, signal) {
     top.hidden = queue.length === 0;
     later.hidden = queue.length < 2;
     fill(tally, `${plural(queue.length, "disagreement")} to settle`);
-    fill(givenAnswers, queue.length > 0 && labelTable("The reviewers' answers", known.get(queue[0]).labels));
+    const shown = known.get(queue[0]);
+    fill(givenAnswers, shown && disputes.table(shown.item, shown.answers));
     const resolvedElsewhere = queue.length > 0 && !unresolved.has(queue[0]) && !reopened.has(queue[0]);
     fill(
       stale,
@@ -80,11 +82,11 @@ export async function disagreementsTab(dataset, signal) {
     reorder([...queue.slice(1), ...queue.slice(0, 1)]);
   }
 
-  /** @param {api.Disagreement[]} disagreements */
+  /** @param {typeof first} disagreements */
   function show(disagreements) {
-    for (const one of disagreements) known.set(one.match.name, one);
-    unresolved = new Set(disagreements.map(({ match }) => match.name).filter((name) => !settled.has(name)));
-    // The match on the screen must not change while the reviewer reads it.
+    for (const one of disagreements) known.set(one.item.name, one);
+    unresolved = new Set(disagreements.map(({ item }) => item.name).filter((name) => !settled.has(name)));
+    // The one on the screen must not change while the reviewer reads it.
     reorder([...queue.filter((name, index) => index === 0 || unresolved.has(name)), ...unresolved]);
   }
 

@@ -40,7 +40,7 @@ export async function ownAnswersTab(dataset, signal) {
 /** @param {api.Dataset} dataset @param {AbortSignal} signal */
 async function currentAnswers(dataset, signal) {
   const unsent = unsaved()
-    .filter(({ label, refusal }) => !refusal && label.match.startsWith(`${dataset.name}/`))
+    .filter(({ label, refusal }) => !refusal && label?.match.startsWith(`${dataset.name}/`))
     .map(({ label }) => label);
   const saved = await listAll(
     "AuditService/ListLabels",

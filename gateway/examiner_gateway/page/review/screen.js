@@ -9,19 +9,30 @@ import { datasetHeading } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, panel, tabs } from "../ui/layout.js";
 import { disagreementsTab } from "./disagreements.js";
+import { ON_MATCHES, ON_PASSAGES } from "./disputes.js";
 import { ownAnswersTab } from "./own-answers.js";
+import { ownReadingsTab } from "./own-readings.js";
 
 /** @param {RouteIds} ids @param {AbortSignal} signal */
-export async function reviewScreen({ dataset: id }, signal) {
+export async function reviewScreen({ dataset: id, tab }, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
   const top = datasetHeading(dataset, "review");
   if (!may("label"))
     return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
   /** @type {Tab[]} */
   const entries = [
-    { title: "Disagreements", content: (own) => disagreementsTab(dataset, own) },
+    { title: "Disagreements", content: (own) => disagreementsTab(ON_MATCHES, dataset, own) },
     { title: "Your answers", content: (own) => ownAnswersTab(dataset, own) },
   ];
+  if (dataset.recall)
+    entries.push(
+      {
+        title: "Disputed passages",
+        chosen: tab === "passages",
+        content: (own) => disagreementsTab(ON_PASSAGES, dataset, own),
+      },
+      { title: "Your passages", content: (own) => ownReadingsTab(dataset, own) },
+    );
   return [
     top,
     h(

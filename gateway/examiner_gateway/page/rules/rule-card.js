@@ -7,11 +7,12 @@ import { outcomeOf, startCheck } from "../checks/outcome.js";
 import { comparisonChooser } from "../compare/chooser.js";
 import { deleteButton } from "../deleting/dialog.js";
 import { noClustersLine } from "../explore/no-clusters.js";
+import { passages } from "../recall/findings.js";
 import { button } from "../ui/controls.js";
 import { datasetExpiry, datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { dateTime, plural } from "../ui/format.js";
-import { estimateText, intervalBar } from "../ui/interval.js";
+import { asEstimate, countText, estimateText, intervalBar, shareText } from "../ui/interval.js";
 import { folded } from "../ui/layout.js";
 import { followOperation } from "../ui/operation.js";
 import { guidelineView } from "./guideline.js";
@@ -94,13 +95,14 @@ function plotted(rule) {
 
 /** @param {api.Dataset} dataset @param {AbortSignal} signal @returns {Promise<DatasetStatus>} */
 async function loadStatus(dataset, signal) {
-  const [audit, check] = await Promise.all([
+  const [audit, check, recall] = await Promise.all([
     dataset.reportedAudit
       ? call("AuditService/GetAudit", { name: dataset.reportedAudit }, { signal })
       : undefined,
     dataset.check ? call("CheckService/GetCheck", { name: dataset.check }, { signal }) : undefined,
+    dataset.recall ? call("RecallService/GetRecall", { name: dataset.recall }, { signal }) : undefined,
   ]);
-  return { dataset, audit, check };
+  return { dataset, audit, check, recall };
 }
 
 /**
@@ -154,6 +156,7 @@ function datasetRow(dataset, status, checkable, signal) {
     h(
       "div.row",
       toLabel && link(dataset.labelCount ? "Continue labelling" : "Start labelling", "label", ".primary"),
+      may("label") && dataset.recall && !dataset.expired && link("Continue reading", "read"),
       checkable &&
         !dataset.check &&
         may("manage") &&
@@ -176,7 +179,7 @@ function datasetRow(dataset, status, checkable, signal) {
 }
 
 /** @param {DatasetStatus} status */
-function statusView({ dataset, audit, check }) {
+function statusView({ dataset, audit, check, recall }) {
   const outcome = check && outcomeOf(check);
   const checkBadge = outcome && h(`span.badge${outcome.tone}`, outcome.text);
   if (dataset.matchCount === 0) return [checkBadge, h("small.hint", "The rule found nothing in this batch.")];
@@ -185,6 +188,20 @@ function statusView({ dataset, audit, check }) {
   return [
     h("div.row", estimateText(audit?.result.estimate, 1), audit && verdictBadge(audit)),
     intervalBar(audit?.result.estimate, audit?.goal.bar),
-    h("small.hint", plural(dataset.labelCount, "label")),
+    h("small.hint", plural(dataset.labelCount, "label"), !recall && " · recall not measured"),
+    recall && recallStatus(recall),
+  ];
+}
+
+/** @param {api.Recall} recall */
+function recallStatus(recall) {
+  const { result, goal } = recall;
+  const found = asEstimate(result?.recall);
+  return [
+    h("div.row", h("span", "Recall ", shareText(result?.recall, 1)), verdictBadge(recall)),
+    intervalBar(found, goal.bar),
+    found &&
+      h("small.hint", "F1 ", shareText(result.f1, 1), " · missed: ", countText(asEstimate(result.missed))),
+    h("small.hint", `${passages(result?.readCount ?? 0)} read`),
   ];
 }

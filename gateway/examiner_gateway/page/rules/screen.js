@@ -28,7 +28,7 @@ export async function rulesScreen(_, signal) {
   return [
     heading(
       "Rules",
-      "How many of each rule's matches are right, with a 95% interval.",
+      "How many of each rule's matches are right, and how much it misses, with 95% intervals.",
       h("div.row", deleteNotesButton(rules), toggle),
     ),
     h(

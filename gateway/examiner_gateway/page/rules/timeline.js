@@ -6,7 +6,7 @@ import { h, svg } from "../ui/dom.js";
 import { day, inPoints, percent } from "../ui/format.js";
 import { estimateText, isKnown } from "../ui/interval.js";
 
-/** @typedef {{ dataset: api.Dataset, audit?: api.Audit, check?: api.Check }} DatasetStatus */
+/** @typedef {{ dataset: api.Dataset, audit?: api.Audit, check?: api.Check, recall?: api.Recall }} DatasetStatus */
 
 const [WIDTH, HEIGHT, LEFT, TOP, FLOOR, LANE] = [1100, 190, 60, 10, 110, 136];
 const MOST_CAPTIONS = 9;

@@ -4,6 +4,7 @@ import { discard, outbox, resend, sendingError, unsaved, unsendable } from "../a
 import { retrying } from "../api/repeat.js";
 import { idOf } from "../api/rpc.js";
 import { answerText } from "../labelling/answers.js";
+import { marksText } from "../reading/marks.js";
 import { button } from "../ui/controls.js";
 import { fill, h, keyedList } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
@@ -28,7 +29,8 @@ export function showSaving() {
   ];
   // Only those found at the start: a tab in another project adds and removes its own entries all the time.
   const unsendableAtStart = new Set(unsendable().map(({ requestId }) => requestId));
-  let labelled = false;
+  // What was last on its way.
+  let noun = "";
   document.getElementById("account").prepend(status);
   fill(document.getElementById("banners"), delayed, refused, showOrphaned.node, showUnsendable.node, failed);
 
@@ -36,11 +38,11 @@ export function showSaving() {
     const entries = unsaved();
     const waiting = entries.filter(({ refusal }) => !refusal).length;
     const hasFailed = entries.length > waiting || (waiting > 0 && sendingError());
-    labelled ||= entries.length > 0;
-    if (hasFailed) fill(status, h("span.badge.nok", `${plural(entries.length, "label")} not saved`));
-    else fill(status, waiting ? "Saving…" : labelled && "✓ All labels saved");
+    if (entries.length > 0) noun = nounFor(entries);
+    if (hasFailed) fill(status, h("span.badge.nok", `${plural(entries.length, noun)} not saved`));
+    else fill(status, waiting ? "Saving…" : noun && `✓ All ${noun}s saved`);
     const [retryError] = retrying.errors.values();
-    const kept = "Your unsaved labels are kept in this browser, and are sent as soon as possible.";
+    const kept = `Your unsaved ${noun}s are kept in this browser, and are sent as soon as possible.`;
     const warning =
       waiting && sendingError()
         ? `${sendingError()} ${kept}`
@@ -77,8 +79,12 @@ export function showSaving() {
   addEventListener("hashchange", () => fill(failed));
 }
 
-/** @param {string} labels */
-const orphanedText = (labels) => `${labels} could not be saved, because the matches have been deleted.`;
+/** @param {OutboxEntry[]} entries */
+const nounFor = (entries) => (entries.some(({ reading }) => reading) ? "answer" : "label");
+
+/** @param {string} labels @param {OutboxEntry[]} entries */
+const orphanedText = (labels, entries) =>
+  `${labels} could not be saved, because the ${entries.some(({ reading }) => reading) ? "notes" : "matches"} have been deleted.`;
 
 /** @param {string} labels */
 const unsendableText = (labels) =>
@@ -87,7 +93,7 @@ const unsendableText = (labels) =>
 
 /**
  * A function that shows, in its `node`, one banner for any number of entries.
- * @param {(labels: string) => string} text
+ * @param {(labels: string, entries: OutboxEntry[]) => string} text
  * @param {string} tone
  */
 function groupBanner(text, tone) {
@@ -99,7 +105,7 @@ function groupBanner(text, tone) {
   /** @param {OutboxEntry[]} entries */
   function show(entries) {
     if (entries.length !== shown.length)
-      fill(message, entries.length > 0 && text(plural(entries.length, "label")));
+      fill(message, entries.length > 0 && text(plural(entries.length, nounFor(entries)), entries));
     node.hidden = entries.length === 0;
     shown = entries;
   }
@@ -108,11 +114,15 @@ function groupBanner(text, tone) {
 
 /** @param {{ name: string, entry: OutboxEntry }} item */
 function refusalBanner({ entry }) {
-  const what = entry.label.withdrawn ? "Your undo" : `Your answer “${answerText(entry.label)}”`;
+  const { label, reading } = entry;
+  const what = (label ?? reading).withdrawn
+    ? "Your undo"
+    : `Your answer “${label ? answerText(label) : marksText(reading.marks)}”`;
+  const subject = label ? `match ${idOf(label.match)}` : `passage ${idOf(reading.passage)}`;
   const node = h(
     "div.banner.nok",
     { role: "alert" },
-    h("span.grows", `${what} for match ${idOf(entry.label.match)} was not saved. ${entry.refusal}`),
+    h("span.grows", `${what} for ${subject} was not saved. ${entry.refusal}`),
     button("Send again", () => resend(entry)),
     button("Discard", () => discard(entry)),
   );

@@ -9,6 +9,7 @@ import { heading } from "./layout.js";
 /** @type {{ title: string, path: string, needs?: Permission, has?: keyof api.Dataset }[]} */
 const VIEWS = [
   { title: "Label", path: "label", needs: "label" },
+  { title: "Read", path: "read", needs: "label" },
   { title: "Review", path: "review", needs: "label" },
   { title: "Explore", path: "explore" },
   { title: "Results", path: "results" },

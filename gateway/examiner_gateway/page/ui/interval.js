@@ -1,7 +1,21 @@
 // An estimate is never shown without its interval.
 
 import { h } from "./dom.js";
-import { ends, percent } from "./format.js";
+import { count, ends, percent } from "./format.js";
+
+// Rounding errors can keep weights from cancelling to exactly 0.
+/** @param {number} number */
+export const denoised = (number) => Number(number.toFixed(9));
+
+/**
+ * An `Interval` in the shape that the page shows. Nothing while it has no value.
+ * @param {api.Interval} [interval]
+ * @returns {api.Estimate}
+ */
+export function asEstimate({ value, low, high = Infinity } = { low: 0 }) {
+  if (value === undefined) return undefined;
+  return { precision: value, low, high, draws: 1, answers: 1, unanswered: 0, exact: low === high };
+}
 
 /** @param {api.Estimate} estimate */
 export const isExact = (estimate) => estimate.low === estimate.high;
@@ -16,15 +30,37 @@ export const isKnown = (estimate) => Boolean(estimate) && (estimate.draws > 0 ||
  * "92% right (85% to 96%)", or "no estimate yet".
  * @param {api.Estimate} estimate
  */
-export function estimateText(estimate, digits = 0, what = "right") {
+export function estimateText(estimate, digits = 0, what = "right", exact = "all labelled") {
   if (!isKnown(estimate)) return h("span.muted", "no estimate yet");
-  const range = isExact(estimate) ? "all labelled" : ends(estimate, digits).join(" to ");
+  const range = isExact(estimate) ? exact : ends(estimate, digits).join(" to ");
   return h(
     "span.estimate",
     h("strong", percent(estimate.precision, digits)),
-    ` ${what} `,
+    what ? ` ${what} ` : " ",
     h("span.muted", `(${range})`),
   );
+}
+
+/**
+ * "92% (85% to 96%)", or "no estimate yet".
+ * @param {api.Interval} interval
+ */
+export const shareText = (interval, digits = 0, what = "") =>
+  estimateText(asEstimate(interval), digits, what, "exact");
+
+/**
+ * "about 40 (31 to 52)", or "no estimate yet".
+ * @param {api.Estimate} estimate
+ */
+export function countText(estimate) {
+  if (!isKnown(estimate)) return h("span.muted", "no estimate yet");
+  const [low, high] = [Math.floor(denoised(estimate.low)), Math.ceil(denoised(estimate.high))];
+  const range = high === Infinity ? `at least ${count(low)}` : `${count(low)} to ${count(high)}`;
+  return [
+    !isExact(estimate) && "about ",
+    h("strong", count(Math.round(Math.max(0, estimate.precision)))),
+    h("span.muted", ` (${isExact(estimate) ? "exact" : range})`),
+  ];
 }
 
 /**

@@ -80,6 +80,11 @@ export function tabs(label, entries, signal) {
     if (step) buttons.at((buttons.indexOf(target) + step) % buttons.length).focus();
   }
 
-  choose(0);
+  choose(
+    Math.max(
+      0,
+      entries.findIndex(({ chosen }) => chosen),
+    ),
+  );
   return h("div.stack", h("div.tabs", { role: "tablist", "aria-label": label, onkeydown }, buttons), body);
 }

@@ -1,0 +1,82 @@
+// The misses that readers have marked, in groups of like wording, with what each group costs.
+
+import { listAll } from "../api/rpc.js";
+import { changeText } from "../compare/change.js";
+import { contextLine } from "../labelling/match-view.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { h } from "../ui/dom.js";
+import { count, plural } from "../ui/format.js";
+import { asEstimate, countText } from "../ui/interval.js";
+import { empty, folded } from "../ui/layout.js";
+import { termButton } from "./draft.js";
+
+/** @import { Draft } from "./draft.js" */
+
+const SHOWN_WORDINGS = 4;
+
+/**
+ * There is a `draft` if the rule has a regex.
+ * @param {api.Dataset} dataset
+ * @param {Draft} draft
+ * @param {AbortSignal} signal
+ */
+export async function markedTab({ name, recall: parent }, draft, signal) {
+  const groups = parent
+    ? await listAll("RecallService/ListMissGroups", "groups", { parent }, { signal })
+    : [];
+  if (groups.length === 0)
+    return empty(
+      "No miss has been marked yet",
+      h("p", "Misses that readers mark are grouped here, with the recall that each group costs."),
+      h("a.button", { href: datasetLink(name, "read") }, "Read passages"),
+    );
+  return [
+    h(
+      "p.muted",
+      "What readers marked, grouped by wording. The group that costs the most recall comes first.",
+    ),
+    h(
+      "ol.plain.fixes",
+      { "aria-label": "Groups of misses" },
+      groups.map((group) => groupView(group, draft, signal)),
+    ),
+  ];
+}
+
+/** @param {api.MissGroup} group @param {Draft} draft @param {AbortSignal} signal */
+function groupView({ title, examples, markedCount, missed, recallCost, marks }, draft, signal) {
+  /** @param {string[]} terms */
+  const wordings = (terms) =>
+    h(
+      "ul.plain.wordings",
+      { "aria-label": "Wordings" },
+      terms.map((term) =>
+        h("li.row", h("strong.grows", { dir: "auto" }, term), termButton(draft, term, "Add", signal)),
+      ),
+    );
+  const rest = examples.slice(SHOWN_WORDINGS);
+  return h(
+    "li.stack.tight",
+    h("h3", { dir: "auto" }, title),
+    h(
+      "div.facts",
+      h("span", "Recall if all were found: ", changeText(asEstimate(recallCost))),
+      h("span", "In all the notes: ", countText(asEstimate(missed))),
+      h("span", `${count(markedCount)} marked`),
+    ),
+    h(
+      "ul.plain.lines",
+      { "aria-label": "Examples" },
+      marks.map(({ context }) => h("li", contextLine(context))),
+    ),
+    draft && [
+      wordings(examples.slice(0, SHOWN_WORDINGS)),
+      rest.length > 0 && folded(plural(rest.length, "more wording"), () => wordings(rest)),
+      title.includes("#") &&
+        h(
+          "small.hint",
+          "# stands for a number. A term finds only its own number, so edit the regex to find any.",
+        ),
+    ],
+  );
+}

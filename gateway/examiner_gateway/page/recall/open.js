@@ -1,0 +1,66 @@
+// Opens a recall audit.
+
+import { call, newId } from "../api/rpc.js";
+import { goalFields, RECALL_GOALS } from "../audit/goal.js";
+import { go } from "../shell/router.js";
+import { button, form } from "../ui/controls.js";
+import { datasetLink } from "../ui/dataset-heading.js";
+import { fill, h } from "../ui/dom.js";
+
+export const WHAT_IT_IS =
+  "Labels say how many matches are right, and nothing about what the rule missed. For that, read short passages " +
+  "drawn from all the notes, and mark the mentions that it did not find. This gives the recall (sensitivity) and F1.";
+
+const ONLY_MATCHED =
+  "Then the recall would come out too high, since the notes in which the rule found nothing are missing. " +
+  "Import all the notes that the rule ran on, and measure the recall there.";
+
+/**
+ * The fields start as those of the recall audit `like`.
+ * @param {api.Dataset} dataset
+ * @param {api.Recall} [like]
+ */
+export function recallForm(dataset, like) {
+  const fields = goalFields(like, RECALL_GOALS);
+  const question = h("div");
+
+  /** @param {boolean} whole */
+  async function open(whole) {
+    // A recall audit stays listed for good, so do not open a second one just because this tab is out of date.
+    const latest = await call("RuleService/GetDataset", { name: dataset.name });
+    if (latest.recall !== dataset.recall)
+      throw new Error("A recall audit has just been opened here. Reload the page to see it.");
+    const recall = { ...fields.read(), whole };
+    await call("RecallService/CreateRecall", { parent: dataset.name, recall, requestId: newId() });
+    go(datasetLink(dataset.name, "read"));
+  }
+
+  function ask() {
+    const [title, advice] = ["Are these all the notes that the rule ran on?", h("p", { role: "status" })];
+    const node = h(
+      "div.notice.stack.tight",
+      { role: "group", "aria-label": title, tabindex: -1 },
+      h("strong", title),
+      h("p", "Every note here holds a match, as happens when those without one were left out."),
+      h(
+        "div.row",
+        button("Yes, none was left out", () => open(true)),
+        button("No, or I do not know", () => fill(advice, ONLY_MATCHED)),
+      ),
+      advice,
+    );
+    fill(question, node);
+    node.focus();
+  }
+
+  async function action() {
+    try {
+      await open(Boolean(like?.whole));
+    } catch (error) {
+      if (error.problem?.option !== "whole") throw error;
+      ask();
+    }
+  }
+
+  return h("div.stack", form({ submit: "Start reading", action }, fields.node), question);
+}
