@@ -14,7 +14,8 @@ export const denoised = (number) => Number(number.toFixed(9));
  */
 export function asEstimate({ value, low, high = Infinity } = { low: 0 }) {
   if (value === undefined) return undefined;
-  return { precision: value, low, high, draws: 1, answers: 1, unanswered: 0, exact: low === high };
+  const exact = denoised(high - low) === 0;
+  return { precision: value, low, high: exact ? low : high, draws: 1, answers: 1, unanswered: 0, exact };
 }
 
 /** @param {api.Estimate} estimate */
