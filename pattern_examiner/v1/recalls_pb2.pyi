@@ -580,7 +580,9 @@ class ListReadPassagesRequest(_message.Message):
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     own: _builtins.bool
-    """Only the caller's own answers. Whoever is shown another's can no longer give that passage a blind second look."""
+    """Only the caller's own answers, and any settlement of them.
+    Whoever is shown another's answer can no longer give that passage a blind second look.
+    """
     disputed: _builtins.bool
     """Only the passages on which reviewers disagree. A reading of the kind settlement takes one off that list."""
     marked: _builtins.bool

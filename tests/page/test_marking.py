@@ -96,6 +96,11 @@ def test_the_keys_make_widen_narrow_and_remove_marks(page, show):
     assert marks() == ["co-codamol"]
 
 
+def test_a_passage_of_many_lines_is_all_in_sight(page, show):
+    show("Before.\n" * 30, "".join(f"L{n}\n" for n in range(12)), "After.\n" * 30)
+    expect(page.locator(".passage")).to_be_in_viewport(ratio=1)
+
+
 def test_no_run_of_keys_makes_a_mark_that_the_gateway_would_refuse(page, show):
     left, text, right = "Before 🩺 this. ", "𝐀 b, FOUND c-d  e\u0301 漢字 ", "f ALSO g."
     show(left, text, right, "FOUND", "ALSO")

@@ -69,7 +69,7 @@ def test_from_notes_and_a_regex_to_a_verified_report_with_recall(page, visit, se
     go(page, "Results")
     for figure, value in {"Precision": "100%", "Recall": "50.0%", "F1": "66.7%"}.items():
         expect(page.get_by_role("group", name=figure, exact=True)).to_have_text(f"{figure}{value}exact")
-    expect(page.get_by_text("Missed in all the notes: 12 (exact)")).to_be_visible()
+    expect(page.get_by_text("Missed in all: 12 (exact)")).to_be_visible()
     expect(rows(page, "Recall by subgroup")).to_contain_text(["east1616", "west1414"])
     report = download(page, "Download the report", tmp_path)
     assert re.search(r"[Rr]ecall.{0,200}50(\.0)?%", report.read_text(encoding="utf-8"), re.DOTALL)
@@ -186,6 +186,14 @@ def test_a_second_look_that_differs_is_counted_and_settled(page, visit, server):
     assert list(marks_of(server, dataset).values()) == [[(6, 9)]]
     assert recall_of(server, dataset)["disagreementCount"] == 0
 
+    visit(f"/{dataset}/review", server.secret_for("First reader"))
+    page.get_by_role("tab", name="Your passages").click()
+    page.get_by_role("button", name="Nothing missed").click()
+    expect(page.get_by_text("has settled this passage: 1 miss")).to_be_visible()
+    press(page, "Save the correction")
+    all_read(page)
+    assert list(marks_of(server, dataset).values()) == [[]]
+
 
 def test_gold_notes_are_scored_and_join_and_a_sheet_of_passages_comes_back(page, visit, server, tmp_path):
     dataset = import_notes(server, notes(20))
@@ -219,6 +227,6 @@ def test_gold_notes_are_scored_and_join_and_a_sheet_of_passages_comes_back(page,
     page.get_by_label("File of answers").set_input_files(path)
     page.get_by_label("Who answered").fill("Ward 8")
     press(page, "Read the answers")
-    expect(page.get_by_text("11 of 40 passages read, 5 misses marked")).to_be_visible()
+    expect(page.get_by_text("11 passages read, 5 misses marked")).to_be_visible()
     press(page, "Call back")
     expect(page.get_by_text("in a spreadsheet")).to_have_count(0)

@@ -88,8 +88,11 @@ def answer(
 def read_passages(
     session: Session, dataset: Dataset, numbers: Sequence[int], only_by: str | None
 ) -> list[pb.ReadPassage]:
+    """With `only_by`, others' settlements are listed too, since a correction must name the one that it overturns."""
     history = [
-        row for row in reading_history(session, dataset.id, numbers) if only_by in (None, row.reviewer)
+        row
+        for row in reading_history(session, dataset.id, numbers)
+        if only_by in (None, row.reviewer) or row.kind == "settlement"
     ]
     rows, standing = {row.id: row for row in history}, resolve_rows(history)
     return [
@@ -101,6 +104,7 @@ def read_passages(
         )
         for number, passage in zip(numbers, show_passages(session, dataset, numbers), strict=True)
         if (review := standing.get(number))
+        and any(only_by in (None, one.reviewer) for one in (*review.settlements, *review.standing))
     ]
 
 

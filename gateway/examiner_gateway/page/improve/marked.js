@@ -54,10 +54,13 @@ function groupView({ title, examples, markedCount, missed, recallCost, marks }, 
         h("li.row", h("strong.grows", { dir: "auto" }, term), termButton(draft, term, "Add", signal)),
       ),
     );
-  const rest = examples.slice(SHOWN_WORDINGS);
+  // A term finds only its own number, so such wordings are seldom worth adding.
+  const numbered = title.includes("#");
+  const shown = numbered ? [] : examples.slice(0, SHOWN_WORDINGS);
+  const rest = examples.slice(shown.length);
   return h(
     "li.stack.tight",
-    h("h3", { dir: "auto" }, title),
+    h("h3", { dir: "auto" }, title, numbered && h("span.muted", `, as in ${examples[0]}`)),
     h(
       "div.facts",
       h("span", "Recall if all were found: ", changeText(asEstimate(recallCost))),
@@ -65,18 +68,16 @@ function groupView({ title, examples, markedCount, missed, recallCost, marks }, 
       h("span", `${count(markedCount)} marked`),
     ),
     h(
-      "ul.plain.lines",
+      "ul.plain.lines.miss",
       { "aria-label": "Examples" },
       marks.map(({ context }) => h("li", contextLine(context))),
     ),
     draft && [
-      wordings(examples.slice(0, SHOWN_WORDINGS)),
-      rest.length > 0 && folded(plural(rest.length, "more wording"), () => wordings(rest)),
-      title.includes("#") &&
-        h(
-          "small.hint",
-          "# stands for a number. A term finds only its own number, so edit the regex to find any.",
-        ),
+      numbered &&
+        h("small.hint", "# stands for any number. To find them all, edit the regex: \\d+ is a number."),
+      shown.length > 0 && wordings(shown),
+      rest.length > 0 &&
+        folded(plural(rest.length, numbered ? "exact wording" : "more wording"), () => wordings(rest)),
     ],
   );
 }

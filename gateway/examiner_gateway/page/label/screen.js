@@ -56,8 +56,8 @@ export async function labelScreen({ dataset: id }, signal) {
       h(
         "aside.stack.compact",
         panel("What counts as OK", guidelineView(dataset.version)),
-        panel("How precise is the rule?", estimate),
         dataset.recall && (await recallPanel(dataset, signal)),
+        panel("How precise is the rule?", estimate),
         dataset.operation && !dataset.clustering && backgroundWork(dataset.operation, signal),
         noClustersLine(dataset),
       ),

@@ -34,16 +34,15 @@ export function noteView({ context, moreLeft, moreRight }) {
 }
 
 /**
- * Scrolls `box` so that `part` is in its middle.
+ * Scrolls `box` so that `part` is in its middle, and again whenever the window's size changes the box.
  * @param {HTMLElement} part
  * @param {HTMLElement} box
  */
 export function centreOn(part, box) {
   // The box has a height only once it is in the page.
   const placed = new ResizeObserver(() => {
-    if (!box.clientHeight) return;
+    if (!box.contains(part)) return placed.disconnect();
     box.scrollTop = part.offsetTop - Math.max(0, box.clientHeight - part.offsetHeight) / 2;
-    placed.disconnect();
   });
   placed.observe(box);
 }

@@ -80,7 +80,7 @@ export class Marker extends EventTarget {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const forwards = this.#note.firstElementChild.matches(":dir(rtl)") ? -1 : 1;
     const step = { ArrowRight: forwards, ArrowLeft: -forwards }[event.key];
-    const toggles = event.key === " " || event.key === "Enter";
+    const toggles = event.key === " ";
     const removes = event.key === "Backspace" || event.key === "Delete";
     if (!step && !toggles && !removes) return;
     event.preventDefault();
@@ -216,9 +216,21 @@ export class Marker extends EventTarget {
       "span.passage",
       nodes((piece) => overlap(piece, span)),
     );
+    // Line breaks at its ends would show as empty lines.
+    for (const edge of [[...passage.children], [...passage.children].reverse()])
+      for (const node of edge) {
+        if (node.textContent.trim()) break;
+        node.classList.add("margin");
+      }
     const [before, after] = [nodes(({ end }) => end <= span.start), nodes(({ start }) => start >= span.end)];
     fill(this.#note, h("p", { dir: "auto" }, moreLeft && "… ", before, passage, after, moreRight && " …"));
     this.#note.classList.toggle("whole", this.showsWholeNote);
+    // A miss in a line that is out of sight would be overlooked, so the box grows for a passage of many lines.
+    new ResizeObserver(() =>
+      requestAnimationFrame(() => {
+        if (passage.isConnected) this.#note.style.minHeight = `${passage.offsetHeight + 48}px`;
+      }),
+    ).observe(passage);
     centreOn(passage, this.#note);
     this.#paint();
   }

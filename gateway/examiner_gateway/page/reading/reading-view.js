@@ -47,7 +47,9 @@ export function readingView(source, signal, proposed = () => []) {
   function onKey(event) {
     const target = /** @type {Element} */ (event.target);
     if (event.defaultPrevented || !isShortcut(event) || target.closest("[role=tab]")) return;
-    if (event.key.startsWith("Arrow") || !target.closest("a, button, summary")) marker?.onKey(event);
+    if (!event.key.startsWith("Arrow") && target.closest("a, button, summary")) return;
+    if (event.key === "Enter" && !event.repeat) submit(true);
+    else marker?.onKey(event);
   }
   document.addEventListener("keydown", onKey, { signal });
 

@@ -63,18 +63,14 @@ export function recallFindings(recall, reading = false) {
     h(
       "div.stack.tight",
       found && h("p", "F1: ", shareText(result.f1, 1)),
-      missed && h("p", "Missed in all the notes: ", countText(missed)),
-      h(
-        "p.muted",
-        h("strong", `${count(result.readCount)} of ${passages(recall.passageCount)}`),
-        ` read, ${misses(result.markedCount)} marked`,
-      ),
+      missed && h("p", "Missed in all: ", countText(missed)),
+      h("p.muted", h("strong", passages(result.readCount)), ` read, ${misses(result.markedCount)} marked`),
       found && goal.width && !result.done && widthProgress(found, goal.width),
       found &&
         !isExact(found) &&
         h(
           "small.hint",
-          "Passages that are likely to hold a miss are shown more often, and the estimate allows for that. Only a random few need reading.",
+          `They are a random few of ${count(recall.passageCount)}. Those likely to hold a miss are shown more often, and the estimate allows for that.`,
         ),
     ),
   ];

@@ -41,7 +41,7 @@ export const ON_MATCHES = {
 /** @type {Disputes<api.Passage, api.Reading>} */
 export const ON_PASSAGES = {
   what: "passage",
-  about: "Everyone's marks are shown. Remove the wrong ones: your answer is the last word.",
+  about: "Remove the wrong marks. Your answer is the last word.",
   async load(parent, signal) {
     const request = { parent, disputed: true };
     const found = await listAll("RecallService/ListReadPassages", "passages", request, { signal });

@@ -50,7 +50,8 @@ export async function ownReadingsTab(dataset, signal) {
 function passageRow({ passage, readings }, signal) {
   const own = unsavedReadings().get(passage.name) ?? readings.find(({ reviewer }) => reviewer === holder());
   if (!own || own.withdrawn) return null;
-  const settlement = readings.find(({ kind, reviewer }) => kind === SETTLEMENT && reviewer !== holder());
+  const [counted] = readings;
+  const settlement = counted.kind === SETTLEMENT && counted.reviewer !== holder() ? counted : undefined;
   const [badge, opened] = [h("span"), h("div.stack.tight", { hidden: true })];
   /** @param {api.Offsets[]} marks */
   const showAnswer = (marks) =>

@@ -189,7 +189,7 @@ function statusView({ dataset, audit, check, recall }) {
     h("div.row", estimateText(audit?.result.estimate, 1), audit && verdictBadge(audit)),
     intervalBar(audit?.result.estimate, audit?.goal.bar),
     h("small.hint", plural(dataset.labelCount, "label"), !recall && " · recall not measured"),
-    recall && recallStatus(recall),
+    recall && h("div.recall", recallStatus(recall)),
   ];
 }
 
