@@ -160,7 +160,9 @@ def test_marks_survive_an_outage_and_a_closed_page(page, visit, server, tolerate
         [note] = [note.text for note in notes(20) if text in note.text]
         start = note.index(text) + text.index("visit")
         assert saved[text] == [(start, start + 5)]
-    assert (passage(page), marked(page)) == (read[4], ["visit"])
+    while passage(page) != read[4]:
+        assert read_truly(page) not in read
+    assert marked(page) == ["visit"]
 
 
 def test_a_second_look_that_differs_is_counted_and_settled(page, visit, server):

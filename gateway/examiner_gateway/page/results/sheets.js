@@ -19,10 +19,13 @@ export const nameInput = () => textInput({ required: true, maxlength: 100, patte
  */
 export function sheetsPanel(audit, recall, onChange, signal) {
   const [reviewer, size] = [nameInput(), numberInput(50, { min: 1, max: 500 })];
-  const source = select([
-    [audit, "Matches to label"],
-    [recall, "Passages to read"],
-  ]);
+  const source = select(
+    [
+      [audit, "Matches to label"],
+      [recall, "Passages to read"],
+    ],
+    audit,
+  );
   const format = select([
     ["xlsx", "Excel (xlsx)"],
     ["csv", "CSV"],
