@@ -12,6 +12,7 @@ import regex
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.quoting import quote
 from pattern_examiner.formats.io.escaping import printable
+from pattern_examiner.formats.records.no_value import NO_VALUE
 
 NOTHING_MISSED = "nothing missed"
 MOST_MENTIONS = 200
@@ -63,6 +64,11 @@ def find_mentions(row: PassageRow, cells: Sequence[str]) -> list[Offsets]:
     Letter case, spaces, Unicode forms and the shapes of quotes and dashes do not count.
     """
     text, pieces = _Text(row), _pieces(cells)
+    for cell in cells:
+        if cell in NO_VALUE and cell.isalpha() and text.free(text.places(_Typed(cell, False))):
+            raise InputError(
+                f"{quote(cell)} may be an empty cell or a word of the passage: clear it, or put it in quotes"
+            )
     if len(pieces) == 1 and _says_nothing(pieces[0]):
         if "missed" not in _folded(words := pieces[0].words) and text.free(text.places(pieces[0])):
             raise InputError(
@@ -125,6 +131,7 @@ def _pieces(cells: Sequence[str]) -> list[_Typed]:
         if found["words"]
         else _Typed(found["bare"].strip(), False)
         for cell in cells
+        if cell not in NO_VALUE - {"#N/A"}
         for found in _PIECE.finditer(cell)
     ]
     if not 0 < len(pieces) <= MOST_MENTIONS:

@@ -151,9 +151,10 @@ def _cells(row: Row, names: Iterable[str]) -> list[str]:
 
 def _read(row: Row) -> ReadRow | None:
     """None for a passage that is not answered yet."""
-    _, *cells = _cells(row, ["key", *filter(_MISSED.fullmatch, row.cells)])
-    if not (typed := tuple(filter(None, cells))):
+    names = list(filter(_MISSED.fullmatch, row.cells))
+    if not any(_cells(row, ["key", *names])[1:]):
         return None
+    typed = tuple(filter(None, (row.cells[name].strip() for name in names)))
     if not (key := _name(PASSAGES, row)):
         raise InputError(f"the answer {quote(typed[0], 30)} has no key")
     return ReadRow(row.place, key, typed)

@@ -129,6 +129,7 @@ def test_advice_names_real_options_and_is_not_flattened_by_an_f_string():
             "database",
             "gold_label",
             "other_notes",
+            "empty_notes_read",
         }
     )
 

@@ -45,6 +45,7 @@ def passage(marked, key="k"):
         ("Me\u0301nie\u0300re, 5 µg", ["MÉNIÈRE", "5μg"], "<Me\u0301nie\u0300re>, <5 µg>"),
         ("😀 1/2 tab 2-3 Füße", ["½; 2–3; FÜSSE"], "😀 <1/2> tab <2-3> <Füße>"),
         ("患者服用阿司匹林。", ["阿司匹林"], "患者服用<阿司匹林>。"),
+        ("Took iron.", ["iron", "NA"], "Took <iron>."),
         ("Herzinfarkt", ['"infarkt"'], "Herz<infarkt>"),
         ("Iron. |Has heart\n|failure, iron.", ["heart failure"], "Iron. Has <heart\nfailure>, iron."),
     ],
@@ -82,6 +83,11 @@ def test_typed_words_are_found(text, cells, expected):
 def test_nothing_is_guessed(text, typed, message):
     with pytest.raises(InputError, match=message):
         find_mentions(passage(text), [typed])
+
+
+def test_sodium_is_not_taken_for_an_empty_cell():
+    with pytest.raises(InputError, match="'NA' may be an empty cell"):
+        find_mentions(passage("Low K and Na."), ["K", "NA"])
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
