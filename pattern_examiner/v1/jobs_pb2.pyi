@@ -617,12 +617,17 @@ class LayOutTask(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    RULE_COUNT_FIELD_NUMBER: _builtins.int
+    rule_count: _builtins.int
+    """How many rules it has."""
     def __init__(
         self,
+        *,
+        rule_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rule_count", b"rule_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -635,6 +640,9 @@ class LearnStudyTask(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAPS_FIELD_NUMBER: _builtins.int
+    RULE_COUNT_FIELD_NUMBER: _builtins.int
+    rule_count: _builtins.int
+    """How many rules it has."""
     @_builtins.property
     def gaps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The places among the study's passages of those whose notes have been deleted since it began, rising."""
@@ -643,10 +651,11 @@ class LearnStudyTask(_message.Message):
         self,
         *,
         gaps: _abc.Iterable[_builtins.int] | None = ...,
+        rule_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "rule_count", b"rule_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -156,6 +156,17 @@ _RULES = {
         "ListImports": Rule(_BUILD),
         "WithdrawImport": Rule(_BUILD & _LABEL, ACTION_LABEL),
     },
+    "StudyService": {
+        "CreateStudy": Rule(_BUILD, ACTION_CHANGE),
+        "GetStudy": Rule(_ALL),
+        "ListStudies": Rule(_ALL),
+        "SetStudyBudget": Rule(_BUILD, ACTION_CHANGE),
+        "AssignStudyItems": Rule(_LABEL, ACTION_READ),
+        "AnswerStudyItem": Rule(_LABEL, ACTION_LABEL),
+        "ListStudySubgroups": Rule(_ALL, ACTION_READ),
+        "GetStudyReport": Rule(_ALL, ACTION_EXPORT),
+        "SignStudy": Rule(_LABEL, ACTION_CHANGE),
+    },
     "TokenService": {
         "GetCaller": Rule(_ALL),
         "SignOut": Rule(_ALL),

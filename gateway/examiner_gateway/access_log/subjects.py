@@ -19,6 +19,7 @@ from examiner_gateway.jobs.tables import Job
 from examiner_gateway.models.tables import Model
 from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.storage.scope import current_project
+from examiner_gateway.studies.tables import Signature, StudyRule
 from examiner_gateway.uploads.tables import Upload
 
 Grant: TypeAlias = dict[str, Any]
@@ -46,6 +47,13 @@ def subjects_of(session: Session, name: str) -> dict[str, str]:
     if columns := _DATASET_COLUMNS.get(collection):
         ids = session.execute(select(*columns).filter_by(id=row_id)).first() or ()
         return _datasets(session, Dataset.id.in_(ids))
+    if collection == "signatures":
+        return subjects_of(
+            session, f"studies/{session.scalar(select(Signature.study_id).filter_by(id=row_id))}"
+        )
+    if collection == "studies":
+        own = select(StudyRule.dataset_id).filter_by(study_id=row_id)
+        return _datasets(session, Dataset.id.in_(session.scalars(own).all()))
     if collection in ("searches", "suggestions"):
         return subjects_of(session, session.scalar(select(Job.owner).filter_by(id=row_id)) or "")
     if collection in _OWN_DATASETS and (found := _datasets(session, _OWN_DATASETS[collection] == row_id)):

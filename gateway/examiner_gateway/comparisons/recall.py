@@ -30,7 +30,9 @@ def add_recall(session: Session, comparison: Comparison, request: EstimateChange
 
 def _samples_of(session: Session, dataset: Dataset, size: int) -> tuple[Sample, Sample] | None:
     """Of passages and of matches, for the notes that have so many matches."""
-    samples = session.scalars(newest_first(Sample).filter_by(dataset_id=dataset.id, comparison_id=None)).all()
+    samples = session.scalars(
+        newest_first(Sample).filter_by(dataset_id=dataset.id, comparison_id=None, study_id=None)
+    ).all()
     ranked = sorted(samples, key=lambda one: -progress(len(shown_draws(one))))
     pairs = (
         (passages, matches)

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 import pattern_examiner as pe
-from examiner_common.records import is_blank
+from examiner_common.records import BLANK_PREFIX, is_blank
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.resources import not_ready
 from examiner_gateway.storage.slices import slices
@@ -61,6 +61,15 @@ def note_fields(session: Session, corpus: Corpus) -> list[str]:
     """The names in the metadata of its first notes."""
     some = select(Document.fields).filter_by(corpus_id=corpus.id).order_by(Document.id).limit(200)
     return sorted(set().union(*session.scalars(some))) if corpus.fields_hash else []
+
+
+def notes_without_patient(session: Session, corpus_id: str) -> tuple[int, str]:
+    """How many there are, and the id of one. The blanks of deleted notes do not count."""
+    own = select(func.count(), func.min(Document.id)).where(
+        Document.corpus_id == corpus_id, Document.patient_id == ""
+    )
+    count, example = session.execute(own.where(~Document.id.startswith(BLANK_PREFIX))).one()
+    return count, example or ""
 
 
 def count_patients(session: Session, corpus_id: str) -> int:

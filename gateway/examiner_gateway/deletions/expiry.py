@@ -16,7 +16,11 @@ def has_evidence(session: Session, dataset: Dataset) -> bool:
     labelled = select(Label.sequence).filter_by(dataset_id=dataset.id).where(Label.kind != "hint")
     read = select(Reading.sequence).filter_by(dataset_id=dataset.id)
     sampled = select(Sample.id).filter_by(dataset_id=dataset.id)
-    return bool(session.scalar(select((labelled.exists() | read.exists()) & sampled.exists())))
+    # A study's table needs every one of its rules.
+    in_study = sampled.where(Sample.study_id.is_not(None))
+    return bool(
+        session.scalar(select((labelled.exists() | read.exists()) & sampled.exists() | in_study.exists()))
+    )
 
 
 def expire(session: Session, dataset: Dataset) -> list[str]:

@@ -24,6 +24,8 @@ from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.recalls.opening import adjust_recalls
 from examiner_gateway.resources import new_id
 from examiner_gateway.storage.slices import slices
+from examiner_gateway.studies.opening import adjust_studies, studies_of
+from examiner_gateway.studies.tables import Study
 from examiner_gateway.uploads.discarding import doom
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.v1 import deletions_pb2 as pb
@@ -48,6 +50,9 @@ def mark(
     for experiment in doomed_experiments(session, reach.removed):
         session.delete(experiment)
         session.execute(delete(Operation).filter_by(id=experiment.id))
+    for study in studies_of(session, reach.removed):
+        row.paths.append(study.name)
+        session.execute(delete(Study).filter_by(id=study.id))
     row.paths += remove_jobs(session, jobs, swept=gone)
     if reach.texts:
         erasure = Erasure.of(reach.texts, reach.datasets)
@@ -61,8 +66,10 @@ def mark(
                 adjust_audits(session, dataset)
             adjust_recalls(session, dataset)
         adjust_comparisons(session, thinned)
+        adjust_studies(session, reach.datasets)
     else:
         row.paths += [path for one in reach.datasets if reach.expiring for path in expire(session, one)]
+        adjust_studies(session, reach.datasets if reach.expiring else [])
         _remove_whole(session, reach)
     naming = (
         select(Upload).filter_by(result=None).where(Upload.corpus_id.in_([one.id for one in reach.corpora]))

@@ -19,6 +19,7 @@ from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.experiments.tables import Cell
 from examiner_gateway.labels.tables import Label, PassageAnswer
 from examiner_gateway.models.tables import Model
+from examiner_gateway.studies.opening import studies_of
 from pattern_examiner.v1 import deletions_pb2 as pb
 
 
@@ -82,6 +83,9 @@ def _dependents(
             select(Cell).filter_by(experiment_id=experiment.id).where(Cell.dataset_id.not_in(own)).limit(1)
         ):
             yield experiment.name, f"Experiment: {experiment.title}"
+    for study in studies_of(session, reach.removed):
+        if not own.issuperset(rule.dataset_id for rule in study.rules):
+            yield study.name, f"Study: {study.title}"
     for comparison in session.scalars(select(Comparison)).all() if reach.removed else ():
         if (comparison.old_id in own) != (comparison.new_id in own):
             yield (

@@ -1,11 +1,11 @@
-"""Keeps the cached distance matrices within their room, and has lost ones computed again."""
+"""Keeps results that can be computed again within their room, and has lost distance matrices computed again."""
 
-from sqlalchemy import exists, select, update
-from sqlalchemy.orm import aliased
+from sqlalchemy import Select, delete, exists, select, update
+from sqlalchemy.orm import Session, aliased
 
 from examiner_gateway.context import Context
 from examiner_gateway.jobs.states import UNFINISHED, afresh, artifact_of, summary_of
-from examiner_gateway.jobs.tables import Dependency, Job
+from examiner_gateway.jobs.tables import Dependency, Job, Operation
 from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_SUCCEEDED, STATE_WAITING
 
 
@@ -25,6 +25,15 @@ def evict_matrices(context: Context) -> None:
                 paths.append(job.output["artifacts"]["block"]["path"])
     for path in paths:
         context.artifacts.delete(path)
+
+
+def drop_superseded(context: Context, session: Session, newest_first: Select[Job]) -> None:
+    """Of jobs that each have an operation of their own id, keep the latest result, and the one that may be in use."""
+    jobs = session.scalars(newest_first).all()
+    for job in set(jobs).difference([one for one in jobs if one.state == STATE_SUCCEEDED][:2]):
+        session.execute(delete(Operation).filter_by(id=job.id))
+        session.execute(delete(Job).filter_by(id=job.id))
+        context.artifacts.delete(f"{job.owner}/jobs/{job.id}")
 
 
 def wait_for_lost_matrices(context: Context, name: str) -> None:

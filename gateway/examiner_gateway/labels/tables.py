@@ -97,6 +97,20 @@ class PassageAnswer(Base):
 ANSWERS: dict[Unit, type[Answer | PassageAnswer]] = {"matches": Answer, "passages": PassageAnswer}
 
 
+class AttributeCheck(Base):
+    """What a reviewer last said of the fields of a match that they called OK."""
+
+    __tablename__ = "attribute_checks"
+
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    reviewer: Mapped[str] = mapped_column(primary_key=True)
+    cells: Mapped[dict[str, str]]
+    """By field, its `cell_of`."""
+    corrections: Mapped[dict[str, str]]
+    """By field, the true value that they typed."""
+
+
 class Disclosure(Base):
     """Someone has been shown another's answer for a match or passage, and so cannot give it a blind second look."""
 

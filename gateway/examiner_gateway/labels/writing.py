@@ -12,7 +12,7 @@ from examiner_gateway.datasets.matches import deleted_among
 from examiner_gateway.datasets.tables import Dataset, Rule
 from examiner_gateway.labels.answers import ENTRY_COLUMNS
 from examiner_gateway.labels.disclosures import disclosed_to
-from examiner_gateway.labels.tables import Answer, Label
+from examiner_gateway.labels.tables import Answer, AttributeCheck, Label
 from examiner_gateway.labels.twins import twins_of
 from examiner_gateway.resources import check_text, new_id
 from examiner_gateway.storage.slices import slices
@@ -114,6 +114,8 @@ def erase_remarks(session: Session, dataset: Dataset, positions: Select[int]) ->
     session.execute(
         update(Label).filter_by(dataset_id=dataset.id).where(Label.position.in_(positions)).values(comment="")
     )
+    checks = update(AttributeCheck).filter_by(dataset_id=dataset.id)
+    session.execute(checks.where(AttributeCheck.position.in_(positions)).values(corrections={}))
 
 
 def _own_answer(history: Iterable[Entry]) -> Entry | None:

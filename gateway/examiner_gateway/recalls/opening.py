@@ -1,6 +1,7 @@
 """Opens recall audits, and keeps their samples of the same notes as a precision audit's."""
 
 import secrets
+from collections.abc import Sequence
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
@@ -57,7 +58,7 @@ def open_recall(
     if deleted_mask(dataset).all():
         raise InputError(f"{dataset.title} has no matches that can be read, so it has no recall to measure.")
     before = newest_recall(session, dataset)
-    if before is None and not whole and not _has_unmatched_note(session, dataset):
+    if before is None and not whole and not has_unmatched_note(session, [dataset]):
         raise only_matched_notes()
     recall = _follow(session, dataset, before, recall_id, goal, seed, share)
     recall.whole |= whole
@@ -143,8 +144,11 @@ def _follow(
     return recall
 
 
-def _has_unmatched_note(session: Session, dataset: Dataset) -> bool:
-    has_match = exists().where(Match.dataset_id == dataset.id, Match.document_id == Document.id)
-    texts = select(Document.text).filter_by(corpus_id=dataset.corpus_id).where(~has_match)
+def has_unmatched_note(session: Session, datasets: Sequence[Dataset]) -> bool:
+    """Whether their corpus has a note that is not blank, and in which none of them has a match."""
+    has_match = exists().where(
+        Match.dataset_id.in_([one.id for one in datasets]), Match.document_id == Document.id
+    )
+    texts = select(Document.text).filter_by(corpus_id=datasets[0].corpus_id).where(~has_match)
     with session.scalars(texts, execution_options={"yield_per": 100}) as rows:
         return any(text.decode().strip() for text in rows)

@@ -3,10 +3,8 @@
 A deletion of notes removes them all. They are then planned again, for the notes that remain.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from examiner_common.passages import load_cuts
@@ -17,6 +15,7 @@ from examiner_gateway.corpora.tables import Corpus
 from examiner_gateway.datasets.records import records_of
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.adopting import adopted_features
+from examiner_gateway.jobs.eviction import drop_superseded
 from examiner_gateway.jobs.plan import JobOutput, Plan
 from examiner_gateway.jobs.states import UNFINISHED, artifact_of, revive
 from examiner_gateway.jobs.tables import Job, Operation
@@ -27,6 +26,7 @@ from examiner_gateway.recalls.opening import begin, newest_recall
 from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import find
 from examiner_gateway.sampling.steering import guessing_jobs, training_of
+from pattern_examiner.core.features import Indices
 from pattern_examiner.embedding import WordTraining
 from pattern_examiner.recall.audit import GROWTH_TO_REFIT
 from pattern_examiner.recall.model import MOST_READ
@@ -34,8 +34,6 @@ from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Offsets
 from pattern_examiner.v1.jobs_pb2 import GuessMissesTask, PrepareRecallTask, Task
 
 _FEWEST_TO_FIT = 10
-_GUESSES_KEPT = 2
-"""The one before the latest may still be in a draw's hands."""
 
 
 def preparation_of(session: Session, dataset: Dataset) -> Job | None:
@@ -96,6 +94,19 @@ def catch_up(context: Context, name: str, *, to_draw: bool = False) -> None:
     context.jobs_changed.set()
 
 
+def marks_task(session: Session, dataset: Dataset, deleted: Indices) -> GuessMissesTask:
+    """The latest readings. A model numbers the passages without the `deleted` ones."""
+    task = GuessMissesTask()
+    latest = select(PassageAnswer.position, PassageAnswer.marks).filter_by(dataset_id=dataset.id)
+    for position, marks in reversed(
+        session.execute(latest.order_by(PassageAnswer.sequence.desc()).limit(MOST_READ)).all()
+    ):
+        if position not in deleted:
+            spans = [Offsets(start=start, end=end) for start, end in marks]
+            task.marks.add(passage=position - int(deleted.searchsorted(position)), spans=spans)
+    return task
+
+
 def _read_count(session: Session, dataset: Dataset) -> int:
     return session.scalars(
         select(func.count()).select_from(PassageAnswer).filter_by(dataset_id=dataset.id)
@@ -110,30 +121,16 @@ def _is_fit_due(session: Session, recall: Recall) -> bool:
 
 def _plan_guesses(context: Context, session: Session, recall: Recall, preparation: Job) -> None:
     """Nobody waits for them: until they are done, draws use those before."""
-    dataset, task, plan = recall.dataset, GuessMissesTask(), Plan(session)
+    dataset, plan = recall.dataset, Plan(session)
     recall.fitted_count, deleted = (
         _read_count(session, dataset),
         np.flatnonzero(deleted_passages(dataset.corpus)),
     )
-    latest = select(PassageAnswer).filter_by(dataset_id=dataset.id).order_by(PassageAnswer.sequence.desc())
-    for row in reversed(session.scalars(latest.limit(MOST_READ)).all()):
-        if row.position not in deleted:
-            spans = [Offsets(start=start, end=end) for start, end in row.marks]
-            task.marks.add(passage=row.position - int(deleted.searchsorted(row.position)), spans=spans)
-    _drop_old_guesses(
-        context, session, session.scalars(guessing_jobs(dataset).where(Job.id != preparation.id)).all()
-    )
+    task = marks_task(session, dataset, deleted)
+    drop_superseded(context, session, guessing_jobs(dataset).where(Job.id != preparation.id))
     inputs = {"preparation": JobOutput(preparation.id, "preparation")}
     job_id = plan.job(dataset.name, "Learn from the marks", Task(guess_misses=task), inputs)
     if session.get(Operation, job_id) is None:
         plan.store(
             job_id, f"Learn from {len(task.marks):,} passages of {dataset.title}", dataset.name, dataset.id
         )
-
-
-def _drop_old_guesses(context: Context, session: Session, jobs: Sequence[Job]) -> None:
-    kept = [job for job in jobs if job.state == STATE_SUCCEEDED][:_GUESSES_KEPT]
-    for job in set(jobs).difference(kept):
-        session.execute(delete(Operation).filter_by(id=job.id))
-        session.execute(delete(Job).filter_by(id=job.id))
-        context.artifacts.delete(f"{job.owner}/jobs/{job.id}")

@@ -42,7 +42,11 @@ def gather_recall(
     for field in filter(note_fields(session, audit.dataset.corpus).__contains__, fields):
         groups = note_groups(session, sample, audit, field)
         names = [name or "(no value)" for name in groups.names]
-        by_field[field] = names, np.repeat(groups.run_groups, groups.run_lengths), groups.match_groups
+        by_field[field] = (
+            names,
+            np.repeat(groups.run_groups, groups.run_lengths),
+            groups.match_groups.astype(np.int64),
+        )
     return _record(session, recall, sample, len(recalls) - 1), by_field
 
 

@@ -30,7 +30,8 @@ def assign(context: Context, assignment: Assignment, sample_ids: Sequence[str]) 
             if not samples or any(one.closed for one in samples):
                 return []
             standings = [Standing.load(session, one) for one in samples]
-            keys, can_draw = fill_queue(session, assignment, standings)
+            slots, can_draw = fill_queue(session, assignment, standings)
+        keys = [(one.dataset_id, one.position) for one in slots]
         missing = assignment.count - len(keys)
         if not (missing and can_draw) or (keys and spare_rounds <= 0):
             return keys

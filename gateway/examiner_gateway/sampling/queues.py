@@ -28,9 +28,9 @@ def note_answers(
     unit: Unit = "matches",
 ) -> None:
     """A reviewer has answered these units, on the page or in a sheet. The caller holds `lock_labels`."""
-    own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet, unit=unit)
+    own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet)
     sample_ids = set()
-    for entry in session.scalars(own.filter_by(dataset_id=dataset.id, asked=True)):
+    for entry in session.scalars(own.filter_by(dataset_id=dataset.id, unit=unit, asked=True)):
         if entry.position in positions:
             entry.answered = True
             sample_ids.add(entry.sample_id)
@@ -67,7 +67,8 @@ def out_in_sheets(session: Session, dataset: Dataset, unit: Unit) -> Counter[str
     out = select(Reservation.reviewer).filter_by(
         dataset_id=dataset.id, unit=unit, sheet=True, asked=True, answered=False
     )
-    return Counter(session.scalars(out.where(Reservation.until > time.time())))
+    own = out.join(Sample).where(Sample.study_id.is_(None), Reservation.until > time.time())
+    return Counter(session.scalars(own))
 
 
 def advance(session: Session, samples: Sequence[Sample], queue: Sequence[Reservation]) -> None:
@@ -79,7 +80,7 @@ def advance(session: Session, samples: Sequence[Sample], queue: Sequence[Reserva
     needed = [
         entry.asked
         and not entry.answered
-        and (entry.second_look or (entry.dataset_id, entry.position) not in labelled)
+        and (entry.second_look or (entry.dataset_id, entry.unit, entry.position) not in labelled)
         for entry in queue
     ]
     last = max((at for at, entry in enumerate(queue) if entry.answered and entry.draw is not None), default=0)
@@ -96,8 +97,17 @@ def advance(session: Session, samples: Sequence[Sample], queue: Sequence[Reserva
             session.delete(entry)
 
 
+def lock_study(session: Session, study_id: str) -> Sequence[Sample]:
+    """Whoever writes a study's draws or reservations takes this first, since those span many rules."""
+    session.flush()
+    own = select(Sample).filter_by(study_id=study_id).order_by(Sample.id).with_for_update(key_share=True)
+    return session.scalars(own, execution_options={"populate_existing": True}).all()
+
+
 def _with_siblings(session: Session, sample: Sample) -> tuple[Sample, ...]:
-    """A queue spans the parts of a comparison."""
+    """A queue spans the parts of a comparison, or the samples of a study."""
+    if sample.study_id:
+        return tuple(lock_study(session, sample.study_id))
     if sample.comparison_id is None:
         return (sample,)
     return tuple(
@@ -105,12 +115,12 @@ def _with_siblings(session: Session, sample: Sample) -> tuple[Sample, ...]:
     )
 
 
-def _labelled(session: Session, queue: Sequence[Reservation]) -> set[tuple[str, int]]:
+def _labelled(session: Session, queue: Sequence[Reservation]) -> set[tuple[str, Unit, int]]:
     positions = defaultdict(list)
     for entry in queue:
         positions[entry.dataset_id, entry.unit].append(entry.position)
     return {
-        (key, position)
+        (key, unit, position)
         for (key, unit), own in positions.items()
         for position in answered_among(session, key, unit, own)
     }

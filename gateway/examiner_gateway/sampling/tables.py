@@ -17,6 +17,7 @@ class Sample(InProject, Resource):
     dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
     unit: Mapped[Unit] = mapped_column(String, default="matches")
     comparison_id: Mapped[str | None] = mapped_column(part_of("comparisons"), index=True)
+    study_id: Mapped[str | None] = mapped_column(part_of("studies"), index=True)
     part: Mapped[str] = mapped_column(default="")
     """Which part of that comparison it is."""
     size: Mapped[int]

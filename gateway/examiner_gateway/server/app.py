@@ -46,6 +46,7 @@ from examiner_gateway.labels.disclosures import disclosing
 from examiner_gateway.models.service import ModelService
 from examiner_gateway.recalls.service import RecallService
 from examiner_gateway.reports.service import ReportService
+from examiner_gateway.reports.study_service import StudyReportService
 from examiner_gateway.rules.service import RuleService
 from examiner_gateway.server.full_disk import ready_for_full_disk
 from examiner_gateway.server.gatekeeper import Gatekeeper
@@ -54,6 +55,7 @@ from examiner_gateway.server.web import serve_web
 from examiner_gateway.sheets.service import SheetService
 from examiner_gateway.sign_in.routes import sign_in_routes
 from examiner_gateway.storage.database import Database
+from examiner_gateway.studies.service import StudyService
 from examiner_gateway.uploads.discarding import discard_idle_uploads, discard_unread_vectors
 from examiner_gateway.uploads.reserves import refill_reserves
 from examiner_gateway.uploads.service import UploadService
@@ -83,6 +85,8 @@ PUBLIC = (
     ReportService,
     RuleService,
     SheetService,
+    StudyReportService,
+    StudyService,
     TokenService,
     UploadService,
 )

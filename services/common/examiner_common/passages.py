@@ -19,9 +19,13 @@ def save_cuts(folder: Path, ids: Sequence[str], note: Indices, end: Indices) -> 
     save_array(folder / "cuts.npy", np.array([note, end], "<i4"))
 
 
+def load_ids(folder: Path) -> list[str]:
+    return list(json.loads((folder / "ids.json").read_bytes()))
+
+
 def load_cuts(folder: Path) -> Iterator[tuple[str, int, Indices]]:
     """For each note that is not blank: its id, the number of its first passage, and where each of its passages ends."""
-    ids = json.loads((folder / "ids.json").read_bytes())
+    ids = load_ids(folder)
     note, end = np.load(folder / "cuts.npy", allow_pickle=False)
     bounds = pairwise(note.searchsorted(np.arange(len(ids) + 1)).tolist())
     return (

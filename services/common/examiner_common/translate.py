@@ -17,6 +17,11 @@ from pattern_examiner.v1 import common_pb2, estimator_pb2
 
 M = TypeVar("M", bound=Method)
 
+VERDICTS = {
+    "undecided": estimator_pb2.VERDICT_UNDECIDED,
+    "pass": estimator_pb2.VERDICT_PASS,
+    "fail": estimator_pb2.VERDICT_FAIL,
+}
 _ENOUGH_LABELS = 20
 
 

@@ -11,6 +11,7 @@ from examiner_common.passages import save_cuts, save_guesses
 from examiner_common.records import DistinctTexts, is_blank, read_documents, read_match_records, write_files
 from examiner_common.scratch import scratch_folder
 from examiner_common.translate import labels_from_proto, method_from_proto, trained_guesses, training_answers
+from examiner_embedder.study_tasks import guess_study, lay_out, learn_study
 from pattern_examiner import recall
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Dense, Features
@@ -140,5 +141,8 @@ TASKS = {
     "misses": misses,
     "prepare_recall": prepare_recall,
     "guess_misses": guess_misses,
+    "lay_out": lay_out,
+    "learn_study": learn_study,
+    "guess_study": guess_study,
     "freeze": freeze,
 }

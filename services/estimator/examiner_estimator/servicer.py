@@ -1,16 +1,15 @@
 """The estimator's RPCs."""
 
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.endpoints import Servicers
-from examiner_common.passages import load_frame
 from examiner_common.settings import Settings
 from examiner_common.translate import (
+    VERDICTS,
     estimate_to_proto,
     goal_from_proto,
     interval_to_proto,
@@ -19,6 +18,8 @@ from examiner_common.translate import (
     round_to_proto,
     trained_guesses,
 )
+from examiner_estimator.frames import frame_of
+from examiner_estimator.studies import Studies
 from pattern_examiner import estimation, recall
 from pattern_examiner.comparison import Parts, estimate_change, next_part
 from pattern_examiner.core.features import Features
@@ -26,13 +27,12 @@ from pattern_examiner.estimation.predictors.beliefs import beliefs
 from pattern_examiner.v1 import estimator_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact, Estimate, Scores
 
-_VERDICTS = {"undecided": pb.VERDICT_UNDECIDED, "pass": pb.VERDICT_PASS, "fail": pb.VERDICT_FAIL}
 _RECALL_FIGURES = ("recall", "f1", "missed", "found")
 
 
-class Estimator:
+class Estimator(Studies):
     def __init__(self, settings: Settings) -> None:
-        self._artifacts = ArtifactStore(settings)
+        super().__init__(ArtifactStore(settings))
 
     def EstimateBernoulli(self, request: pb.EstimateBernoulliRequest) -> Estimate:
         return estimate_to_proto(estimation.bernoulli(request.ok, request.total, _confidence(request)))
@@ -43,7 +43,9 @@ class Estimator:
 
     def DrawRounds(self, request: pb.DrawRoundsRequest) -> pb.DrawRoundsResponse:
         ledger, goal = ledger_from_proto(request.ledger), goal_from_proto(request.goal)
-        rounds = estimation.draw_rounds(ledger, self._frame(request), request.seed, goal, request.count)
+        rounds = estimation.draw_rounds(
+            ledger, frame_of(self._artifacts, request), request.seed, goal, request.count
+        )
         return pb.DrawRoundsResponse(rounds=map(round_to_proto, rounds))
 
     def EstimateLedger(self, request: pb.EstimateLedgerRequest) -> pb.AuditResult:
@@ -57,7 +59,7 @@ class Estimator:
         result = pb.AuditResult(
             estimate=estimate_to_proto(estimate),
             history=map(estimate_to_proto, history),
-            verdict=pb.VERDICT_UNSPECIFIED if goal.bar is None else _VERDICTS[estimate.verdict],
+            verdict=pb.VERDICT_UNSPECIFIED if goal.bar is None else VERDICTS[estimate.verdict],
             done=estimate.done,
             labels_needed=estimate.labels_needed,
         )
@@ -112,7 +114,7 @@ class Estimator:
             read_count=found.read,
             marked_count=found.marked,
             unanswered_count=found.unanswered,
-            verdict=_VERDICTS[found.verdict] if request.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
+            verdict=VERDICTS[found.verdict] if request.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
             done=found.done,
             needs_labels=found.limited_by == "matches",
         )
@@ -155,27 +157,6 @@ class Estimator:
             self._features(request.features), labels_from_proto(request.labels), 0
         )
         return pb.Skill(score=skill.score, standard_error=skill.standard_error)
-
-    def _frame(self, request: pb.DrawRoundsRequest) -> estimation.Frame:
-        if request.HasField("passages"):
-            return load_frame(self._artifacts.open(request.passages.guesses), request.passages.deleted)
-        units = np.array(request.units, dtype=np.int64) if request.units else np.arange(request.ledger.size)
-        frame = estimation.Frame(units, unreadable=list(request.unreadable))
-        if not request.HasField("features"):
-            return frame
-        features, hints = self._features(request.features), labels_from_proto(request.hints)
-        if indices := request.feature_indices or request.units:
-            features = features.take(np.array(indices))
-        own = [unit for unit, is_own in zip(hints, np.isin(list(hints), units), strict=True) if is_own]
-        predictors = estimation.hinted_answers(
-            features, dict(zip(frame.places(own).tolist(), map(hints.get, own), strict=True))
-        )
-        if request.HasField("prior_labels"):
-            prior = request.prior_labels
-            predictors.append(
-                estimation.PriorLabels(self._features(prior.features), labels_from_proto(prior.labels))
-            )
-        return replace(frame, features=features, predictors=predictors)
 
     def _features(self, artifact: Artifact) -> Features:
         return Features.load(self._artifacts.open(artifact))

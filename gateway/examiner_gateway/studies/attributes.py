@@ -1,0 +1,71 @@
+"""The fields of a match that reviewers check."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+import pattern_examiner as pe
+from examiner_gateway.datasets.matches import deleted_among
+from examiner_gateway.datasets.tables import Match
+from examiner_gateway.labels.tables import Answer, AttributeCheck
+from examiner_gateway.resources import check_text
+from examiner_gateway.studies.tables import StudyRule
+from pattern_examiner.core.errors import InputError
+from pattern_examiner.study import attribute_of, cell_of
+from pattern_examiner.v1 import studies_pb2 as pb
+
+MAX_CORRECTION = 200
+
+
+def attributes_of(session: Session, rule: StudyRule, position: int) -> list[pb.Attribute]:
+    """A match whose note was deleted has none."""
+    if not rule.attributes or deleted_among(rule.dataset, [position]):
+        return []
+    row = session.get_one(Match, (rule.dataset_id, position))
+    match, attributes = pe.Match("", "", "", 0, 0, row.extracted, row.fields), []
+    for field, yes_or_no in rule.attributes.items():
+        value = attribute_of(match, field)
+        said = cell_of(field, value, None, True).partition("/")[0] if yes_or_no else value
+        attributes.append(pb.Attribute(field=field, value=said, yes_or_no=yes_or_no))
+    return attributes
+
+
+def save_check(
+    session: Session, rule: StudyRule, position: int, reviewer: str, corrections: Mapping[str, str]
+) -> None:
+    """For a match that the reviewer calls OK. An empty correction says only that the field is wrong."""
+    if strange := [field for field in corrections if field not in rule.attributes]:
+        raise InputError(
+            f"{strange[0][:100]!r} is not among the attributes that the study checks for {rule.title!r}."
+        )
+    cells, typed = {}, {}
+    for one in attributes_of(session, rule, position):
+        true = corrections.get(one.field)
+        if true is not None:
+            typed[one.field] = true = check_text("A correction", true.strip(), MAX_CORRECTION)
+        if true == "" and one.yes_or_no:
+            true = "no" if one.value == "yes" else "yes"
+        cells[one.field] = "wrong" if true == "" else cell_of(one.field, one.value, true, one.yes_or_no)
+    if cells:
+        key = {"dataset_id": rule.dataset_id, "position": position, "reviewer": reviewer}
+        before = session.get(AttributeCheck, key) or AttributeCheck(cells={}, corrections={})
+        kept = {field: value for field, value in before.corrections.items() if field not in cells}
+        session.merge(AttributeCheck(**key, cells=before.cells | cells, corrections=kept | typed))
+
+
+def checked_cells(session: Session, rule: StudyRule) -> dict[str, dict[int, str]]:
+    """By field and match: what the reviewer whose label counts said, or failing that another."""
+    cells: dict[str, dict[int, str]] = {field: {} for field in rule.attributes}
+    same = (Answer.dataset_id == AttributeCheck.dataset_id) & (Answer.position == AttributeCheck.position)
+    rows = (
+        select(AttributeCheck.position, AttributeCheck.cells)
+        .join(Answer, same)
+        .where(Answer.dataset_id == rule.dataset_id)
+    )
+    counts_last = rows.order_by(AttributeCheck.reviewer == Answer.reviewer, AttributeCheck.reviewer)
+    for position, own in session.execute(counts_last) if cells else ():
+        for field in cells.keys() & own:
+            if ("/" in own[field]) == rule.attributes[field]:
+                cells[field][position] = own[field]
+    return cells

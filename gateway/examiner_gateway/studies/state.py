@@ -1,0 +1,89 @@
+"""A study with its samples, read from the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from examiner_common.artifacts import ArtifactStore
+from examiner_gateway.sampling.ledgers import Standing
+from examiner_gateway.sampling.steering import steering
+from examiner_gateway.sampling.tables import Sample
+from examiner_gateway.studies.attributes import checked_cells
+from examiner_gateway.studies.preparing import latest_guesses
+from examiner_gateway.studies.spending import Spent
+from examiner_gateway.studies.tables import Study, StudyRule
+from pattern_examiner.transport.messages import goal_to_proto
+from pattern_examiner.v1.common_pb2 import Artifact
+from pattern_examiner.v1.estimator_pb2 import StudyState
+
+
+@dataclass(frozen=True, eq=False)
+class RuleStanding:
+    rule: StudyRule
+    matches: Standing
+    passages: Standing
+
+
+def standings_of(
+    session: Session, study: Study, samples: Sequence[Sample] | None = None
+) -> list[RuleStanding]:
+    """In the order of the rules. The study must have its layout."""
+    samples = samples or session.scalars(select(Sample).filter_by(study_id=study.id)).all()
+    own = {(one.dataset_id, one.unit): Standing.load(session, one) for one in samples}
+    return [
+        RuleStanding(rule, own[rule.dataset_id, "matches"], own[rule.dataset_id, "passages"])
+        for rule in study.rules
+    ]
+
+
+def state_of(session: Session, study: Study, standings: Sequence[RuleStanding], spent: Spent) -> StudyState:
+    """All that the figures rest on."""
+    state = StudyState(
+        layout=Artifact(path=study.layout),
+        figures=study.figures,
+        minutes=study.minutes,
+        answers=study.answers,
+        joint=study.joint,
+        seconds_per_match=spent.prices.match,
+        seconds_per_word=spent.prices.word,
+        order=Artifact(path=study.order) if study.order else None,
+        passages_ready=study.order is not None,
+        deleted=standings[0].passages.deleted.tolist(),
+        seed=study.seed,
+        last=study.last,
+        passage_rounds=study.passage_rounds,
+    )
+    for one in standings:
+        rule = one.rule
+        message = state.rules.add(
+            title=rule.title,
+            matches=one.matches.ledger(),
+            passages=one.passages.ledger(),
+            goal=goal_to_proto(rule.bar, rule.width),
+            goal_figure=rule.goal_figure,
+            opened={
+                level: StudyState.Rule.Records(numbers=numbers) for level, numbers in rule.opened.items()
+            },
+        )
+        for field, cells in checked_cells(session, rule).items():
+            counted = {index: cell for index, cell in cells.items() if index in one.matches.labelled}
+            message.attributes[field].CopyFrom(
+                StudyState.Rule.Checks(yes_or_no=rule.attributes[field], cells=counted)
+            )
+    return state
+
+
+def add_steering(
+    session: Session,
+    artifacts: ArtifactStore,
+    study: Study,
+    standings: Sequence[RuleStanding],
+    state: StudyState,
+) -> None:
+    """What the draws need besides. None of it can bias a figure."""
+    if guesses := latest_guesses(session, study):
+        state.guesses.CopyFrom(guesses)
+    for one, message in zip(standings, state.rules, strict=True):
+        message.steering.CopyFrom(steering(session, artifacts, one.matches.sample))

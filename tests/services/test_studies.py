@@ -1,0 +1,213 @@
+"""Studies through the API, on notes whose every mention is known."""
+
+import random
+import re
+
+import pytest
+
+from pattern_examiner import Document, InputError
+from pattern_examiner.patterns.searching import find_matches
+from pattern_examiner.v1 import studies_pb2 as pb
+from pattern_examiner.v1.audits_pb2 import Label
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, Offsets
+from pattern_examiner.v1.estimator_pb2 import Goal
+from pattern_examiner.v1.models_pb2 import ListModelsRequest
+from pattern_examiner.v1.recalls_pb2 import Reading
+from tests.examples import new_rule
+from tests.services.test_recalls import reviewer
+
+PATTERNS = {"drug": r"aspirin|heparin", "dose": r"(?P<amount>\d+) mg"}
+TRUE = {"drug": re.compile(r"(?<=taking )[a-z]+"), "dose": re.compile(r"\d+ (mg|units)(?= each)")}
+FIGURES = ("precision", "recall", "patient_ppv", "patient_sensitivity")
+
+
+def note(number):
+    chance = random.Random(number)
+    drug, dose = (
+        chance.choice(["aspirin", "heparin", "warfarin"]),
+        chance.choice(["5 mg", "40 mg", "8 units"]),
+    )
+    lines = [
+        f"She is now taking {drug}, {dose} each day.",
+        "He is allergic to aspirin, even 5 mg of it.",
+        *["The wound is clean and heals well.", "Vital signs were stable all night."] * 2,
+    ]
+    text = "\n".join(chance.choice(lines) for _ in range(3))
+    return Document(
+        f"n{number}", text, f"p{number // 2}", {"date": f"{2023 + number % 2}-0{1 + number % 9}-15"}
+    )
+
+
+NOTES = [note(number) for number in range(16)]
+
+
+def truth(notes, kind):
+    """Precision, recall, and PPV and sensitivity by patient."""
+    matches = list(find_matches(notes, PATTERNS[kind]))
+    ok = sum(is_ok(kind, one.text, one.start) for one in matches)
+    flagged = {one.patient_id for one in notes if re.search(PATTERNS[kind], one.text)}
+    positive = {one.patient_id for one in notes if TRUE[kind].search(one.text)}
+    mentions, hits = sum(len(TRUE[kind].findall(one.text)) for one in notes), len(flagged & positive)
+    return dict(
+        zip(
+            FIGURES,
+            (ok / len(matches), ok / mentions, hits / len(flagged), hits / len(positive)),
+            strict=True,
+        )
+    )
+
+
+def is_ok(kind, text, start):
+    return any(one.start() == start for one in TRUE[kind].finditer(text))
+
+
+def answer(client, study, item, notes=NOTES, **more):
+    texts, given = {one.id: one.text for one in notes}, pb.StudyAnswer(**more)
+    kinds = [title.split()[0] for title in item.rules]
+    if item.HasField("match"):
+        ok = is_ok(kinds[0], texts[item.match.document_id], len(item.match.context.left))
+        given.label.CopyFrom(Label(match=item.match.name, answer=ANSWER_OK if ok else ANSWER_NOK))
+        if ok and item.attributes and item.attributes[0].value == "40":
+            given.corrections["amount"] = "4.0"
+    for kind, passage in zip(kinds, item.passages, strict=False):
+        found = {one.start for one in passage.matches}
+        spans = (one.span() for one in TRUE[kind].finditer(texts[passage.document_id]))
+        marks = [
+            Offsets(start=a, end=b)
+            for a, b in spans
+            if passage.span.start <= a < passage.span.end and a not in found
+        ]
+        given.readings.append(Reading(passage=passage.name, marks=marks))
+    return client.studies.AnswerStudyItem(pb.AnswerStudyItemRequest(name=study, answer=given))
+
+
+def queue(client, study, count=10):
+    while True:
+        response = client.studies.AssignStudyItems(pb.AssignStudyItemsRequest(name=study, count=count))
+        if response.items or not response.operation:
+            return response.items
+        client.wait(response.operation)
+
+
+def work(client, study, **more):
+    done = []
+    while items := queue(client, study):
+        done += [item for item in items if answer(client, study, item, **more)]
+    return done
+
+
+def start(client, notes=NOTES, rules=None, suffix=None, **study):
+    suffix, corpus = suffix or new_rule(), client.upload_corpus(notes, "Notes")
+    datasets = client.scan(corpus, {f"{kind} {suffix}": pattern for kind, pattern in PATTERNS.items()})
+    rules = [
+        pb.StudyRule(dataset=one.name, **(rules or {}).get(title.split()[0], {}))
+        for title, one in datasets.items()
+    ]
+    made = client.studies.CreateStudy(pb.CreateStudyRequest(study=pb.Study(rules=rules, seed=0, **study)))
+    while made.operation:
+        client.wait(made.operation)
+        made = get(client, made.name)
+    return made
+
+
+def get(client, name):
+    return client.studies.GetStudy(pb.GetStudyRequest(name=name))
+
+
+def assert_exact(study, notes):
+    for rule in study.rules:
+        figures = {name: (one.low, one.high) for name, one in rule.result.figures.items() if name in FIGURES}
+        assert figures == {
+            name: pytest.approx((value, value)) for name, value in truth(notes, rule.title.split()[0]).items()
+        }
+
+
+@pytest.fixture(scope="module")
+def finished(server):
+    client = server.client
+    study = start(
+        client, rules={"dose": {"attributes": ["amount"]}}, figures=FIGURES, budget=pb.Budget(answers=12)
+    )
+    assert "too small" in study.forecast.warning
+    with reviewer(server, "Reviewer A") as first, reviewer(server, "Reviewer B") as second:
+        theirs, others = queue(first, study.name, 4), queue(second, study.name, 4)
+        assert not {one.match.name for one in theirs} & {one.match.name for one in others}
+        done = work(second, study.name, seconds=3)
+        assert (len(done), get(client, study.name).done) == (12, True)
+        client.studies.SetStudyBudget(pb.SetStudyBudgetRequest(name=study.name, budget=pb.Budget(minutes=60)))
+        done += work(first, study.name, seconds=3) + work(second, study.name, seconds=3)
+    return get(client, study.name), done
+
+
+def test_two_reviewers_who_answer_everything_get_the_true_figures(finished):
+    study, done = finished
+    assert_exact(study, NOTES)
+    assert (study.note_count, study.patient_count, study.done) == (16, 8, True)
+    assert (study.spent.answers, study.spent.minutes) == (len(done), pytest.approx(len(done) / 20))
+    assert all(len(item.passages) == 2 for item in done[:40] if item.passages)
+
+    doses = [one.group() for each in NOTES for one in TRUE["dose"].finditer(each.text) if "mg" in one.group()]
+    assert study.rules[1].result.attributes["amount"].right.value == pytest.approx(
+        doses.count("5 mg") / len(doses)
+    )
+
+
+def test_subgroups_go_by_the_year_of_a_date(client, finished):
+    request = pb.ListStudySubgroupsRequest(parent=finished[0].name, field="date:year")
+    first, second, *_ = client.studies.ListStudySubgroups(request).subgroups
+    assert (first.value, second.value) == ("2023", "2024")
+    assert first.figures["recall"].value == pytest.approx(truth(NOTES[::2], "drug")["recall"])
+
+
+def test_a_repeated_study_keeps_the_plan_and_trains_no_word_vectors(client, finished):
+    later, before = [note(number) for number in range(100, 112)], finished[0]
+    study = start(client, later, suffix=before.rules[0].title.partition(" ")[2], previous=before.name)
+    assert (study.figures, study.budget, study.rules[1].attributes) == (
+        before.figures,
+        before.budget,
+        ["amount"],
+    )
+    assert queue(client, study.name)
+    models = client.every(client.models.ListModels, ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS"))
+    assert study.corpus not in {one.corpus for one in models}
+
+
+def test_bad_plans_are_refused(client):
+    with pytest.raises(InputError, match="need every note's patient, but 1 of the 5"):
+        start(client, [*NOTES[:4], Document("lone", "No patient is named here.")], figures=FIGURES)
+    with pytest.raises(InputError, match="no figure 'accuracy'"):
+        start(client, rules={"drug": {"goal": Goal(bar=0.9), "goal_figure": "accuracy"}})
+    with pytest.raises(InputError, match="has the field 'unit'"):
+        start(client, rules={"dose": {"attributes": ["unit"]}})
+
+
+@pytest.mark.on_every_store
+def test_deleted_notes_stay_out_of_a_later_study_and_leave_an_earlier_ones_figures(client, refused):
+    notes = [
+        Document(f"d{one.id}", one.text + "\nSeen on ward nine this morning.", one.patient_id)
+        for one in NOTES[:8]
+    ]
+    earlier = start(client, notes, figures=["recall"])
+    for item in queue(client, earlier.name, 6):
+        answer(client, earlier.name, item, notes)
+    before = [rule.result for rule in get(client, earlier.name).rules]
+
+    client.delete(earlier.corpus, document_ids=["dn1", "dn2"], force=True)
+
+    assert [rule.result.figures["precision"].value for rule in get(client, earlier.name).rules] == [
+        one.figures["precision"].value for one in before
+    ]
+    with refused("FAILED_PRECONDITION", "repeat the study"):
+        queue(client, earlier.name)
+    rules = [pb.StudyRule(dataset=rule.dataset) for rule in earlier.rules]
+    later = client.studies.CreateStudy(
+        pb.CreateStudyRequest(study=pb.Study(rules=rules, figures=FIGURES, whole=True))
+    )
+    work(client, later.name, notes=notes)
+    assert_exact(get(client, later.name), [notes[0], *notes[3:]])
+
+    with refused("FAILED_PRECONDITION", "Study: Notes"):
+        client.delete(earlier.rules[0].dataset)
+    client.delete(earlier.corpus, force=True)
+    with refused("NOT_FOUND"):
+        get(client, later.name)
