@@ -105,6 +105,11 @@ def _match_cells(row: SheetRow) -> list[_Cell]:
 
 def _passage_cells(row: PassageRow) -> list[_Cell]:
     first, last = max(row.start - BESIDE_PASSAGE, 0), row.end + BESIDE_PASSAGE
+    for start, end in row.matches:  # half a match would look like another
+        first, last = (
+            min(end, row.start) if start < first < end else first,
+            max(start, row.end) if start < last < end else last,
+        )
     end = min(row.end, row.start + MOST_TEXT // 2)  # which leaves room for the brackets
     return [
         [(row.key, False)],

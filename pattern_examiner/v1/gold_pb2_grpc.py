@@ -62,7 +62,7 @@ class GoldServiceServicer:
 
     def AddGold(self, request, context):
         """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-        All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
+        All are taken or none, up to 20,000 answers. SheetService lists them as an import, and takes them back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

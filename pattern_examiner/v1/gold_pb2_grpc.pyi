@@ -22,7 +22,7 @@ class GoldServiceStub:
     """Scores a dataset's matches against gold annotations. It stores nothing."""
     AddGold: _grpc.UnaryUnaryMultiCallable[_gold_pb2.AddGoldRequest, _gold_pb2.AddGoldResponse]
     """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-    All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
+    All are taken or none, up to 20,000 answers. SheetService lists them as an import, and takes them back.
     """
 
 class GoldServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -45,7 +45,7 @@ class GoldServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _gold_pb2.AddGoldResponse:
         """Has gold notes join a dataset's audits as known values: their matches get labels, and their passages readings.
-        All are taken or none, up to 50,000 answers. SheetService lists them as an import, and takes them back.
+        All are taken or none, up to 20,000 answers. SheetService lists them as an import, and takes them back.
         """
 
 def add_GoldServiceServicer_to_server(servicer: GoldServiceServicer, server: _grpc.Server) -> None: ...

@@ -17,7 +17,7 @@ from pattern_examiner.gold.known import KnownNote
 from pattern_examiner.recall.marks import gold_marks
 from pattern_examiner.reviews import SAID
 
-MAX_ANSWERS = 50_000
+MAX_ANSWERS = 20_000
 """Labels and readings together. Reviewers wait while they are saved."""
 _FEWEST_TO_DOUBT = 3
 

@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields, replace
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.tables import Dataset
@@ -19,13 +19,12 @@ from examiner_gateway.sampling.tables import Reservation
 from examiner_gateway.sheets.names import known_reviewer
 from examiner_gateway.sheets.tables import SheetRow
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.reviews import Kind, Unit
+from pattern_examiner.reviews import HINT_KINDS, Kind, Unit
 from pattern_examiner.v1 import sheets_pb2 as pb
 
-Logged: TypeAlias = Label | Reading
 New = TypeVar("New", NewLabel, NewReading)
 
-_LOGS: dict[Unit, type[Logged]] = {"matches": Label, "passages": Reading}
+_LOGS: dict[Unit, type[Label | Reading]] = {"matches": Label, "passages": Reading}
 _CONTENT: dict[Unit, tuple[str, ...]] = {
     "matches": ("said", "kind", "reason", "comment"),
     "passages": ("marks", "kind"),
@@ -91,17 +90,29 @@ def last_given(session: Session, dataset: Dataset, unit: Unit, reviewer: str) ->
     return {position: content for position, *content in session.execute(given)}
 
 
-def standing_imports(session: Session, dataset: Dataset) -> dict[tuple[str, str], list[Logged]]:
+def standing_imports(session: Session, dataset: Dataset) -> list[pb.Import]:
     """By file and reviewer, the answers that still stand as the file gave them. The newest file comes first."""
-    rows = [row for unit in _LOGS for row in _standing(session, dataset, unit)]
-    imports: dict[tuple[str, str], list[Logged]] = {}
-    for row in sorted(rows, key=lambda row: (-row.created, -row.sequence)):
-        imports.setdefault((row.file, row.reviewer), []).append(row)
-    return imports
+    counted = []
+    for unit, log in _LOGS.items():
+        columns = log.file, log.reviewer, log.kind
+        own = _standing(dataset, unit).with_only_columns(func.max(log.created), func.count(), *columns)
+        counted += session.execute(own.group_by(*columns)).all()
+    imports: dict[tuple[str, str], pb.Import] = {}
+    for _, count, file, reviewer, kind in sorted(map(tuple, counted), reverse=True):
+        new = pb.Import(file=file, reviewer=reviewer, hints=kind in HINT_KINDS)
+        imports.setdefault((file, reviewer), new).answer_count += count
+    return list(imports.values())
 
 
-def withdraw(session: Session, dataset: Dataset, rows: Sequence[Logged]) -> None:
-    """Take back the answers of one file under one name. What that name had said before stands again."""
+def withdraw(session: Session, dataset: Dataset, given: pb.Import) -> set[Kind]:
+    """Take back the answers of one file under one name, and give their kinds. What that name said before stands again."""
+    rows = [
+        row
+        for unit, log in _LOGS.items()
+        for row in session.scalars(
+            _standing(dataset, unit).where(log.file == given.file, log.reviewer == given.reviewer)
+        )
+    ]
     if labels := [row for row in rows if isinstance(row, Label)]:
         gone = [
             NewLabel(dataset.id, row.position, row.reviewer, "withdrawn", row.kind, file=row.file)
@@ -113,6 +124,7 @@ def withdraw(session: Session, dataset: Dataset, rows: Sequence[Logged]) -> None
             NewReading(dataset.id, row.position, row.reviewer, None, row.kind, row.file) for row in readings
         ]
         save_readings(session, dataset, unread + _said_before(session, "passages", unread))
+    return {row.kind for row in rows}
 
 
 def _changed(session: Session, dataset: Dataset, unit: Unit, answers: Sequence[New]) -> list[New]:
@@ -137,28 +149,26 @@ def _counts(answers: Sequence[New], stored: int, overruled: int) -> pb.ImportLab
     )
 
 
-def _latest(session: Session, unit: Unit, dataset_id: str, *which: ColumnElement[bool]) -> list[Logged]:
+def _latest(unit: Unit, dataset_id: str, *which: ColumnElement[bool]) -> Select[Any]:
     """Each reviewer's last answer among those rows of the log, unless it withdraws."""
-    log = _LOGS[unit]
-    own = select(log).where(log.dataset_id == dataset_id, log.kind != "settlement", *which)
-    rows = cast(Iterable[Logged], session.scalars(own.order_by(log.sequence)))
-    latest = {(row.position, row.reviewer): row for row in rows}.values()
-    return [
-        row
-        for row in latest
-        if (row.said != "withdrawn" if isinstance(row, Label) else row.marks is not None)
-    ]
+    log, answers = _LOGS[unit], Label.said != "withdrawn" if unit == "matches" else Reading.marks.is_not(None)
+    last = select(func.max(log.sequence)).where(
+        log.dataset_id == dataset_id, log.kind != "settlement", *which
+    )
+    return select(log).where(
+        log.sequence.in_(last.group_by(log.position, log.reviewer).correlate(None)), answers
+    )
 
 
-def _standing(session: Session, dataset: Dataset, unit: Unit) -> list[Logged]:
-    log = _LOGS[unit]
-    named = select(log.reviewer).filter_by(dataset_id=dataset.id).where(log.file != "")
-    return [row for row in _latest(session, unit, dataset.id, log.reviewer.in_(named)) if row.file]
+def _standing(dataset: Dataset, unit: Unit) -> Select[Any]:
+    return _latest(unit, dataset.id).where(_LOGS[unit].file != "")
 
 
 def _said_before(session: Session, unit: Unit, withdrawals: Sequence[New]) -> list[New]:
     log, first, positions = _LOGS[unit], withdrawals[0], {one.position for one in withdrawals}
-    others = _latest(session, unit, first.dataset_id, log.reviewer == first.reviewer, log.file != first.file)
+    others = session.scalars(
+        _latest(unit, first.dataset_id, log.reviewer == first.reviewer, log.file != first.file)
+    )
     return [
         replace(type(first)(*(getattr(row, one.name) for one in fields(first))), id=new_id())
         for row in others
@@ -188,8 +198,8 @@ def _take_over(
     if not owners:
         return
     [(owner, _)] = owners.most_common(1)
-    for answer in _standing(session, dataset, unit):
-        if answer.reviewer == owner and answer.position in positions:
+    for answer in session.scalars(_standing(dataset, unit).where(_LOGS[unit].reviewer == owner)):
+        if answer.position in positions:
             raise InputError(
                 f"{label.file}: this sheet was read before as the answers of {owner!r}, and one sheet has one reviewer. "
                 f"Give that name or, if {label.reviewer!r} answered it, first take back the answers of {answer.file}."

@@ -1,7 +1,6 @@
 """SheetService."""
 
 import os
-from collections.abc import Sequence
 from functools import partial
 from typing import Literal, cast
 
@@ -27,7 +26,6 @@ from examiner_gateway.sampling.assignment import SHEET_SECONDS, Assignment
 from examiner_gateway.sampling.drawing import assign
 from examiner_gateway.sampling.tables import Reservation
 from examiner_gateway.sheets.files import (
-    Logged,
     signature,
     standing_imports,
     store_answers,
@@ -41,7 +39,7 @@ from examiner_gateway.sheets.tables import SheetRow
 from examiner_gateway.storage.database import insert_new
 from pattern_examiner import sheets
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.reviews import HINT_KINDS, SAID, Unit
+from pattern_examiner.reviews import SAID, Unit
 from pattern_examiner.v1 import sheets_pb2 as pb
 from pattern_examiner.v1.common_pb2 import File
 
@@ -120,34 +118,30 @@ class SheetService(Servicer):
     def ListImports(self, request: pb.ListImportsRequest) -> pb.ListImportsResponse:
         with self.read() as session:
             imports = standing_imports(session, find(session, Dataset, request.parent))
-        page, token = page_of(list(imports.values()), request)
-        return pb.ListImportsResponse(imports=map(_import_to_proto, page), next_page_token=token)
+        page, token = page_of(imports, request)
+        return pb.ListImportsResponse(imports=page, next_page_token=token)
 
     def WithdrawImport(self, request: pb.WithdrawImportRequest) -> pb.Import:
         with self.write() as session:
             lock_labels(session, dataset := find(session, Dataset, request.parent))
             imports = standing_imports(session, dataset)
             meant = [
-                rows
-                for (file, reviewer), rows in imports.items()
-                if file == request.file
-                and request.reviewer in ("", reviewer, reviewer.removesuffix(" (imported)"))
+                one
+                for one in imports
+                if one.file == request.file
+                and request.reviewer in ("", one.reviewer, one.reviewer.removesuffix(" (imported)"))
             ]
             if len(meant) != 1:
-                known = (
-                    "; ".join(f"{file[:60]!r} by {reviewer!r}" for file, reviewer in list(imports)[:10])
-                    or "none"
-                )
+                known = "; ".join(f"{one.file[:60]!r} by {one.reviewer!r}" for one in imports[:10]) or "none"
                 raise InputError(
                     f"Name one file whose answers stand, with its reviewer if it has several: {known}."
                 )
-            withdraw(session, dataset, meant[0])
-            if meant[0][0].kind == "import":
+            if "import" in withdraw(session, dataset, meant[0]):
                 for related in session.scalars(related_datasets(dataset)).all():
                     restart_gutted_audit(session, related)
                     close_gutted_comparisons(session, related)
                     restart_gutted_recall(session, related)
-        return _import_to_proto(meant[0])
+        return meant[0]
 
     @staticmethod
     def _owner(session: Session, name: str) -> tuple[Dataset, Unit]:
@@ -182,9 +176,3 @@ class SheetService(Servicer):
                 )
             except InputError as error:
                 raise error.replacing(f"{scratch}{os.sep}", "") from None
-
-
-def _import_to_proto(rows: Sequence[Logged]) -> pb.Import:
-    return pb.Import(
-        file=rows[0].file, reviewer=rows[0].reviewer, answer_count=len(rows), hints=rows[0].kind in HINT_KINDS
-    )
