@@ -14,7 +14,15 @@ from pattern_examiner import Document, InputError
 from pattern_examiner.client import Client, OperationError, method
 from pattern_examiner.demo import PATTERN, demo_notes
 from pattern_examiner.patterns.searching import find_matches
-from pattern_examiner.v1 import experiments_pb2, filters_pb2, fixes_pb2, models_pb2, projects_pb2, uploads_pb2
+from pattern_examiner.v1 import (
+    experiments_pb2,
+    filters_pb2,
+    fixes_pb2,
+    models_pb2,
+    projects_pb2,
+    studies_pb2,
+    uploads_pb2,
+)
 from pattern_examiner.v1.clusterings_pb2 import SampleClusterRequest
 from pattern_examiner.v1.common_pb2 import Context
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
@@ -81,6 +89,19 @@ def make_everything(client, marker):
     client.download_model(words.name, BytesIO(), "glove")
     client.download_model(words.name, BytesIO())
 
+    rule_in_study = studies_pb2.StudyRule(dataset=dataset.name, attributes=["word"])
+    study = studies_pb2.Study(rules=[rule_in_study], figures=["precision"])
+    study = client.studies.CreateStudy(studies_pb2.CreateStudyRequest(study=study))
+    if study.operation:
+        client.wait(study.operation)
+    checked = {
+        "label": {"match": f"{dataset.name}/matches/0", "answer": "ANSWER_OK"},
+        "corrections": {"word": marker},
+    }
+    client.studies.AnswerStudyItem(studies_pb2.AnswerStudyItemRequest(name=study.name, answer=checked))
+    client.label(f"{dataset.name}/matches/0", False, reason=marker, comment=f"It says {marker}.")
+    signature = client.studies.SignStudy(studies_pb2.SignStudyRequest(name=study.name))
+
     edit = fixes_pb2.Edit(pattern=r"\b1\d\d/\d\d\b")
     edited = client.fixes.SaveVersion(fixes_pb2.SaveVersionRequest(parent=dataset.name, edit=edit))
     comparison = client.comparisons.CreateComparison(
@@ -106,7 +127,18 @@ def make_everything(client, marker):
         *(dataset.corpus, dataset.clustering, dataset.embedding, *results),
         *(
             one.name
-            for one in (dataset, dataset.version, audit, recall, words, comparison, check, operations[0])
+            for one in (
+                dataset,
+                dataset.version,
+                audit,
+                recall,
+                study,
+                signature,
+                words,
+                comparison,
+                check,
+                operations[0],
+            )
         ),
     ]
     return {name.partition("/")[0]: name for name in names}

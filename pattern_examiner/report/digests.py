@@ -4,12 +4,13 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-_WORDING = ("made", "software", "limits", "methods")
+_WORDING = ("made", "software", "limits", "methods", "signature")
+"""Only a study's report has the last."""
 
 
 def digests(report: Mapping[str, object]) -> dict[str, str]:
     """From the report's JSON and not its models, so that a later field with a default changes no digest."""
-    parts = {"evidence": report["evidence"], "wording": [report[name] for name in _WORDING]}
+    parts = {"evidence": report["evidence"], "wording": [report[name] for name in _WORDING if name in report]}
     return {
         name: _sha256(json.dumps(part, sort_keys=True, separators=(",", ":"))) for name, part in parts.items()
     }

@@ -10,7 +10,7 @@ from pattern_examiner.report import chart
 from pattern_examiner.report.marks import embed, look_up, mark
 
 
-def render_page(report: Mapping[str, Any]) -> str:
+def render_page(report: Mapping[str, Any], template: str = "report.html", **words: object) -> str:
     """From the report's JSON, so that the page can show nothing else."""
     templates = Environment(
         loader=PackageLoader("pattern_examiner.report"),
@@ -21,4 +21,4 @@ def render_page(report: Mapping[str, Any]) -> str:
         keep_trailing_newline=True,
     )
     templates.globals.update(show=partial(mark, report), get=partial(look_up, report), charts=chart, **report)
-    return embed(templates.get_template("report.html").render(), report)
+    return embed(templates.get_template(template).render(words), report)

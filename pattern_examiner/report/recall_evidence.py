@@ -22,6 +22,27 @@ class NoteField(Record):
     passages: Grouping
     matches: Grouping
 
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        values: Sequence[str],
+        passages: Ints,
+        matches: Ints,
+        seen_passages: Sequence[int],
+        seen_matches: Sequence[int],
+    ) -> Self:
+        """From each unit's place among the `values`, or −1 outside its sample."""
+        names, group = commonest(values, np.bincount(passages[passages >= 0], minlength=len(values)))
+        group = np.where(group < len(names), group, -1)
+        group[-1] = -1
+        return cls(
+            name=name,
+            values=tuple(names),
+            passages=Grouping.of(group[passages], seen_passages),
+            matches=Grouping.of(group[matches], seen_matches),
+        )
+
     @model_validator(mode="after")
     def _one_value_a_group(self) -> Self:
         if not len(self.matches.sizes) <= len(self.values) == len(self.passages.sizes):
@@ -60,16 +81,7 @@ class RecallRecord(Record):
     def with_fields(
         self, fields: Mapping[str, tuple[Sequence[str], Ints, Ints]], seen_matches: Sequence[int]
     ) -> Self:
-        kept = []
-        for name, (values, passages, matches) in fields.items():
-            names, group = commonest(values, np.bincount(passages[passages >= 0], minlength=len(values)))
-            group = np.where(group < len(names), group, -1)
-            group[-1] = -1
-            of_passages, of_matches = (
-                Grouping.of(group[passages], sorted(self.seen())),
-                Grouping.of(group[matches], seen_matches),
-            )
-            kept.append(NoteField(name=name, values=tuple(names), passages=of_passages, matches=of_matches))
+        kept = (NoteField.of(name, *own, sorted(self.seen()), seen_matches) for name, own in fields.items())
         return self.model_copy(update={"fields": tuple(kept)})
 
     @model_validator(mode="after")

@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from math import isclose
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.quoting import quote
@@ -17,6 +17,7 @@ from pattern_examiner.report.computation import METHODS
 from pattern_examiner.report.digests import digests, page_digest
 from pattern_examiner.report.document import FORMAT, FORMAT_VERSION, Report
 from pattern_examiner.report.marks import Embedded, extract, find_marks, look_up
+from pattern_examiner.report.study import document as study
 from pattern_examiner.report.styles import STYLES
 
 MAX_CHARACTERS = 200_000_000
@@ -25,7 +26,19 @@ TOLERANCE = 1e-9
 
 _DIGESTED = {
     "evidence": "A label, a ledger or another part of the evidence",
-    "wording": "The time, the software's name, the limits or the methods paragraph",
+    "wording": "The time, the software's name, the limits, the methods paragraph or a signer",
+}
+
+
+class _Format(NamedTuple):
+    version: int
+    report: type[Report | study.StudyReport]
+    methods: Mapping[str, Callable[[Any], BaseModel]]
+
+
+_FORMATS = {
+    FORMAT: _Format(FORMAT_VERSION, Report, METHODS),
+    study.FORMAT: _Format(study.FORMAT_VERSION, study.StudyReport, study.METHODS),
 }
 
 
@@ -37,18 +50,19 @@ def verify_report(path: str | os.PathLike[str]) -> list[str]:
     text = _read(Path(path))
     page = extract(text)
     stated = _parse(path, page.json if page else text)
+    kind = _FORMATS[stated["format"]]
     try:
-        report = Report.model_validate(stated)
-        figures = METHODS[report.method](report.evidence).model_dump(mode="json")
+        report = kind.report.model_validate(stated)
+        figures = kind.methods[report.method](report.evidence).model_dump(mode="json")
     except ValidationError as error:
         fault = error.errors()[0]
         raise _damaged(path, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-    except (InputError, OverflowError) as error:
+    except (ValueError, LookupError, OverflowError) as error:
         raise _damaged(path, str(error)) from None
     recomputed = {**stated, "figures": figures, "digests": digests(stated)}
     return [
         *_changed_parts(report.digests, recomputed["digests"]),
-        *_differences("figures", stated["figures"], figures, report.format_version < FORMAT_VERSION),
+        *_differences("figures", stated["figures"], figures, report.format_version < kind.version),
         *(_page_differences(page, stated, recomputed) if page else ()),
     ]
 
@@ -71,15 +85,15 @@ def _parse(path: object, text: str) -> dict[str, Any]:
         stated = json.loads(text)
     except (ValueError, RecursionError):
         raise _no_report(path, "it holds no report's JSON, or that is damaged or cut short") from None
-    if not isinstance(stated, dict) or stated.get("format") != FORMAT:
+    if not isinstance(stated, dict) or (kind := _FORMATS.get(str(stated.get("format")))) is None:
         raise _no_report(path, f"its JSON does not have the format {FORMAT!r}")
     number, method = stated.get("format_version"), stated.get("method")
     if type(number) is not int or number < 1 or not isinstance(method, str):
         raise _damaged(path, "it names no format version or no method")
-    if number > FORMAT_VERSION or method not in METHODS:
+    if number > kind.version or method not in kind.methods:
         raise InputError(
             f"{path}: the report has format version {number} and the method {quote(method)}, but this release reads "
-            f"up to version {FORMAT_VERSION} and knows {', '.join(METHODS)}. Verify it with a newer PatternExaminer."
+            f"up to version {kind.version} and knows {', '.join(kind.methods)}. Verify it with a newer PatternExaminer."
         )
     return stated
 

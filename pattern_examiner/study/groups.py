@@ -9,7 +9,8 @@ import numpy as np
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.features import Indices
 from pattern_examiner.core.matches import Document
-from pattern_examiner.estimation import Interval, Ledger
+from pattern_examiner.estimation import Goal, Interval, Ledger
+from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.recall import estimate_recall_groups
 from pattern_examiner.study.layout import Layout, Rule
 from pattern_examiner.study.plan import Plan
@@ -55,8 +56,20 @@ def estimate_subgroups(
 ) -> dict[str, dict[str, Interval]]:
     """By group, the rule's precision, and its recall and F1 once it has passages. The rest is from `group_notes`."""
     of_matches, of_passages = (groups[notes].astype(np.int64) for notes in (rule.notes, layout.passages.note))
-    read = rule.passages if rule.passages.rounds else Ledger(rule.passages.size)
-    found = estimate_recall_groups(read, rule.matches, names, of_passages, of_matches, plan.goals.get(name))
+    return group_figures(rule.matches, rule.passages, plan.goals.get(name), names, of_matches, of_passages)
+
+
+def group_figures(
+    matches: Ledger,
+    passages: Ledger,
+    goal: Goal | None,
+    names: list[str],
+    of_matches: Ints,
+    of_passages: Ints,
+) -> dict[str, dict[str, Interval]]:
+    """The same from the ledgers, and each unit's place among the `names`."""
+    read = passages if passages.rounds else Ledger(passages.size)
+    found = estimate_recall_groups(read, matches, names, of_passages, of_matches, goal)
     figures = ("precision", "recall", "f1") if read.rounds else ("precision",)
     return {
         one.name: {f: figure_of(f, {"found": one.found, "missed": one.missed}, size, {}) for f in figures}

@@ -2313,6 +2313,81 @@ class EstimateStudyGroupsResponse(_message.Message):
 Global___EstimateStudyGroupsResponse: _TypeAlias = EstimateStudyGroupsResponse  # noqa: Y015
 
 @_typing.final
+class GatherStudyRequest(_message.Message):
+    """The request of GatherStudy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FieldsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___EstimateStudyGroupsRequest: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___EstimateStudyGroupsRequest | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> Global___StudyState:
+        """The study so far."""
+
+    @_builtins.property
+    def fields(self) -> _containers.MessageMap[_builtins.str, Global___EstimateStudyGroupsRequest]:
+        """By field, the groups of the notes. Their `study` is unset."""
+
+    def __init__(
+        self,
+        *,
+        study: Global___StudyState | None = ...,
+        fields: _abc.Mapping[_builtins.str, Global___EstimateStudyGroupsRequest] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GatherStudyRequest: _TypeAlias = GatherStudyRequest  # noqa: Y015
+
+@_typing.final
+class GatherStudyResponse(_message.Message):
+    """The response of GatherStudy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def samples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each rule, the JSON that a report holds."""
+
+    def __init__(
+        self,
+        *,
+        samples: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["samples", b"samples"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GatherStudyResponse: _TypeAlias = GatherStudyResponse  # noqa: Y015
+
+@_typing.final
 class DrawStudyResponse(_message.Message):
     """The response of DrawStudy. It is empty if nothing is left to draw."""
 

@@ -97,6 +97,11 @@ class EstimatorServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.FromString,
                 _registered_method=True)
+        self.GatherStudy = channel.unary_unary(
+                '/pattern_examiner.v1.EstimatorService/GatherStudy',
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyResponse.FromString,
+                _registered_method=True)
         self.DrawStudy = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/DrawStudy',
                 request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.SerializeToString,
@@ -208,6 +213,13 @@ class EstimatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GatherStudy(self, request, context):
+        """Gives what a study's report needs of each rule's samples.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DrawStudy(self, request, context):
         """Chooses where a study's next minute helps most, and draws there.
         """
@@ -298,6 +310,11 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
                     servicer.EstimateStudyGroups,
                     request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.SerializeToString,
+            ),
+            'GatherStudy': grpc.unary_unary_rpc_method_handler(
+                    servicer.GatherStudy,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyResponse.SerializeToString,
             ),
             'DrawStudy': grpc.unary_unary_rpc_method_handler(
                     servicer.DrawStudy,
@@ -646,6 +663,33 @@ class EstimatorService:
             '/pattern_examiner.v1.EstimatorService/EstimateStudyGroups',
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.EstimateStudyGroupsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GatherStudy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EstimatorService/GatherStudy',
+            pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.GatherStudyResponse.FromString,
             options,
             channel_credentials,
             insecure,

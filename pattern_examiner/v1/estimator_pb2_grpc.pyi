@@ -43,6 +43,8 @@ class EstimatorServiceStub:
     """Estimates every figure of a study's rules."""
     EstimateStudyGroups: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.EstimateStudyGroupsRequest, _estimator_pb2.EstimateStudyGroupsResponse]
     """Estimates a study's figures for each group of notes."""
+    GatherStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.GatherStudyRequest, _estimator_pb2.GatherStudyResponse]
+    """Gives what a study's report needs of each rule's samples."""
     DrawStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.StudyState, _estimator_pb2.DrawStudyResponse]
     """Chooses where a study's next minute helps most, and draws there."""
     ChoosePart: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.ChoosePartRequest, _estimator_pb2.ChoosePartResponse]
@@ -152,6 +154,14 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.EstimateStudyGroupsResponse:
         """Estimates a study's figures for each group of notes."""
+
+    @_abc_1.abstractmethod
+    def GatherStudy(
+        self,
+        request: _estimator_pb2.GatherStudyRequest,
+        context: _grpc.ServicerContext,
+    ) -> _estimator_pb2.GatherStudyResponse:
+        """Gives what a study's report needs of each rule's samples."""
 
     @_abc_1.abstractmethod
     def DrawStudy(

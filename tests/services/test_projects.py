@@ -27,6 +27,7 @@ READ_ONCE = {"Upload.corpus": "CreateUpload"}
 """Fields that only one method reads."""
 NEEDED = {
     "CreateLabel": {"label": {"answer": "ANSWER_OK"}},
+    "AnswerStudyItem": {"answer": {"label": {"answer": "ANSWER_OK"}}},
     "CreateExperiment": {"experiment": {"grid": GRID}},
     "CreateUpload": {"upload": {"kind": "UPLOAD_KIND_DATASET", "rule": "Theirs"}},
     "SetThreshold": {"threshold": 0.8},

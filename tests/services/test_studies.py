@@ -1,12 +1,16 @@
 """Studies through the API, on notes whose every mention is known."""
 
+import csv
+import json
 import random
 import re
 
 import pytest
+from openpyxl import load_workbook
 
 from pattern_examiner import Document, InputError
 from pattern_examiner.patterns.searching import find_matches
+from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import studies_pb2 as pb
 from pattern_examiner.v1.audits_pb2 import Label
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, Offsets
@@ -159,7 +163,56 @@ def test_subgroups_go_by_the_year_of_a_date(client, finished):
     assert first.figures["recall"].value == pytest.approx(truth(NOTES[::2], "drug")["recall"])
 
 
-def test_a_repeated_study_keeps_the_plan_and_trains_no_word_vectors(client, finished):
+def download(client, name, folder, file_format, **more):
+    file = client.studies.GetStudyReport(pb.GetStudyReportRequest(name=name, format=file_format, **more))
+    (folder / file.name).write_bytes(file.data)
+    return folder / file.name
+
+
+def test_a_signed_report_verifies_and_its_table_downloads(client, finished, tmp_path, refused):
+    study = finished[0]
+    with refused("FAILED_PRECONDITION", "nothing was signed"):
+        client.studies.SignStudy(pb.SignStudyRequest(name=study.name, answers=1))
+    signing = pb.SignStudyRequest(
+        name=study.name, role="=Lead <b>", fields=["date:year"], answers=study.spent.answers
+    )
+    signature = client.studies.SignStudy(signing)
+    files = {
+        one: download(client, signature.name, tmp_path, one) for one in ("html", "json", "csv", "xlsx", "md")
+    }
+
+    assert verify_report(files["html"]) == verify_report(files["json"]) == []
+    assert "=Lead &lt;b&gt;" in files["html"].read_text(encoding="utf-8")
+    [row, _] = csv.DictReader(files["csv"].read_text(encoding="utf-8-sig").splitlines())
+    assert float(row["PPV by patient"]) == pytest.approx(truth(NOTES, "drug")["patient_ppv"], abs=1e-6)
+    assert (row["Notes"], row["Patients"]) == ("16", "8")
+    assert load_workbook(files["xlsx"]).sheetnames == [
+        "Figures",
+        "Flow",
+        "Attributes",
+        "Subgroups",
+        "Methods",
+    ]
+    assert all(
+        words in files["md"].read_text(encoding="utf-8")
+        for words in ("from 2 reviewers", signature.digest, r"\<b\>")
+    )
+
+    report = json.loads(files["json"].read_text())
+    assert "aspirin, even" not in json.dumps(report)
+    report["signature"]["signer"], labels = (
+        "Someone else",
+        report["evidence"]["rules"][0]["samples"]["matches"]["labels"],
+    )
+    labels["0"] = not labels["0"]
+    files["json"].write_text(json.dumps(report))
+    assert all(
+        any(words in one for one in verify_report(files["json"]))
+        for words in ("a signer", "figures.precision.value")
+    )
+
+
+def test_a_repeated_study_keeps_the_plan_and_trains_no_word_vectors(client, finished, tmp_path):
     later, before = [note(number) for number in range(100, 112)], finished[0]
     study = start(client, later, suffix=before.rules[0].title.partition(" ")[2], previous=before.name)
     assert (study.figures, study.budget, study.rules[1].attributes) == (
@@ -168,6 +221,8 @@ def test_a_repeated_study_keeps_the_plan_and_trains_no_word_vectors(client, fini
         ["amount"],
     )
     assert queue(client, study.name)
+    assert verify_report(download(client, study.name, tmp_path, "html")) == []
+    assert "Recall before" in download(client, study.name, tmp_path, "md").read_text(encoding="utf-8")
     models = client.every(client.models.ListModels, ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS"))
     assert study.corpus not in {one.corpus for one in models}
 

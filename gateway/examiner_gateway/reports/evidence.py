@@ -47,7 +47,7 @@ def gather(
     history = [entry for entry in history if entry.kind not in left_out]
     recall, note_fields = gather_recall(session, audit, groups)
     return report.gather_evidence(
-        rule=_rule_record(version, with_text),
+        rule=rule_record(version, with_text),
         dataset=report.DatasetRecord(
             title=dataset.title,
             fingerprint=dataset.fingerprint,
@@ -90,7 +90,7 @@ def pattern_without_text(version: Version) -> str:
     return f"Left out, since an accepted fix may quote the notes. Its SHA-256 is {digest}."
 
 
-def _rule_record(version: Version, with_text: bool) -> report.RuleRecord:
+def rule_record(version: Version, with_text: bool) -> report.RuleRecord:
     return report.RuleRecord(
         title=version.rule.title,
         version=version.number,
@@ -115,7 +115,7 @@ def _comparison_record(
         recall = report.ComparedRecall(of_new=request.recall_of_new, passages=passages, matches=matches)
     return report.ComparisonRecord(
         recall=recall,
-        rule=_rule_record(other.version, with_text),
+        rule=rule_record(other.version, with_text),
         dataset_title=other.title,
         fingerprint=other.fingerprint,
         other_is="old" if other is row.old else "new",

@@ -9,7 +9,9 @@ from examiner_common.translate import VERDICTS, interval_to_proto
 from examiner_estimator.study_state import State, round_to_proto
 from pattern_examiner import study
 from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation import Interval
+from pattern_examiner.report.study import Checks, Samples
 from pattern_examiner.study.study import PASSAGES_PER_ROUND
 from pattern_examiner.v1 import common_pb2
 from pattern_examiner.v1 import estimator_pb2 as pb
@@ -36,8 +38,7 @@ class Studies:
 
     def EstimateStudyGroups(self, request: pb.EstimateStudyGroupsRequest) -> pb.EstimateStudyGroupsResponse:
         state, response = State(self._artifacts, request.study), pb.EstimateStudyGroupsResponse()
-        groups = np.zeros(len(state.layout.patients), np.int64)
-        groups[np.unique(state.layout.passages.note)] = request.groups
+        groups = _of_notes(state, request)
         for name in state.places:
             found = study.estimate_subgroups(
                 state.layout, name, state.rule(name), state.plan, list(request.names), groups
@@ -45,6 +46,19 @@ class Studies:
             for value, figures in found.items():
                 response.groups.add(rule=name, value=value, figures=_intervals(figures))
         return response
+
+    def GatherStudy(self, request: pb.GatherStudyRequest) -> pb.GatherStudyResponse:
+        state = State(self._artifacts, request.study)
+        fields = {
+            name: (list(one.names), _of_notes(state, one)) for name, one in sorted(request.fields.items())
+        }
+        samples = (
+            Samples.of(
+                state.known[name][0], _checks(state, name), state.layout, state.stored.notes[place], fields
+            )
+            for name, place in state.places.items()
+        )
+        return pb.GatherStudyResponse(samples=[one.model_dump_json() for one in samples])
 
     def DrawStudy(self, request: pb.StudyState) -> pb.DrawStudyResponse:
         state = State(self._artifacts, request)
@@ -77,9 +91,28 @@ class Studies:
         return response
 
 
+def _of_notes(state: State, request: pb.EstimateStudyGroupsRequest) -> Indices:
+    """A blank note has no unit, so its group does not matter."""
+    groups = np.zeros(len(state.layout.patients), np.int64)
+    groups[np.unique(state.layout.passages.note)] = request.groups
+    return groups
+
+
+def _checks(state: State, name: str) -> dict[str, Checks]:
+    place = state.places[name]
+    units = state.stored.match_units[place]
+    return {
+        field: Checks(
+            yes_or_no=one.yes_or_no,
+            cells={int(units.searchsorted(index)): cell for index, cell in sorted(one.cells.items())},
+        )
+        for field, one in sorted(state.message.rules[place].attributes.items())
+    }
+
+
 def _result(state: State, name: str) -> pb.RuleResult:
     place, (evidence, estimate) = state.places[name], state.known[name]
-    given, flow, units = state.message.rules[place], estimate.flow, state.stored.match_units[place]
+    given, flow = state.message.rules[place], estimate.flow
     result = pb.RuleResult(
         figures=_intervals(estimate),
         verdict=VERDICTS[estimate.verdict] if given.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
@@ -91,9 +124,8 @@ def _result(state: State, name: str) -> pb.RuleResult:
         marked_count=flow.marked,
         flagged=flow.flagged,
     )
-    for field, checks in given.attributes.items():
-        cells = {int(units.searchsorted(index)): cell for index, cell in checks.cells.items()}
-        found = study.estimate_attribute(evidence.matches, cells, checks.yes_or_no)
+    for field, checks in _checks(state, name).items():
+        found = study.estimate_attribute(evidence.matches, checks.cells, checks.yes_or_no)
         result.attributes[field].CopyFrom(
             pb.AttributeResult(
                 right=interval_to_proto(found.right),
