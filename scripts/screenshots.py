@@ -19,12 +19,15 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from pattern_examiner import demo
 from pattern_examiner.client import Client
+from pattern_examiner.core.matches import Match
 from pattern_examiner.transport.discovery import PREFIX
+from pattern_examiner.v1.recalls_pb2 import Passage
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListRulesRequest
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 PATIENCE_MS = 120_000
+MENTIONS = demo.demo_mentions()
 
 
 @contextmanager
@@ -57,6 +60,34 @@ def answer_draws(client: Client, audit_or_comparison: str, count: int) -> None:
         client.label(match.name, fields["ok"] == "true")
 
 
+def misses_in(passage: Passage) -> list[Match]:
+    return [
+        mention
+        for mention in MENTIONS
+        if mention.document_id == passage.document_id
+        and passage.span.start <= mention.start < passage.span.end
+        and not any(match.start < mention.end and mention.start < match.end for match in passage.matches)
+    ]
+
+
+def read_draws(client: Client, recall: str, count: int) -> list[Match]:
+    """Reads at least `count` passages, up to one with a miss. Returns the misses of that one, which stays unread."""
+    while True:
+        passage, *_ = client.draw_passages(recall, 1)
+        if (misses := misses_in(passage)) and count <= 0:
+            return misses
+        client.mark(passage.name, [(miss.start, miss.end) for miss in misses])
+        count -= 1
+
+
+def mark(page: Page, miss: Match) -> None:
+    first, *others = miss.text[miss.start : miss.end].split()
+    words = page.locator(".passage")
+    words.get_by_text(first).first.click()
+    if others:
+        words.get_by_text(others[-1]).last.click(modifiers=["Shift"])
+
+
 def shoot(page: Page, name: str, ready: str) -> None:
     """`ready` selects the last thing that the screen loads."""
     expect(page.locator(ready).first).to_be_visible()
@@ -72,11 +103,16 @@ def tour(page: Page, client: Client, link: str) -> None:
         page.get_by_role("link", name=screen, exact=True).click()
 
     [rule] = client.rules.ListRules(ListRulesRequest(title=demo.RULE)).rules
-    audit = client.open_audit(rule.versions[0].datasets[0].name, bar=0.6, seed=0)
-    answer_draws(client, audit.name, 150)
+    dataset = rule.versions[0].datasets[0].name
+    answer_draws(client, client.open_audit(dataset, bar=0.6, seed=0).name, 150)
+    misses = read_draws(client, client.open_recall(dataset, width=0.1, seed=0).name, 100)
 
     page.goto(link)
     shoot(page, "label", ".deck mark")
+    go("Read")
+    for miss in misses:
+        mark(page, miss)
+    shoot(page, "read", ".marks button")
     go("Explore")
     shoot(page, "explore", "canvas")
     go("Results")

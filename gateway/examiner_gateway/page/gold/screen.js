@@ -26,7 +26,7 @@ const KINDS = [
 /** @param {RouteIds} ids @param {AbortSignal} signal */
 export async function goldScreen({ dataset: id }, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${id}` }, { signal });
-  const top = datasetHeading(dataset, "gold");
+  const top = datasetHeading(dataset, "results");
   if (!may("manage"))
     return [top, empty("This token cannot score a rule", h("p", "Sign in with an engineer's token."))];
   const rules = await listAll("RuleService/ListRules", "rules", {}, { signal });
@@ -104,7 +104,11 @@ function errorsPanel({ errors, errorCounts }, signal) {
     );
     const content = () => [
       h("p.muted", about, shown.length < total && ` These are the first ${count(shown.length)}.`),
-      h("ul.plain.lines.examples", { "aria-label": title }, lines),
+      h(
+        `ul.plain.lines.examples.with-ids${kind === "missed" ? ".miss" : ""}`,
+        { "aria-label": title },
+        lines,
+      ),
     ];
     return { title: `${title} (${count(total)})`, content };
   });

@@ -25,7 +25,7 @@ export function recallLine(recall) {
 /** @param {api.Recall} recall */
 function advice({ dataset, closed, result, operation }) {
   if (closed) return "This recall audit is closed.";
-  if (!result || (operation && !result.readCount)) return "The passages are being prepared.";
+  if (!result || (operation && !result.readCount)) return "The passages are not ready yet.";
   const label = may("label") && h("a", { href: datasetLink(dataset, "label") }, "Label matches");
   const labels = result.needsLabels && [
     h("span.badge.unsure", "Labelling would now help more than reading"),
@@ -42,7 +42,7 @@ function advice({ dataset, closed, result, operation }) {
  */
 export function recallFindings(recall, reading = false) {
   const { result, goal } = recall;
-  if (!result) return h("p", "No estimate yet. The notes are being cut into passages.");
+  if (!result) return h("p", "No estimate yet.");
   const [found, missed] = [asEstimate(result.recall), asEstimate(result.missed)];
   return [
     h(
@@ -56,6 +56,7 @@ export function recallFindings(recall, reading = false) {
               : rangeSentence("recall", found),
           ]
         : h("p", "No estimate yet. It needs a passage that is read and a match that is labelled."),
+      found && goal.width && !result.done && widthProgress(found, goal.width),
       notices(recall),
       // While reading, a rise in this count would reveal that a passage was a second look.
       (!reading || result.done) && disagreements(recall, "passages"),
@@ -65,7 +66,6 @@ export function recallFindings(recall, reading = false) {
       found && h("p", "F1: ", shareText(result.f1, 1)),
       missed && h("p", "Missed in all: ", countText(missed)),
       h("p.muted", h("strong", passages(result.readCount)), ` read, ${misses(result.markedCount)} marked`),
-      found && goal.width && !result.done && widthProgress(found, goal.width),
       found &&
         !isExact(found) &&
         h(
@@ -78,7 +78,7 @@ export function recallFindings(recall, reading = false) {
 
 /** @param {api.Estimate} estimate @param {number} goal */
 function widthProgress({ low, high }, goal) {
-  const text = `The interval is ${Math.ceil(100 * (high - low))} points wide, and the goal is ${inPoints(goal)}.`;
+  const text = `That is ${Math.ceil(100 * (high - low))} points wide. The goal is ${inPoints(goal)}.`;
   // A width falls with the root of the work.
   const value = Math.min(1, (goal / (high - low)) ** 2);
   return h("div", h("progress", { value, "aria-label": "Rough progress to the goal" }), h("p.muted", text));

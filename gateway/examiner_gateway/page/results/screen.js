@@ -69,12 +69,13 @@ export async function resultsScreen(ids, signal) {
           h("a", { href: datasetLink(dataset.name, "results", dataset.audit) }, "Go to the newest"),
         ),
       figures,
-      verdict,
+      // Under all three figures, it would seem to speak for the recall too.
+      !recall && verdict,
       h(
         "div.with-aside",
         h(
           "div.stack",
-          panel("How precise is the rule?", estimate),
+          panel("How precise is the rule?", recall && verdict, estimate),
           recall?.findings ?? noRecallPanel(dataset),
           subgroups.node,
           recall?.subgroups,

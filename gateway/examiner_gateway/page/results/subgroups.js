@@ -11,7 +11,7 @@ import { count, plural, sentenceCase } from "../ui/format.js";
 import { estimateText, intervalBar } from "../ui/interval.js";
 import { panel, table } from "../ui/layout.js";
 
-export const CHANCE = "Each 95% interval holds by itself, so about one in twenty misses by chance.";
+export const CHANCE = "Each 95% interval holds by itself, so about one in twenty is wrong by chance.";
 
 /** @param {api.Dataset} dataset @param {string} audit @param {AbortSignal} signal */
 export function subgroupsPanel(dataset, audit, signal) {
