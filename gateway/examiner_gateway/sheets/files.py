@@ -92,7 +92,7 @@ def last_given(session: Session, dataset: Dataset, unit: Unit, reviewer: str) ->
 
 def standing_imports(session: Session, dataset: Dataset) -> list[pb.Import]:
     """By file and reviewer, the answers that still stand as the file gave them. The newest file comes first."""
-    counted = []
+    counted: list[Any] = []
     for unit, log in _LOGS.items():
         columns = log.file, log.reviewer, log.kind
         own = _standing(dataset, unit).with_only_columns(func.max(log.created), func.count(), *columns)
