@@ -14,6 +14,7 @@ from pattern_examiner import InputError
 from pattern_examiner.client import Client
 from pattern_examiner.v1 import projects_pb2 as pb
 from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from pattern_examiner.v1.studies_pb2 import CreateStudyRequest
 from pattern_examiner.v1.tokens_pb2 import CreateTokenRequest, GetCallerRequest, Token
 from tests.calls import METHODS, call
 from tests.everything import GRID, make_everything, new_marker, new_project
@@ -27,7 +28,6 @@ READ_ONCE = {"Upload.corpus": "CreateUpload"}
 """Fields that only one method reads."""
 NEEDED = {
     "CreateLabel": {"label": {"answer": "ANSWER_OK"}},
-    "AnswerStudyItem": {"answer": {"label": {"answer": "ANSWER_OK"}}},
     "CreateExperiment": {"experiment": {"grid": GRID}},
     "CreateUpload": {"upload": {"kind": "UPLOAD_KIND_DATASET", "rule": "Theirs"}},
     "SetThreshold": {"threshold": 0.8},
@@ -91,14 +91,16 @@ def theirs(server):
 
 @pytest.fixture(scope="module")
 def stranger(server):
-    """An admin of another project, and a dataset there."""
+    """An admin of another project, and a dataset and a study there."""
     with new_project(server) as project:
-        return admin_of(project).secret, upload(project, numbered(3)).name
+        own = upload(project, numbered(3)).name
+        study = CreateStudyRequest(study={"rules": [{"dataset": own}], "figures": ["precision"]})
+        return admin_of(project).secret, own, project.studies.CreateStudy(study).name
 
 
 @pytest.mark.on_every_store
 def test_no_rpc_finds_anything_of_another_project(server, comments, theirs, stranger):
-    secret, own = stranger
+    secret, own, study = stranger
     tried = 0
     for method in METHODS:
         fields, body = list(name_fields(method.input_type, comments)), NEEDED.get(method.name, {})
@@ -106,6 +108,7 @@ def test_no_rpc_finds_anything_of_another_project(server, comments, theirs, stra
             assert any(path[0].name == name for path, _ in fields), f"{method.name}: say what {name} holds"
         for path, forms in fields:
             body = filled(body, path, own) if ("datasets", "") in forms else body
+            body = filled(body, path, study) if ("studies", "") in forms and len(path) == 1 else body
         for path, forms in fields:
             last = f"{path[-1].containing_type.name}.{path[-1].name}"
             if READ_ONCE.get(last, method.name) != method.name:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Self
 
-import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation import Ledger, check_ledger
+from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.report.evidence import RuleRecord
 from pattern_examiner.report.recall_evidence import NoteField
 from pattern_examiner.report.record import Record, Time
@@ -42,14 +42,12 @@ class Samples(Record):
         attributes: Mapping[str, Checks],
         layout: Layout,
         notes: Indices,
-        fields: Mapping[str, tuple[Sequence[str], Indices]],
+        fields: Mapping[str, tuple[Sequence[str], Ints]],
     ) -> Self:
         """`notes` has each match's note, and `fields` each field's values and every note's place among them."""
-        seen = _seen(evidence.passages), _seen(evidence.matches)
+        seen, of_passages = (_seen(evidence.passages), _seen(evidence.matches)), layout.passages.note
         grouped = (
-            NoteField.of(
-                name, values, *(places[of].astype(np.int64) for of in (layout.passages.note, notes)), *seen
-            )
+            NoteField.of(name, values, places[of_passages], places[notes], *seen)
             for name, (values, places) in fields.items()
         )
         return cls(

@@ -33,8 +33,10 @@ def _sections(report: StudyReport) -> dict[str, Table]:
     before = {row.name: row for row in report.figures.previous}
     sections: dict[str, Table] = {
         "Figures": [
-            {"Rule": row.name, "Version": one.rule.version, **_figures(row, before.get(row.name))}
-            | {
+            {
+                "Rule": row.name,
+                "Version": one.rule.version,
+                **_figures(row, before.get(row.name)),
                 "Goal": goal_in_words(one.goal),
                 "Verdict": row.verdict or "",
                 "Minutes on matches": round(one.minutes, 1),
@@ -46,21 +48,37 @@ def _sections(report: StudyReport) -> dict[str, Table]:
                 "Rule": row.name,
                 "Notes": evidence.notes,
                 **({"Patients": evidence.patients} if evidence.patients else {}),
+                **{f"Flagged {level}s": count for level, count in row.flagged.items()},
+                "Matches": row.matches,
+                "Matches labelled": row.labelled,
+                "Labelled OK": row.ok,
+                "Passages": report.figures.passages,
+                "Passages read": row.read,
+                "Misses marked": row.marked,
             }
-            | {f"Flagged {level}s": count for level, count in row.flagged.items()}
-            | {"Matches": row.matches, "Matches labelled": row.labelled, "Labelled OK": row.ok}
-            | {"Passages": report.figures.passages, "Passages read": row.read, "Misses marked": row.marked}
             for row in rows
         ],
         "Attributes": [
-            {"Rule": row.name, "Field": one.name, "Checked": one.checked, "Right": one.right}
-            | {"Said {}, is {}".format(*cell.split("_")): share for cell, share in (one.table or {}).items()}
+            {
+                "Rule": row.name,
+                "Field": one.name,
+                "Checked": one.checked,
+                "Right": one.right,
+                **{
+                    "Said {}, is {}".format(*cell.split("_")): share
+                    for cell, share in (one.table or {}).items()
+                },
+            }
             for row in rows
             for one in row.attributes
         ],
         "Subgroups": [
-            {"Rule": row.name, "Field": field.name, "Value": group.name}
-            | {TITLES[name]: share for name, share in group.figures.items()}
+            {
+                "Rule": row.name,
+                "Field": field.name,
+                "Value": group.name,
+                **{TITLES[name]: share for name, share in group.figures.items()},
+            }
             for row in rows
             for field in row.fields
             for group in field.groups

@@ -9,8 +9,8 @@ from examiner_common.translate import VERDICTS, interval_to_proto
 from examiner_estimator.study_state import State, round_to_proto
 from pattern_examiner import study
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation import Interval
+from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.report.study import Checks, Samples
 from pattern_examiner.study.study import PASSAGES_PER_ROUND
 from pattern_examiner.v1 import common_pb2
@@ -91,7 +91,7 @@ class Studies:
         return response
 
 
-def _of_notes(state: State, request: pb.EstimateStudyGroupsRequest) -> Indices:
+def _of_notes(state: State, request: pb.EstimateStudyGroupsRequest) -> Ints:
     """A blank note has no unit, so its group does not matter."""
     groups = np.zeros(len(state.layout.patients), np.int64)
     groups[np.unique(state.layout.passages.note)] = request.groups
