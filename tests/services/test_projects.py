@@ -13,6 +13,7 @@ from google.protobuf.json_format import MessageToJson
 from pattern_examiner import InputError
 from pattern_examiner.client import Client
 from pattern_examiner.v1 import projects_pb2 as pb
+from pattern_examiner.v1.recalls_pb2 import CreateRecallRequest
 from pattern_examiner.v1.rules_pb2 import ListRulesRequest
 from pattern_examiner.v1.studies_pb2 import CreateStudyRequest
 from pattern_examiner.v1.tokens_pb2 import CreateTokenRequest, GetCallerRequest, Token
@@ -91,16 +92,18 @@ def theirs(server):
 
 @pytest.fixture(scope="module")
 def stranger(server):
-    """An admin of another project, and a dataset and a study there."""
+    """An admin of another project, and a dataset, a recall audit and a study there."""
     with new_project(server) as project:
         own = upload(project, numbered(3)).name
         study = CreateStudyRequest(study={"rules": [{"dataset": own}], "figures": ["precision"]})
-        return admin_of(project).secret, own, project.studies.CreateStudy(study).name
+        recall = project.recalls.CreateRecall(CreateRecallRequest(parent=own, recall={"whole": True}))
+        others = {"studies": project.studies.CreateStudy(study).name, "recalls": recall.name}
+        return admin_of(project).secret, own, others
 
 
 @pytest.mark.on_every_store
 def test_no_rpc_finds_anything_of_another_project(server, comments, theirs, stranger):
-    secret, own, study = stranger
+    secret, own, others = stranger
     tried = 0
     for method in METHODS:
         fields, body = list(name_fields(method.input_type, comments)), NEEDED.get(method.name, {})
@@ -108,7 +111,9 @@ def test_no_rpc_finds_anything_of_another_project(server, comments, theirs, stra
             assert any(path[0].name == name for path, _ in fields), f"{method.name}: say what {name} holds"
         for path, forms in fields:
             body = filled(body, path, own) if ("datasets", "") in forms else body
-            body = filled(body, path, study) if ("studies", "") in forms and len(path) == 1 else body
+            body = (
+                filled(body, path, others[forms[0][0]]) if forms[0][0] in others and len(path) == 1 else body
+            )
         for path, forms in fields:
             last = f"{path[-1].containing_type.name}.{path[-1].name}"
             if READ_ONCE.get(last, method.name) != method.name:

@@ -8,14 +8,13 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from pattern_examiner import Document, InputError
-from pattern_examiner.client import Client, method
+from pattern_examiner.client import method
 from pattern_examiner.patterns.searching import find_matches
 from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import recalls_pb2 as pb
 from pattern_examiner.v1.audits_pb2 import LABEL_KIND_SETTLEMENT
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComparisonRequest
 from pattern_examiner.v1.fixes_pb2 import Edit, GetSearchRequest, SaveVersionRequest, SearchMissesRequest
-from pattern_examiner.v1.tokens_pb2 import ROLE_REVIEWER, CreateTokenRequest, Token
 from tests.examples import QUICK, new_rule, verified_report
 
 MENTION = re.compile(r"(?<=taking )\w+")
@@ -64,11 +63,6 @@ def label(client, audit, count):
 def audited(client, notes=NOTES, **options):
     dataset = client.upload([*notes, *find_matches(notes, RULE)], new_rule(), pattern=RULE)
     return client.open_recall(dataset.name, seed=0, **options)
-
-
-def reviewer(server, name):
-    request = CreateTokenRequest(token=Token(holder=name, role=ROLE_REVIEWER))
-    return Client(server.address, server.client.tokens.CreateToken(request).secret)
 
 
 def listed(client, dataset, **which):
@@ -187,7 +181,7 @@ def test_bad_input_is_refused_and_the_earlier_answer_stands(client, recall):
 
 def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, refused):
     recall = audited(client, NOTES[:9], second_look_share=1)
-    with reviewer(server, "Reviewer A") as first, reviewer(server, "Reviewer B") as second:
+    with server.client_for("Reviewer A") as first, server.client_for("Reviewer B") as second:
         overlooked = {one.name: missed_in(one) for one in read(first, recall.name, 20, lambda _: [])}
         read(second, recall.name, 45)
         found = client.recall(recall.name)

@@ -18,7 +18,6 @@ from pattern_examiner.v1.estimator_pb2 import Goal
 from pattern_examiner.v1.models_pb2 import ListModelsRequest
 from pattern_examiner.v1.recalls_pb2 import Reading
 from tests.examples import new_rule
-from tests.services.test_recalls import reviewer
 
 PATTERNS = {"drug": r"aspirin|heparin", "dose": r"(?P<amount>\d+) mg"}
 TRUE = {"drug": re.compile(r"(?<=taking )[a-z]+"), "dose": re.compile(r"\d+ (mg|units)(?= each)")}
@@ -133,7 +132,7 @@ def finished(server):
         client, rules={"dose": {"attributes": ["amount"]}}, figures=FIGURES, budget=pb.Budget(answers=12)
     )
     assert "too small" in study.forecast.warning
-    with reviewer(server, "Reviewer A") as first, reviewer(server, "Reviewer B") as second:
+    with server.client_for("Reviewer A") as first, server.client_for("Reviewer B") as second:
         theirs, others = queue(first, study.name, 4), queue(second, study.name, 4)
         assert not {one.match.name for one in theirs} & {one.match.name for one in others}
         done = work(second, study.name, seconds=3)
