@@ -54,7 +54,7 @@ class GoldService(Servicer):
                 advice("Gold counts as true, so name the person who vouches for it, with <reviewer>.")
             )
         with scanning_turn(), self.read() as session:
-            recall, gold = find(session, Recall, request.name), find(session, Dataset, request.gold)
+            gold, recall = find(session, Dataset, request.gold), find(session, Recall, request.name)
             if (dataset := recall.dataset).corpus.passage_count is None:
                 raise not_ready(
                     f"The notes of {recall.name} are still being cut into passages. Wait for its operation."
