@@ -11,8 +11,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 
 from playwright.sync_api import Page, expect, sync_playwright
@@ -70,22 +72,23 @@ def misses_in(passage: Passage) -> list[Match]:
     ]
 
 
-def read_draws(client: Client, recall: str, count: int) -> list[Match]:
-    """Reads at least `count` passages, up to one with a miss. Returns the misses of that one, which stays unread."""
+def read_draws(client: Client, recall: str, count: int) -> Passage:
+    """Reads at least `count` passages, up to one with a miss. That one stays unread, and is returned."""
     while True:
         passage, *_ = client.draw_passages(recall, 1)
         if (misses := misses_in(passage)) and count <= 0:
-            return misses
+            return passage
         client.mark(passage.name, [(miss.start, miss.end) for miss in misses])
         count -= 1
 
 
-def mark(page: Page, miss: Match) -> None:
-    first, *others = miss.text[miss.start : miss.end].split()
-    words = page.locator(".passage")
-    words.get_by_text(first).first.click()
-    if others:
-        words.get_by_text(others[-1]).last.click(modifiers=["Shift"])
+def mark(page: Page, passage: Passage, miss: Match) -> None:
+    expect(page.locator(".passage")).to_have_text(passage.context.match)
+    pieces = page.locator(".passage > *")
+    ends = list(accumulate(map(len, pieces.all_text_contents())))
+    first, last = (bisect(ends, at - passage.span.start) for at in (miss.start, miss.end - 1))
+    pieces.nth(first).click()
+    pieces.nth(last).click(modifiers=["Shift"])
 
 
 def shoot(page: Page, name: str, ready: str) -> None:
@@ -105,13 +108,13 @@ def tour(page: Page, client: Client, link: str) -> None:
     [rule] = client.rules.ListRules(ListRulesRequest(title=demo.RULE)).rules
     dataset = rule.versions[0].datasets[0].name
     answer_draws(client, client.open_audit(dataset, bar=0.6, seed=0).name, 150)
-    misses = read_draws(client, client.open_recall(dataset, width=0.1, seed=0).name, 100)
+    passage = read_draws(client, client.open_recall(dataset, width=0.1, seed=0).name, 100)
 
     page.goto(link)
     shoot(page, "label", ".deck mark")
     go("Read")
-    for miss in misses:
-        mark(page, miss)
+    for miss in misses_in(passage):
+        mark(page, passage, miss)
     shoot(page, "read", ".marks button")
     go("Explore")
     shoot(page, "explore", "canvas")

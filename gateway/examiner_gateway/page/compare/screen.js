@@ -35,12 +35,7 @@ export async function compareScreen({ comparison: id }, signal) {
   const noRecall = h(
     "p.muted",
     "This needs the recall of one of the two versions. ",
-    may("label") &&
-      h(
-        "a",
-        { href: datasetLink(measured.name, "read") },
-        `Read passages for ${titleOf(measured).replace("V", "v")}`,
-      ),
+    may("label") && h("a", { href: datasetLink(measured.name, "read") }, "Read passages"),
   );
   let halfRange = 0.01;
   // Label counts by part are not shown: a rise would reveal whether a match was kept, added or removed.
