@@ -22,6 +22,7 @@ from pattern_examiner.sheets.writing import REASONS
 FAULTS_NAMED = 8
 
 _MISSED = re.compile(r"missed(_?[0-9]+)?")
+_MISSED_BY = re.compile(r"missed_by_([0-9]{1,3})(?![0-9])")
 _HOW_TO_LABEL = "Give each match one answer: OK (or yes, true, 1), NOK (or no, false, 0) or unsure (or ?)."
 _HOW_TO_READ = f"Give each passage one answer: {NOTHING_MISSED}, or the missed words as they stand in it."
 
@@ -39,6 +40,8 @@ class AnswerRow:
     reason: str = field(default="", repr=False)
     """Only a NOK has one."""
     comment: str = field(default="", repr=False)
+    wrong_fields: str | None = field(default=None, repr=False)
+    """As typed. None unless the table has that column, as a study's does."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class ReadRow:
     key: str
     cells: tuple[str, ...] = field(repr=False)
     """As they were typed, without the empty ones."""
+    by_rule: Mapping[int, str] = field(default_factory=dict, repr=False)
+    """In a study's sheet, the cell under each rule, by its number. An empty one is among them."""
 
 
 @dataclass(frozen=True)
@@ -152,16 +157,23 @@ def _cells(row: Row, names: Iterable[str]) -> list[str]:
 def _read(row: Row) -> ReadRow | None:
     """None for a passage that is not answered yet."""
     names = list(filter(_MISSED.fullmatch, row.cells))
-    if not any(_cells(row, ["key", *names])[1:]):
+    rules = {name: int(found[1]) for name in row.cells if (found := _MISSED_BY.match(name))}
+    if not any(_cells(row, ["key", *names, *rules])[1:]):
         return None
     typed = tuple(filter(None, (row.cells[name].strip() for name in names)))
+    by_rule = {number: row.cells[name].strip() for name, number in rules.items()}
     if not (key := _name(PASSAGES, row)):
-        raise InputError(f"the answer {quote(typed[0], 30)} has no key")
-    return ReadRow(row.place, key, typed)
+        raise InputError(
+            f"the answer {quote(next(filter(None, (*typed, *by_rule.values()))), 30)} has no key"
+        )
+    return ReadRow(row.place, key, typed, by_rule)
 
 
 def _check_same(first: ReadRow, second: ReadRow) -> None:
-    if [cell.casefold() for cell in first.cells] != [cell.casefold() for cell in second.cells]:
+    one, other = (
+        [cell.casefold() for cell in (*row.cells, *row.by_rule.values())] for row in (first, second)
+    )
+    if one != other:
         raise InputError(f"this passage has another answer in {first.place}: put all its mentions in one row")
 
 
@@ -182,7 +194,8 @@ def _answer(layout: Layout, row: Row) -> AnswerRow | None:
     elif (plain := " ".join(reason.lower().split())) in REASONS:
         reason = plain  # or "Negated" would be a subgroup beside "negated"
     key, match_id = (name, None) if layout.match == "key" else (None, name)
-    return AnswerRow(row.place, key, match_id, ok, reason, comment)
+    wrong = _cells(row, ["wrong_fields"])[0] if "wrong_fields" in row.cells else None
+    return AnswerRow(row.place, key, match_id, ok, reason, comment, wrong)
 
 
 def _joined(first: AnswerRow, second: AnswerRow) -> AnswerRow:
@@ -194,7 +207,11 @@ def _joined(first: AnswerRow, second: AnswerRow) -> AnswerRow:
         )
     reason = first.reason or second.reason
     other = "" if second.reason == reason else second.reason
-    return replace(first, reason=reason, comment=_together(first.comment, other, second.comment))
+    wrong = first.wrong_fields and second.wrong_fields and _together(first.wrong_fields, second.wrong_fields)
+    comment = _together(first.comment, other, second.comment)
+    return replace(
+        first, reason=reason, comment=comment, wrong_fields=wrong or second.wrong_fields or first.wrong_fields
+    )
 
 
 def _together(*remarks: str) -> str:

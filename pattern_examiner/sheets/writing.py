@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 REASONS = ("wrong span", "wrong value", "negated", "someone else", "hypothetical", "other meaning")
 
 
-class _Form(NamedTuple):
+class Form(NamedTuple):
     widths: Mapping[str, int]
     """The columns, with their widths in characters."""
     choices: Mapping[str, str]
@@ -28,13 +28,13 @@ class _Form(NamedTuple):
     faint: tuple[str, ...] = ()
 
 
-_MATCHES = _Form(
+MATCHES = Form(
     {"key": 16, "context": 80, "extracted": 20, "answer": 10, "reason": 16, "comment": 30},
     {"answer": "OK,NOK,unsure", "reason": ",".join(REASONS)},
     "Answer OK, NOK or unsure for the text in [[double brackets]], and give a reason for a NOK. "
     "You may sort and filter the rows. Leave the keys as they are.",
 )
-_PASSAGES = _Form(
+PASSAGES = Form(
     {"key": 14, "before": 34, "passage": 50, "after": 34, "missed": 20, "missed 2": 16, "missed 3": 16},
     {"missed": NOTHING_MISSED},
     "The rule found what is in [[double brackets]]. Under missed, type or paste each other mention that starts in "
@@ -66,32 +66,38 @@ class SheetRow:
     extracted: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
-_Cell: TypeAlias = list[tuple[str, bool]]
+Runs: TypeAlias = list[tuple[str, bool]]
 """Its runs of text, each with whether it is a match."""
 
 
 def write_sheet(rows: Iterable[SheetRow], guideline: str, file_format: Literal["xlsx", "csv"]) -> bytes:
     """The file's content. CSV is UTF-8 with a byte-order mark, which Excel needs to read it as such."""
-    return _write(_MATCHES, map(_match_cells, rows), guideline, file_format)
+    return _write(MATCHES, map(match_cells, rows), guideline, file_format)
 
 
 def write_passages(rows: Iterable[PassageRow], guideline: str, file_format: Literal["xlsx", "csv"]) -> bytes:
     """As `write_sheet`, for passages in which to look for missed mentions."""
-    return _write(_PASSAGES, map(_passage_cells, rows), guideline, file_format)
+    return _write(PASSAGES, map(passage_cells, rows), guideline, file_format)
 
 
-def _write(form: _Form, rows: Iterable[list[_Cell]], guideline: str, file_format: str) -> bytes:
+def _write(form: Form, rows: Iterable[list[Runs]], guideline: str, file_format: str) -> bytes:
     if file_format not in ("xlsx", "csv"):
         raise InputError(f"A sheet's format must be xlsx or csv; got {file_format!r}.")
-    table = [
+    return (_workbook if file_format == "xlsx" else _csv)(
+        form, as_table(form, rows), printable(guideline.strip())
+    )
+
+
+def as_table(form: Form, rows: Iterable[list[Runs]]) -> list[list[Runs]]:
+    """Printable, and with empty cells for the answers."""
+    return [
         [[(printable(text), marked) for text, marked in cell if text] for cell in row]
         + [[]] * (len(form.widths) - len(row))
         for row in rows
     ]
-    return (_workbook if file_format == "xlsx" else _csv)(form, table, printable(guideline.strip()))
 
 
-def _match_cells(row: SheetRow) -> list[_Cell]:
+def match_cells(row: SheetRow) -> list[Runs]:
     left = "".join(row.left[-MOST_SIDE:].splitlines(keepends=True)[-MOST_SIDE_LINES:])
     right = "".join(row.right[:MOST_SIDE].splitlines(keepends=True)[:MOST_SIDE_LINES])
     context = [
@@ -103,7 +109,7 @@ def _match_cells(row: SheetRow) -> list[_Cell]:
     return [[(row.key, False)], context, [(extracted, False)]]
 
 
-def _passage_cells(row: PassageRow) -> list[_Cell]:
+def passage_cells(row: PassageRow) -> list[Runs]:
     first, last = max(row.start - BESIDE_PASSAGE, 0), row.end + BESIDE_PASSAGE
     for start, end in row.matches:  # half a match would look like another
         first, last = (
@@ -135,7 +141,7 @@ def _runs(row: PassageRow, first: int, last: int) -> Iterator[tuple[str, bool]]:
     yield tight(at, last), False
 
 
-def _whole(cell: _Cell) -> str:
+def _whole(cell: Runs) -> str:
     return "".join(text for text, _ in cell)
 
 
@@ -143,7 +149,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= MOST_TEXT else text[:MOST_TEXT] + "…"
 
 
-def _csv(form: _Form, rows: Sequence[list[_Cell]], guideline: str) -> bytes:
+def _csv(form: Form, rows: Sequence[list[Runs]], guideline: str) -> bytes:
     """The guideline has a column, since a title above the header would be sorted in among the rows."""
     file = io.StringIO()
     writer = csv.writer(file)
@@ -155,29 +161,30 @@ def _csv(form: _Form, rows: Sequence[list[_Cell]], guideline: str) -> bytes:
     return file.getvalue().encode("utf-8-sig")
 
 
-def _workbook(form: _Form, rows: Sequence[list[_Cell]], guideline: str) -> bytes:
+def _workbook(form: Form, rows: Sequence[list[Runs]], guideline: str) -> bytes:
     from openpyxl import Workbook
 
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Answers"
-    if not _add_banner(sheet, form, 1, f"Guideline: {guideline or 'none was written.'}"):
-        whole = book.create_sheet("Guideline")
-        whole.column_dimensions["A"].width = 120
-        lines = (
-            line[at : at + 2000] for line in guideline.splitlines() for at in range(0, len(line) or 1, 2000)
-        )
-        for number, line in enumerate(lines, 1):
-            _put(whole, number, 1, line)
-            _set_height(whole, number, _lines(line, 120))
-    _add_banner(sheet, form, 2, form.how_to)
-    _add_table(sheet, form, 3, rows)
+    if not add_banner(sheet, form, 1, f"Guideline: {guideline or 'none was written.'}"):
+        add_prose(book.create_sheet("Guideline"), guideline)
+    add_banner(sheet, form, 2, form.how_to)
+    add_table(sheet, form, 3, rows)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
 
 
-def _add_banner(sheet: "Worksheet", form: _Form, number: int, text: str) -> bool:
+def add_prose(sheet: "Worksheet", text: str) -> None:
+    sheet.column_dimensions["A"].width = 120
+    lines = (line[at : at + 2000] for line in text.splitlines() for at in range(0, len(line) or 1, 2000))
+    for number, line in enumerate(lines, 1):
+        _put(sheet, number, 1, line)
+        _set_height(sheet, number, _lines(line, 120))
+
+
+def add_banner(sheet: "Worksheet", form: Form, number: int, text: str) -> bool:
     """Text across the whole table, and whether all of it is in view."""
     lines = _lines(text, sum(form.widths.values()))
     fits = lines <= GUIDELINE_LINES
@@ -199,7 +206,7 @@ def _set_height(sheet: "Worksheet", number: int, lines: int) -> None:
     sheet.row_dimensions[number].height = min(_LINE_POINTS * max(lines, 1) + 6, _MOST_POINTS)
 
 
-def _add_table(sheet: "Worksheet", form: _Form, header: int, rows: Sequence[list[_Cell]]) -> None:
+def add_table(sheet: "Worksheet", form: Form, header: int, rows: Sequence[list[Runs]]) -> None:
     from openpyxl.cell.rich_text import CellRichText, TextBlock
     from openpyxl.cell.text import InlineFont
     from openpyxl.styles import Color, Font, PatternFill
@@ -233,15 +240,15 @@ def _add_table(sheet: "Worksheet", form: _Form, header: int, rows: Sequence[list
         # The list suggests and does not refuse, since `yes`, `1` and a passage's words are answers too.
         cells = f"{letters[name]}{header + 1}:{letters[name]}{last}"
         sheet.add_data_validation(DataValidation("list", f'"{choices}"', allow_blank=True, sqref=cells))
-    sheet.auto_filter.ref = f"A{header}:{max(letters.values())}{last}"
+    sheet.auto_filter.ref = f"A{header}:{[*letters.values()][-1]}{last}"
     sheet.freeze_panes = f"A{header + 1}"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
 
 
-def _joined(runs: _Cell) -> _Cell:
+def _joined(runs: Runs) -> Runs:
     """openpyxl does not mark a run of only spaces as one to keep, and Excel then finds the workbook damaged."""
-    joined: _Cell = []
+    joined: Runs = []
     for text, is_match in runs:
         if joined and not (text.strip() and joined[-1][0].strip()):
             before, was_match = joined.pop()

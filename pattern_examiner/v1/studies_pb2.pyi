@@ -133,7 +133,7 @@ class Study(_message.Message):
     done: _builtins.bool
     """True when every rule is done, or the budget is spent. Output only."""
     closed: _builtins.bool
-    """True if it draws no more, because notes were deleted. Its figures stand. Output only."""
+    """True if it draws no more, because notes were deleted or answers taken back. Its figures stand. Output only."""
     @_builtins.property
     def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___StudyRule]:
         """At most 100, each of another rule."""

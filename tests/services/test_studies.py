@@ -4,23 +4,28 @@ import csv
 import json
 import random
 import re
+from functools import partial
+from io import BytesIO
 
 import pytest
 from openpyxl import load_workbook
 
 from pattern_examiner import Document, InputError
+from pattern_examiner.client import ServiceError
 from pattern_examiner.patterns.searching import find_matches
 from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import studies_pb2 as pb
 from pattern_examiner.v1.audits_pb2 import Label
-from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, Offsets
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, File, Offsets
 from pattern_examiner.v1.estimator_pb2 import Goal
 from pattern_examiner.v1.models_pb2 import ListModelsRequest
 from pattern_examiner.v1.recalls_pb2 import Reading
+from pattern_examiner.v1.sheets_pb2 import ExportSheetRequest, ImportLabelsRequest
 from tests.examples import new_rule
 
 PATTERNS = {"drug": r"aspirin|heparin", "dose": r"(?P<amount>\d+) mg"}
 TRUE = {"drug": re.compile(r"(?<=taking )[a-z]+"), "dose": re.compile(r"\d+ (mg|units)(?= each)")}
+MISSED = {"drug": "warfarin", "dose": "8 units"}
 FIGURES = ("precision", "recall", "patient_ppv", "patient_sensitivity")
 
 
@@ -224,6 +229,59 @@ def test_a_repeated_study_keeps_the_plan_and_trains_no_word_vectors(client, fini
     assert "Recall before" in download(client, study.name, tmp_path, "md").read_text(encoding="utf-8")
     models = client.every(client.models.ListModels, ListModelsRequest(kind="MODEL_KIND_WORD_VECTORS"))
     assert study.corpus not in {one.corpus for one in models}
+
+
+def filled_in(data, spoil=""):
+    """Every row, answered truly from what the sheet shows."""
+    book, file = load_workbook(BytesIO(data)), BytesIO()
+    for sheet in book.worksheets[:-1]:
+        header, *rows = sheet.iter_rows(min_row=2)
+        for row in ({title.value: cell for title, cell in zip(header, cells, strict=True)} for cells in rows):
+            if "context" in row:
+                left, right = row["context"].value.replace("]]", "").split("[[")
+                row["answer"].value = (
+                    "OK" if is_ok(row["rule"].value.split()[0], left + right, len(left)) else "NOK"
+                )
+                row["wrong fields"].value = (
+                    "Amount = 4,0" if "(check): 40" in (row["extracted"].value or "") else None
+                )
+                continue
+            missed = {
+                title: re.findall(MISSED[title.split()[3]], row["passage"].value)
+                for title in row
+                if "by" in title
+            }
+            row["missed"].value = spoil or (None if any(missed.values()) else "nothing missed")
+            for title, words in missed.items():
+                row[title].value = "; ".join(words)
+    book.save(file)
+    return File(name="back.xlsx", data=file.getvalue())
+
+
+def test_sheets_alone_give_the_true_figures(client):
+    notes = NOTES[:10]
+    study = start(client, notes, {"dose": {"attributes": ["amount"]}}, figures=FIGURES, second_look_share=0)
+    out = ExportSheetRequest(name=study.name, reviewer="Reviewer C", count=40)
+    back = partial(ImportLabelsRequest, parent=study.name, reviewer="reviewer c")
+    while not get(client, study.name).done:
+        try:
+            sheet = client.sheets.ExportSheet(out)
+        except ServiceError as error:
+            client.wait(re.search(r"operations/\w+", str(error))[0])
+            continue
+        assert get(client, study.name).sheets["Reviewer C"] > 0
+        if "Passages" in load_workbook(BytesIO(sheet.data)):
+            with pytest.raises(InputError, match="under the rule that missed it"):
+                client.sheets.ImportLabels(back(file=filled_in(sheet.data, spoil="warfarin")))
+        assert client.sheets.ImportLabels(back(file=filled_in(sheet.data))).stored_count > 0
+    assert client.sheets.ImportLabels(back(file=filled_in(sheet.data))).stored_count == 0
+    study = get(client, study.name)
+    assert_exact(study, notes)
+    assert 0 < study.rules[1].result.attributes["amount"].right.value < 1
+    assert (
+        study.spent.answers
+        == sum(rule.result.label_count for rule in study.rules) + study.rules[0].result.read_count
+    )
 
 
 def test_bad_plans_are_refused(client):

@@ -10,12 +10,13 @@ from examiner_gateway.datasets.matches import CONTEXT_CHARACTERS, load_matches
 from examiner_gateway.datasets.passages import load_passages
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.readings import NewReading, spans_of
+from examiner_gateway.labels.writing import NewLabel, checked_remarks
 from examiner_gateway.sheets.files import last_given
 from examiner_gateway.storage.slices import slices
 from pattern_examiner import sheets
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.recall.marks import Passage
-from pattern_examiner.reviews import Spans
+from pattern_examiner.reviews import SAID, Kind, Spans
 from pattern_examiner.sheets.mentions import count_mentions
 
 MAX_PASSAGE_ROWS = 10_000
@@ -64,6 +65,23 @@ def match_indices(
             f"{_strays(dataset, file, 'match', lost, len(rows))} A match whose note was deleted has lost its id."
         )
     return [index for index in indices if index is not None]
+
+
+def sheet_labels(
+    session: Session, dataset: Dataset, file: str, reviewer: str, kind: Kind, rows: Sequence[sheets.AnswerRow]
+) -> list[NewLabel]:
+    return [
+        NewLabel(
+            dataset.id,
+            index,
+            reviewer,
+            SAID[row.ok],
+            kind,
+            **checked_remarks(row.reason, row.comment, f"{file}, {row.place}: "),
+            file=file,
+        )
+        for index, row in zip(match_indices(session, dataset, file, rows), rows, strict=True)
+    ]
 
 
 def sheet_readings(

@@ -17,13 +17,14 @@ from examiner_gateway.comparisons.opening import close_gutted_comparisons
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.twins import related_datasets
-from examiner_gateway.labels.writing import NewLabel, checked_remarks, lock_labels
+from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.recalls.opening import restart_gutted_recall
 from examiner_gateway.recalls.reading import assign_passages
 from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import check_file_name, find, new_id, not_ready, page_of
 from examiner_gateway.sampling.assignment import SHEET_SECONDS, Assignment
 from examiner_gateway.sampling.drawing import assign
+from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.sampling.tables import Reservation
 from examiner_gateway.sheets.files import (
     signature,
@@ -34,12 +35,15 @@ from examiner_gateway.sheets.files import (
     withdraw,
 )
 from examiner_gateway.sheets.names import known_reviewer
-from examiner_gateway.sheets.rows import match_indices, match_rows, passage_rows, sheet_readings
+from examiner_gateway.sheets.rows import match_rows, passage_rows, sheet_labels, sheet_readings
+from examiner_gateway.sheets.studies import export_study, import_study
 from examiner_gateway.sheets.tables import SheetRow
 from examiner_gateway.storage.database import insert_new
+from examiner_gateway.studies.opening import close_gutted_studies
+from examiner_gateway.studies.tables import Study
 from pattern_examiner import sheets
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.reviews import SAID, Unit
+from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import sheets_pb2 as pb
 from pattern_examiner.v1.common_pb2 import File
 
@@ -48,6 +52,8 @@ MAX_FILE_BYTES = 30 * 10**6
 
 class SheetService(Servicer):
     def ExportSheet(self, request: pb.ExportSheetRequest) -> File:
+        if request.name.startswith("studies/"):
+            return export_study(self.context, request)
         if request.format not in ("", "xlsx", "csv"):
             raise InputError(f"A sheet's format is xlsx or csv, not {request.format[:20]!r}.")
         file_format = cast(Literal["xlsx", "csv"], request.format or "xlsx")
@@ -71,18 +77,35 @@ class SheetService(Servicer):
 
     def RecallSheet(self, request: pb.RecallSheetRequest) -> Empty:
         with self.write() as session:
-            dataset, unit = self._owner(session, request.name)
-            lock_labels(session, dataset)
-            theirs = {
-                "dataset_id": dataset.id,
-                "reviewer": known_reviewer(session, dataset, request.reviewer),
-            }
-            session.execute(update(Reservation).filter_by(**theirs, sheet=True, unit=unit).values(until=0))
+            if request.name.startswith("studies/"):
+                samples = lock_study(session, find(session, Study, request.name).id)
+                parts = [(one.dataset, Reservation.sample_id == one.id) for one in samples]
+            else:
+                dataset, unit = self._owner(session, request.name)
+                lock_labels(session, dataset)
+                parts = [(dataset, Reservation.unit == unit)]
+            for dataset, which in parts:
+                theirs = {
+                    "dataset_id": dataset.id,
+                    "reviewer": known_reviewer(session, dataset, request.reviewer),
+                }
+                session.execute(
+                    update(Reservation).filter_by(**theirs, sheet=True).where(which).values(until=0)
+                )
         return Empty()
 
     def ImportLabels(self, request: pb.ImportLabelsRequest) -> pb.ImportLabelsResponse:
         answers, file = self._read(request), request.file.name
+        if request.parent.startswith("studies/"):
+            with self.write() as session:
+                stored = import_study(session, request.parent, request.reviewer, file, answers)
+            stored.blank_count = answers.blank
+            return stored
         is_sheet = any(row.key for row in answers.rows)
+        if any(row.by_rule for row in answers.passages) or any(
+            row.wrong_fields is not None for row in answers.rows
+        ):
+            raise InputError(f"{file} is the sheet of a study. Return it to that study.")
         if answers.passages and answers.rows:
             raise InputError(
                 f"{file} has answers for both matches and passages. Save each sheet as a file of its own."
@@ -97,20 +120,7 @@ class SheetService(Servicer):
                 reviewer, kind = signature(session, dataset, request.reviewer, caller().holder)
                 if is_sheet:
                     reviewer, kind = known_reviewer(session, dataset, request.reviewer), "review"
-                labels = [
-                    NewLabel(
-                        dataset.id,
-                        index,
-                        reviewer,
-                        SAID[row.ok],
-                        kind,
-                        **checked_remarks(row.reason, row.comment, f"{file}, {row.place}: "),
-                        file=file,
-                    )
-                    for index, row in zip(
-                        match_indices(session, dataset, file, answers.rows), answers.rows, strict=True
-                    )
-                ]
+                labels = sheet_labels(session, dataset, file, reviewer, kind, answers.rows)
                 stored = (store_sheet if is_sheet else store_answers)(session, dataset, labels)
         stored.blank_count = answers.blank
         return stored
@@ -141,6 +151,7 @@ class SheetService(Servicer):
                     restart_gutted_audit(session, related)
                     close_gutted_comparisons(session, related)
                     restart_gutted_recall(session, related)
+                    close_gutted_studies(session, related)
         return meant[0]
 
     @staticmethod

@@ -15,6 +15,7 @@ from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.recalls.opening import has_unmatched_note
 from examiner_gateway.resources import check_text, find
 from examiner_gateway.sampling.ledgers import Standing
+from examiner_gateway.sampling.members import is_gutted
 from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.studies.tables import Study, StudyRule
 from pattern_examiner import study as library
@@ -96,6 +97,13 @@ def adjust_studies(session: Session, datasets: Sequence[Dataset]) -> None:
         study.closed |= any(rule.dataset.expired for rule in study.rules) or any(
             part > MOST_UNREADABLE * whole for part, whole in zip(lost, size, strict=True)
         )
+
+
+def close_gutted_studies(session: Session, dataset: Dataset) -> None:
+    """After imported answers were taken back."""
+    for study in studies_of(session, [dataset.id]):
+        own = (one for one in lock_study(session, study.id) if one.dataset_id == dataset.id)
+        study.closed |= any(is_gutted(Standing.load(session, one)) for one in own)
 
 
 def _check_datasets(datasets: Sequence[Dataset]) -> None:

@@ -39,7 +39,8 @@ def assign_items(context: Context, name: str, assignment: Assignment) -> pb.Assi
         study = find(session, Study, name)
         if study.closed:
             raise not_ready(
-                f"{study.title} draws no more, because notes were deleted. To go on, repeat the study."
+                f"{study.title} draws no more, because notes were deleted or answers taken back. "
+                "To go on, repeat the study."
             )
         if not study.layout:
             response.operation = waiting_for(session, study, "lay_out")
