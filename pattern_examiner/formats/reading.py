@@ -13,21 +13,23 @@ from pattern_examiner.core.errors import Code, InputError, InputWarning
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.progress import Progress, silent
 from pattern_examiner.core.quoting import listing, quote
+from pattern_examiner.core.rule_titles import check_new_title
 from pattern_examiner.core.wording import advice
 from pattern_examiner.display import Displayed
 from pattern_examiner.formats.catalogue import choose_format
 from pattern_examiner.formats.dispatch import format_records
+from pattern_examiner.formats.io.choices import ALL
 from pattern_examiner.formats.io.dates import Dates
 from pattern_examiner.formats.io.findings import Findings
 from pattern_examiner.formats.io.folders import files_in
 from pattern_examiner.formats.io.options import ReadOptions
-from pattern_examiner.formats.io.rows import Row
+from pattern_examiner.formats.io.rows import Row, field_name
 from pattern_examiner.formats.io.source import STAGE, Source, can_be_read_again, path_for
 from pattern_examiner.formats.objects import object_records, object_rows
 from pattern_examiner.formats.records.metadata import answer_of
 from pattern_examiner.formats.tables.joins import JOINED
 from pattern_examiner.formats.tables.omop import OMOP
-from pattern_examiner.formats.tables.second_table import rows_at, two_tables
+from pattern_examiner.formats.tables.second_table import rows_at, table_among_texts, two_tables
 from pattern_examiner.patterns.compiling import compile_pattern
 from pattern_examiner.patterns.engines import translate
 
@@ -90,6 +92,8 @@ class Reading(Iterator[Document | Match]):
             self.findings.passed_over += (file.name for file in files_in(path) if file not in tables)
             self.findings.path = path = tables[0] if pattern is None else tables[1] or tables[0]
             notes = tables[1] if notes is None and pattern is None else notes
+        elif folder and pattern is None and notes is None and (spans := table_among_texts(folder)):
+            notes, self.findings.path, path = path, spans, spans
         read: Callable[..., Iterator[Row]] = rows_at if isinstance(notes, Path) else object_rows
         self._notes = None if notes is None else partial(read, notes)
         self._is_repeatable = can_be_read_again(given) and can_be_read_again(notes)
@@ -103,6 +107,18 @@ class Reading(Iterator[Document | Match]):
     def is_searched(self) -> bool:
         """Whether a regex finds the matches."""
         return self._pattern is not None
+
+    def by_rule(self, field: str) -> None:
+        """Before reading: take each match's rule from a field. A match without one is then a bad row."""
+        if self.is_searched:
+            raise InputError(
+                "A regex finds one rule's matches, so no field names their rule. "
+                + advice("Leave out <pattern>."),
+                code=Code.BAD_OPTION,
+            )
+        self.findings.rule_field = field_name(field)
+        if self.findings.rule_field == "label":
+            self.findings.label.wanted = self.findings.label.wanted or ALL
 
     def __next__(self) -> Document | Match:
         return next(self._stream)
@@ -133,6 +149,10 @@ class Reading(Iterator[Document | Match]):
         if self._is_repeatable:
             with suppress(InputError):
                 findings = Findings(options, forgiving=True)
+                findings.label.wanted, findings.rule_field = (
+                    self.findings.label.wanted,
+                    self.findings.rule_field,
+                )
                 again = Source(path, options, findings=findings, notes=self._notes, pattern=self._pattern)
                 for record in self._records(again):
                     if isinstance(record, kind):
@@ -147,6 +167,10 @@ class Reading(Iterator[Document | Match]):
                     findings.count(record)
                 else:
                     findings.matches += 1
+                    if findings.rule_field:
+                        if (title := record.metadata[findings.rule_field]) not in findings.rules:
+                            check_new_title(title, findings.rules, findings.rule_field)
+                        findings.rules[title] += 1
                     if options.answers and answer_of(record.metadata, options.answers):
                         findings.answers += 1
                     if not findings.fields.keys() >= record.metadata.keys():
@@ -164,6 +188,7 @@ class Reading(Iterator[Document | Match]):
         findings.settle()
         if (
             self._notes
+            and not findings.notes_are_stored
             and findings.documents
             and not any(layout in findings.format for layout in (OMOP, JOINED))
         ):

@@ -70,6 +70,10 @@ class Upload(_message.Message):
     FOR_CHECK_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     CORPUS_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    ALLOW_EMPTY_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """uploads/{id}. Output only."""
     kind: Global___UploadKind.ValueType
@@ -85,15 +89,26 @@ class Upload(_message.Message):
     guideline: _builtins.str
     """What OK means. If empty, the rule's latest guideline stays."""
     result: _builtins.str
-    """After the commit: the name of the dataset, the corpus, or the operation that reads the word vectors."""
+    """After the commit: the name of the dataset, the corpus, or the operation that reads the word vectors.
+    With a `rule_field`, it is the corpus.
+    """
     skip_bad_rows: _builtins.bool
     """Leave out the rows of uploaded files that cannot be read. Otherwise one such row has the commit refused."""
     for_check: _builtins.bool
-    """The dataset is a new batch of an audited rule, for CreateCheck. Only such a dataset may have no matches."""
+    """The dataset is a new batch of an audited rule, for CreateCheck. It may have no matches."""
     version: _builtins.int
     """The number of the rule's version that found the matches. If 0, `pattern`, `tag` and `guideline` choose it."""
     corpus: _builtins.str
-    """corpora/{id}: a stored corpus that the dataset's matches are in. Chunks then hold matches alone."""
+    """corpora/{id}: a stored corpus that the dataset's matches are in. Records then hold matches alone.
+    A file then needs no text, only each span's `document_id`, `start` and `end`.
+    """
+    rule_field: _builtins.str
+    """In the place of `rule` and `pattern`: the field of the matches that names each one's rule, such as a table's
+    column, or "label" for an annotation tool's files. Each value becomes a dataset, at most 100, on one corpus.
+    Spaces in a value are tidied, and two that differ only in letter case are refused. With files, it may wait for the commit.
+    """
+    allow_empty: _builtins.bool
+    """A rule without a match gets an empty dataset, whose recall a study can measure. Otherwise the commit is refused."""
     @_builtins.property
     def options(self) -> _struct_pb2.Struct:
         """How to read uploaded files, by the names that GetReadOptions gives. Of these, records take only `answers` and `engine`."""
@@ -101,6 +116,14 @@ class Upload(_message.Message):
     @_builtins.property
     def summary(self) -> Global___ReadingSummary:
         """What reading found. For files, the gateway fills it. A client that reads them itself gives it with the commit."""
+
+    @_builtins.property
+    def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___ExpectedRule]:
+        """With a `rule_field`: rules to expect, and their guidelines. One that has no match needs `allow_empty`."""
+
+    @_builtins.property
+    def results(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """After the commit: the names of the datasets, in the order of their rules' titles."""
 
     def __init__(
         self,
@@ -119,14 +142,44 @@ class Upload(_message.Message):
         for_check: _builtins.bool = ...,
         version: _builtins.int = ...,
         corpus: _builtins.str = ...,
+        rule_field: _builtins.str = ...,
+        rules: _abc.Iterable[Global___ExpectedRule] | None = ...,
+        allow_empty: _builtins.bool = ...,
+        results: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "for_check", b"for_check", "guideline", b"guideline", "kind", b"kind", "name", b"name", "options", b"options", "pattern", b"pattern", "result", b"result", "rule", b"rule", "skip_bad_rows", b"skip_bad_rows", "summary", b"summary", "tag", b"tag", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_empty", b"allow_empty", "corpus", b"corpus", "for_check", b"for_check", "guideline", b"guideline", "kind", b"kind", "name", b"name", "options", b"options", "pattern", b"pattern", "result", b"result", "results", b"results", "rule", b"rule", "rule_field", b"rule_field", "rules", b"rules", "skip_bad_rows", b"skip_bad_rows", "summary", b"summary", "tag", b"tag", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Upload: _TypeAlias = Upload  # noqa: Y015
+
+@_typing.final
+class ExpectedRule(_message.Message):
+    """A rule that an upload's `rule_field` should name."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    GUIDELINE_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """Its title, as that field has it."""
+    guideline: _builtins.str
+    """What OK means. If empty, the upload's `guideline`."""
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        guideline: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["guideline", b"guideline", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExpectedRule: _TypeAlias = ExpectedRule  # noqa: Y015
 
 @_typing.final
 class ReadingSummary(_message.Message):
@@ -204,6 +257,7 @@ class UploadPreview(_message.Message):
     CHOICES_FIELD_NUMBER: _builtins.int
     PROBLEM_DETAILS_FIELD_NUMBER: _builtins.int
     WARNING_DETAILS_FIELD_NUMBER: _builtins.int
+    RULE_COUNTS_FIELD_NUMBER: _builtins.int
     problem: _builtins.str
     """Why the commit would be refused. Empty if it would not. The other fields then hold what could be read."""
     format: _builtins.str
@@ -240,6 +294,10 @@ class UploadPreview(_message.Message):
     def warning_details(self) -> _containers.RepeatedCompositeFieldContainer[_problems_pb2.Problem]:
         """The same of each of `warnings`."""
 
+    @_builtins.property
+    def rule_counts(self) -> _containers.RepeatedCompositeFieldContainer[Global___RuleCount]:
+        """With a `rule_field`: each rule and its number of matches, in the order of `Upload.results`."""
+
     def __init__(
         self,
         *,
@@ -255,14 +313,41 @@ class UploadPreview(_message.Message):
         choices: _abc.Iterable[Global___OptionChoices] | None = ...,
         problem_details: _problems_pb2.Problem | None = ...,
         warning_details: _abc.Iterable[_problems_pb2.Problem] | None = ...,
+        rule_counts: _abc.Iterable[Global___RuleCount] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["problem_details", b"problem_details"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "bad_row_count", b"bad_row_count", "choices", b"choices", "document_count", b"document_count", "format", b"format", "match_count", b"match_count", "matches", b"matches", "metadata_fields", b"metadata_fields", "problem", b"problem", "problem_details", b"problem_details", "warning_details", b"warning_details", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer_count", b"answer_count", "bad_row_count", b"bad_row_count", "choices", b"choices", "document_count", b"document_count", "format", b"format", "match_count", b"match_count", "matches", b"matches", "metadata_fields", b"metadata_fields", "problem", b"problem", "problem_details", b"problem_details", "rule_counts", b"rule_counts", "warning_details", b"warning_details", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UploadPreview: _TypeAlias = UploadPreview  # noqa: Y015
+
+@_typing.final
+class RuleCount(_message.Message):
+    """One value of an upload's `rule_field`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """The rule's title."""
+    count: _builtins.int
+    """How many matches it has."""
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "rule", b"rule"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RuleCount: _TypeAlias = RuleCount  # noqa: Y015
 
 @_typing.final
 class PreviewedMatch(_message.Message):
@@ -670,7 +755,9 @@ class PreviewUploadRequest(_message.Message):
     UPLOAD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def upload(self) -> Global___Upload:
-        """Its `name`, with the `pattern`, `options` and `skip_bad_rows` to try. The stored upload keeps its own."""
+        """Its `name`, with the `pattern`, `rule_field`, `allow_empty`, `options` and `skip_bad_rows` to try.
+        The stored upload keeps its own.
+        """
 
     def __init__(
         self,
@@ -697,7 +784,7 @@ class DownloadBadRowsRequest(_message.Message):
     """How many bytes have come so far."""
     @_builtins.property
     def upload(self) -> Global___Upload:
-        """Its `name`, with the `pattern` and `options` to read it with."""
+        """Its `name`, with the `pattern`, `rule_field` and `options` to read it with."""
 
     def __init__(
         self,
@@ -784,7 +871,9 @@ class CommitUploadRequest(_message.Message):
     """How many chunks were sent. The commit is refused if another number arrived."""
     @_builtins.property
     def upload(self) -> Global___Upload:
-        """If given, it takes the place of what the upload was created with, but for its kind, its corpus and a scanned pattern."""
+        """If given, it takes the place of what the upload was created with, but for its kind, its corpus and a scanned pattern.
+        Once records have come, `rule_field` cannot change.
+        """
 
     def __init__(
         self,

@@ -18,6 +18,7 @@ from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.deletions.titles import holder_of
 from examiner_gateway.storage.slices import slices
+from examiner_gateway.uploads.parts import parts_of
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.ids import text_id
@@ -238,9 +239,8 @@ def _excerpts(
 ) -> Iterator[tuple[str, str]]:
     """A note's id, and that of a document that is an excerpt of it. `values` are of `column`, or else notes' ids."""
     datasets = session.execute(select(Dataset.id, Dataset.metadata_fields).filter_by(corpus_id=owner)).all()
-    uploads = session.execute(
-        select(Upload.id, Upload.metadata_fields).filter_by(id=owner, result=None)
-    ).all()
+    waiting = session.scalars(select(Upload).filter_by(id=owner, result=None))
+    uploads = [(part.id, part.metadata_fields) for one in waiting for part in parts_of(one).values()]
     for dataset_id, fields in (*datasets, *uploads):
         for name in (Match.fields[one].as_string() for one in NOTE_FIELDS if one in fields):
             pairs = (

@@ -18,6 +18,7 @@ from examiner_gateway.datasets.tables import Match
 from examiner_gateway.storage.keys import MAX_ID_BYTES, is_storable_id
 from examiner_gateway.storage.slices import slices
 from examiner_gateway.uploads.discarding import discarded_if_full, lock_upload
+from examiner_gateway.uploads.parts import Part, keep_part, parts_of, split_by_rule
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.limits import MAX_FIELD_NAMES, MAX_FIELDS, MAX_ID, MAX_NOTE
@@ -42,8 +43,7 @@ def add_records(
 
 def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, records: Records) -> None:
     """Rows serve the page, and artifacts the workers. Raises `InputError` before it stores anything."""
-    _check_ids(session, upload, "Document", [document.id for document in records.documents])
-    _check_ids(session, upload, "Match", [match.id for match in records.matches])
+    _check_ids(session, upload.id, "Document", [document.id for document in records.documents])
     if records.documents and upload.corpus_id:
         raise InputError(
             "The upload names a stored corpus, so it takes matches alone. Leave the documents out."
@@ -55,7 +55,29 @@ def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, record
         _inherit_and_check(match, known.get(match.document_id), is_stored=bool(upload.corpus_id))
     size = records.ByteSize()
     _check_room(upload, records, size)
-    matches = [
+    by_rule, parts = split_by_rule(upload, records.matches), parts_of(upload)
+    for title, matches in by_rule.items():
+        _check_ids(session, parts[title].id, "Match", [match.id for match in matches])
+    fields = {name for match in records.matches for name in match.metadata}.union(upload.metadata_fields)
+    if len(fields) > MAX_FIELD_NAMES:
+        raise InputError(f"The matches have more than {MAX_FIELD_NAMES:,} metadata fields. Leave some out.")
+
+    file = f"{upload.batch_count:08}.pb"
+    if notes:
+        _add_notes(session, artifacts, upload, file, notes.values())
+    for title, matches in by_rule.items():
+        if matches:
+            keep_part(upload, title, _add_matches(session, artifacts, parts[title], file, matches))
+    upload.batch_count += 1
+    upload.match_count += len(records.matches)
+    upload.record_bytes += size
+    upload.metadata_fields = sorted(fields)
+
+
+def _add_matches(
+    session: Session, artifacts: ArtifactStore, part: Part, file: str, matches: Sequence[MatchRecord]
+) -> Part:
+    rows = [
         {
             "id": match.id,
             "document_id": match.document_id,
@@ -64,28 +86,15 @@ def add_batch(session: Session, artifacts: ArtifactStore, upload: Upload, record
             "extracted": dict(match.extracted),
             "fields": dict(match.metadata),
         }
-        for match in records.matches
+        for match in matches
     ]
-    fields = {name for match in records.matches for name in match.metadata}.union(upload.metadata_fields)
-    if len(fields) > MAX_FIELD_NAMES:
-        raise InputError(f"The matches have more than {MAX_FIELD_NAMES:,} metadata fields. Leave some out.")
-
-    file = f"{upload.batch_count:08}.pb"
-    if notes:
-        _add_notes(session, artifacts, upload, file, notes.values())
-    if matches:
-        artifacts.write(
-            f"datasets/{upload.id}/matches/{file}", Records(matches=records.matches).SerializeToString()
-        )
-        placed = enumerate(matches, upload.match_count)
-        session.connection().execute(
-            insert(Match), [row | {"dataset_id": upload.id, "position": at} for at, row in placed]
-        )
-    upload.matches_hash = chain_hash(upload.matches_hash, matches)
-    upload.batch_count += 1
-    upload.match_count += len(matches)
-    upload.record_bytes += size
-    upload.metadata_fields = sorted(fields)
+    artifacts.write(f"datasets/{part.id}/matches/{file}", Records(matches=matches).SerializeToString())
+    placed = enumerate(rows, part.match_count)
+    session.connection().execute(
+        insert(Match), [row | {"dataset_id": part.id, "position": at} for at, row in placed]
+    )
+    fields = {name for match in matches for name in match.metadata}.union(part.metadata_fields)
+    return Part(part.id, part.match_count + len(rows), chain_hash(part.matches_hash, rows), sorted(fields))
 
 
 def _add_notes(
@@ -111,9 +120,10 @@ def _add_notes(
 
 
 def add_empty_folders(artifacts: ArtifactStore, upload: Upload) -> None:
-    """A checked batch may have no matches, or even no documents. Its readers still need something to open."""
-    if not upload.match_count:
-        artifacts.write(f"datasets/{upload.id}/matches/none.pb", b"")
+    """A rule may have no matches, and a checked batch even no documents. Their readers still need something to open."""
+    for part in parts_of(upload).values():
+        if not part.match_count:
+            artifacts.write(f"datasets/{part.id}/matches/none.pb", b"")
     if not (upload.document_count or upload.corpus_id):
         artifacts.write(f"corpora/{upload.id}/documents/none.pb", b"")
 
@@ -143,7 +153,7 @@ def _check_room(upload: Upload, records: Records, size: int) -> None:
             )
 
 
-def _check_ids(session: Session, upload: Upload, kind: str, ids: Sequence[str]) -> None:
+def _check_ids(session: Session, owner_id: str, kind: str, ids: Sequence[str]) -> None:
     for own in ids:
         if not is_storable_id(own):
             raise InputError(
@@ -153,7 +163,7 @@ def _check_ids(session: Session, upload: Upload, kind: str, ids: Sequence[str]) 
     column, owner = (Match.id, Match.dataset_id) if kind == "Match" else (Document.id, Document.corpus_id)
     repeated = [own for own, count in Counter(ids).items() if count > 1]
     for some in slices(ids):
-        repeated += session.scalars(select(column).where(owner == upload.id, column.in_(some)))
+        repeated += session.scalars(select(column).where(owner == owner_id, column.in_(some)))
     if repeated:
         raise InputError(f"{kind} {repeated[0]!r} comes twice. Give each {kind.lower()} its own id.")
 
@@ -170,10 +180,10 @@ def _checked_note(record: DocumentRecord) -> pe.Document:
 
 def _inherit_and_check(match: MatchRecord, note: pe.Document | None, is_stored: bool) -> None:
     """Give it its note's metadata. A refusal quotes no stored note, since the access log would not show that."""
-    span = f"Match {match.id!r}: the span {match.start}–{match.end}"
+    span = f"Match {match.id[:300]!r}: the span {match.start}–{match.end}"
     if note is None:
         missing = "is not in the corpus" if is_stored else "was not sent before it"
-        raise InputError(f"Match {match.id!r}: its document {match.document_id[:50]!r} {missing}.")
+        raise InputError(f"Match {match.id[:300]!r}: its document {match.document_id[:50]!r} {missing}.")
     if not 0 <= match.start < match.end <= len(note.text):
         raise InputError(
             f"{span} is empty or lies outside its text of {len(note.text):,} characters. "

@@ -3,7 +3,7 @@
 import hashlib
 import time
 
-from google.protobuf.json_format import ParseDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
@@ -16,6 +16,7 @@ from examiner_gateway.labels.carrying import carry_labels
 from examiner_gateway.models.tables import Model
 from examiner_gateway.resources import hashed_id, new_id
 from examiner_gateway.uploads.corpora import corpus_of
+from examiner_gateway.uploads.parts import Part, part_ids, parts_of
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.v1 import uploads_pb2 as pb
@@ -40,7 +41,9 @@ def commit(session: Session, upload: Upload) -> str:
         return _import_words(session, upload, settings.title)
     if settings.for_check:
         _require_audit(session, settings.rule)
-    elif settings.kind == pb.UPLOAD_KIND_DATASET and not upload.match_count:
+    elif settings.kind == pb.UPLOAD_KIND_DATASET and not (
+        upload.match_count or (settings.allow_empty and parts_of(upload))
+    ):
         raise InputError("The upload has no matches. Send at least one.")
     elif not (upload.document_count or upload.corpus_id):
         raise InputError("The upload has no documents. Send at least one.")
@@ -49,29 +52,43 @@ def commit(session: Session, upload: Upload) -> str:
     corpus = corpus_of(session, upload, settings.title)
     if settings.kind == pb.UPLOAD_KIND_CORPUS:
         return corpus.name
-    version = _version(session, settings)
+    for title, part in parts_of(upload).items():
+        version = _version(session, _of_rule(settings, title) if title else settings)
+        settings.results.append(_dataset(session, upload, settings, corpus, version, part).name)
+    upload.settings = upload.settings | MessageToDict(pb.Upload(results=settings.results))
+    return corpus.name if settings.rule_field else settings.results[0]
+
+
+def _of_rule(settings: pb.Upload, title: str) -> pb.Upload:
+    guideline = next((one.guideline for one in settings.rules if one.title == title), "")
+    return pb.Upload(rule=title, tag=settings.tag, guideline=guideline or settings.guideline)
+
+
+def _dataset(
+    session: Session, upload: Upload, settings: pb.Upload, corpus: Corpus, version: Version, part: Part
+) -> Dataset:
     live = select(Dataset).filter_by(version_id=version.id, expired=False)
-    fingerprint = _digest(upload.documents_hash, upload.matches_hash)
+    fingerprint = _digest(upload.documents_hash, part.matches_hash)
     dataset = session.scalar(live.filter_by(fingerprint=fingerprint))
     if dataset and dataset.corpus is not corpus:  # the same texts and matches, but other patients
         fingerprint = _digest(fingerprint, corpus.fields_hash)
         dataset = session.scalar(live.filter_by(fingerprint=fingerprint))
     if dataset is None:
         dataset = Dataset(
-            id=upload.id,
+            id=part.id,
             version=version,
             corpus=corpus,
             title=settings.title,
-            match_count=upload.match_count,
+            match_count=part.match_count,
             fingerprint=fingerprint,
-            metadata_fields=upload.metadata_fields,
+            metadata_fields=list(part.metadata_fields),
         )
         session.add(dataset)
         session.flush()
         carry_labels(session, dataset)
     # The same matches may come again from a file with more bad rows. A report must not understate those.
     dataset.skipped_rows = max(dataset.skipped_rows, settings.summary.skipped_rows)
-    return dataset.name
+    return dataset
 
 
 def clear_away(context: Context, upload_id: str) -> None:
@@ -84,9 +101,10 @@ def clear_away(context: Context, upload_id: str) -> None:
         if session.get(Corpus, upload_id) is None:
             session.execute(delete(Document).filter_by(corpus_id=upload_id))
             paths.append(f"corpora/{upload_id}")
-        if session.get(Dataset, upload_id) is None:
-            session.execute(delete(Match).filter_by(dataset_id=upload_id))
-            paths.append(f"datasets/{upload_id}")
+        ids = part_ids(upload)
+        if left := set(ids).difference(session.scalars(select(Dataset.id).where(Dataset.id.in_(ids)))):
+            session.execute(delete(Match).where(Match.dataset_id.in_(left)))
+            paths += [f"datasets/{one}" for one in left]
         if not (upload.result and settings_of(upload).kind == pb.UPLOAD_KIND_WORD_VECTORS):
             paths.append(f"files/{upload_id}")
         for path in paths:

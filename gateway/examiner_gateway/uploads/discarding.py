@@ -15,6 +15,7 @@ from examiner_gateway.jobs.states import ABANDONED
 from examiner_gateway.jobs.tables import Job
 from examiner_gateway.resources import find, not_found, not_ready
 from examiner_gateway.uploads.commit import IDLE_SECONDS, clear_away, clear_idle_uploads
+from examiner_gateway.uploads.parts import parts_of
 from examiner_gateway.uploads.reserves import reserves_of, reserves_released
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.transport.channel import ServiceError
@@ -34,10 +35,12 @@ def lock_upload(session: Session, name: str) -> Upload:
 def discard(context: Context, upload_id: str) -> None:
     """In short transactions, since one for all of it would need as much room as the upload takes."""
     with reserves_released(context):
-        if _mark(context, upload_id):
-            for collection in ("corpora", "datasets", "files"):
-                context.artifacts.delete(f"{collection}/{upload_id}")
-            context.database.delete_in_steps(Match.dataset_id == upload_id, Match.position)
+        if upload := _mark(context, upload_id):
+            ids = [part.id for part in parts_of(upload).values()]
+            for path in (f"corpora/{upload_id}", f"files/{upload_id}", *(f"datasets/{one}" for one in ids)):
+                context.artifacts.delete(path)
+            for one in ids:
+                context.database.delete_in_steps(Match.dataset_id == one, Match.position)
             context.database.delete_in_steps(Document.corpus_id == upload_id, Document.id)
         clear_away(context, upload_id)
         with suppress(ServiceError):
@@ -92,13 +95,13 @@ def discard_unread_vectors(context: Context) -> None:
             session.execute(update(Job).filter_by(id=job.id).values(evicted=True))
 
 
-def _mark(context: Context, upload_id: str) -> bool:
+def _mark(context: Context, upload_id: str) -> Upload | None:
     try:
         with context.database.write() as session:
             upload = session.get(Upload, upload_id, with_for_update=True)
             if upload is None or upload.result:
-                return False
+                return None
             doom(upload)
     except DiskFullError:  # PostgreSQL needs room to change a row, and none to delete one
-        return False
-    return True
+        return None
+    return upload

@@ -1,21 +1,25 @@
 """Reads uploaded files, for callers such as the page that cannot read them themselves."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from examiner_common.records import write_files
+from examiner_common.records import is_blank, read_documents, write_files
 from examiner_common.scratch import scratch_folder
 from examiner_gateway.context import Context
-from examiner_gateway.resources import check_file_name
+from examiner_gateway.corpora.documents import documents_of
+from examiner_gateway.corpora.tables import Corpus
+from examiner_gateway.resources import check_file_name, check_text, find
 from examiner_gateway.uploads.batches import add_records
 from examiner_gateway.uploads.commit import files_path
 from examiner_gateway.uploads.settings import options_of
+from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.diskmap import disk_maps_in
 from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.matches import Document
 from pattern_examiner.core.private_files import private_folder
 from pattern_examiner.formats import Findings, Reading, ReadOptions, read_records
 from pattern_examiner.formats.corpus import corpus_documents
@@ -47,12 +51,23 @@ class Files:
     path: Path
     """What to read: the one file, or the folder of them all."""
     bad_rows: Path
+    stored: Iterable[Document] | None
+    """The notes of the corpus that the upload names."""
 
     def records(self, settings: pb.Upload, skip_bad_rows: bool) -> Reading:
         options: dict[str, Any] = options_of(settings).model_dump()
         listed = self.bad_rows if skip_bad_rows else None
+        if self.stored is not None and not settings.pattern:
+            options["notes"] = self.stored
+            options["markup"], options["escapes"] = (
+                options["markup"] or "as-written",
+                options["escapes"] or "none",
+            )
         records = read_records(self.path, settings.pattern or None, skip_bad_rows=listed, **options)
-        records.findings.may_be_matchless = settings.for_check
+        records.findings.may_be_matchless = settings.for_check or settings.allow_empty
+        records.findings.notes_are_stored = self.stored is not None
+        if settings.rule_field:
+            records.by_rule(check_text("rule_field", settings.rule_field, 300))
         return records
 
     def check_all_read(self, findings: Findings) -> None:
@@ -60,7 +75,7 @@ class Files:
         if findings.passed_over:
             raise InputError(
                 f"{findings.passed_over[0]} does not go with the other files. Several files must be .txt notes, "
-                "one annotation tool's files, JSON files, or a table of spans and a table of their notes."
+                "one annotation tool's files, JSON files, or a table of spans with their notes, in a table or in .txt files."
             )
 
     def said(self, error: InputError) -> InputError:
@@ -73,11 +88,20 @@ def uploaded_files(context: Context, upload_id: str) -> Iterator[Files]:
     with scratch_folder(context.settings) as scratch, disk_maps_in(scratch):
         folder = private_folder(scratch / "files")
         paths = write_files(context.artifacts, files_path(upload_id), folder)
-        files = Files(folder, paths[0] if len(paths) == 1 else folder, scratch / "bad-rows.csv")
+        path = paths[0] if len(paths) == 1 else folder
+        files = Files(folder, path, scratch / "bad-rows.csv", _stored_notes(context, upload_id))
         try:
             yield files
         except InputError as error:
             raise files.said(error) from None
+
+
+def _stored_notes(context: Context, upload_id: str) -> Iterator[Document] | None:
+    with context.database.read() as session:
+        if not (corpus_id := find(session, Upload, f"uploads/{upload_id}").corpus_id):
+            return None
+        notes = read_documents(context.artifacts, documents_of(find(session, Corpus, f"corpora/{corpus_id}")))
+    return (Document(one.id, one.text) for one in notes if not is_blank(one.id))
 
 
 def read_files(context: Context, upload_id: str, settings: pb.Upload) -> pb.ReadingSummary:
@@ -92,7 +116,7 @@ def read_files(context: Context, upload_id: str, settings: pb.Upload) -> pb.Read
             )
         else:
             records = files.records(settings, settings.skip_bad_rows)
-            add_records(context, settings.name, records)
+            add_records(context, settings.name, records, with_documents=files.stored is None)
             findings = records.findings
         files.check_all_read(findings)
     return summary_to_proto(findings)

@@ -9,6 +9,7 @@ from examiner_gateway.uploads.files import Files, uploaded_files
 from examiner_gateway.uploads.settings import MAX_PATTERN
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Match
+from pattern_examiner.core.rule_titles import in_order
 from pattern_examiner.formats import Findings, Preview, preview
 from pattern_examiner.transport.problems import parts_to_proto, problem_to_proto
 from pattern_examiner.v1 import common_pb2
@@ -39,6 +40,9 @@ def preview_files(context: Context, upload_id: str, settings: pb.Upload) -> pb.U
         warnings=[warning.worded() for warning in warnings],
         warning_details=[Problem(parts=parts_to_proto(warning)) for warning in warnings],
         choices=_choices(findings),
+        rule_counts=[
+            pb.RuleCount(rule=title, count=findings.rules[title]) for title in in_order(findings.rules)
+        ],
     )
     return _refused(shown, files.said(found.problem)) if found.problem else shown
 
@@ -66,9 +70,9 @@ def bad_rows_path(upload_id: str) -> str:
 
 def list_bad_rows(context: Context, upload_id: str, settings: pb.Upload) -> str:
     """The list's path in the artifact store, since its next part may be asked of another gateway."""
-    asked = pb.Upload(pattern=settings.pattern, options=settings.options).SerializeToString(
-        deterministic=True
-    )
+    asked = pb.Upload(
+        pattern=settings.pattern, rule_field=settings.rule_field, options=settings.options
+    ).SerializeToString(deterministic=True)
     path = f"{bad_rows_path(upload_id)}/{hashlib.sha256(asked).hexdigest()}.csv"
     if not context.artifacts.exists(path):
         with uploaded_files(context, upload_id) as files:

@@ -19,6 +19,7 @@ from examiner_gateway.uploads.commit import clear_away, commit, files_path, sett
 from examiner_gateway.uploads.corpora import name_corpus
 from examiner_gateway.uploads.discarding import discard, lock_upload
 from examiner_gateway.uploads.files import check_file, read_files
+from examiner_gateway.uploads.parts import add_expected_rules
 from examiner_gateway.uploads.settings import checked_settings, options_of, require_rule
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import InputError
@@ -75,8 +76,6 @@ def append_chunk(context: Context, request: pb.AppendChunkRequest) -> None:
         if request.number != upload.chunk_count:
             raise InputError(f"Chunk {upload.chunk_count} was due, but chunk {request.number} came.")
         settings = settings_of(upload)
-        if request.HasField("file") and upload.corpus_id:
-            raise InputError("An upload that names a stored corpus takes records, and no files.")
         if request.HasField("file") and not upload.batch_count:
             upload.file_bytes = (upload.file_bytes or 0) + len(request.file.data)
             check_file(request.file, settings, upload.file_bytes)
@@ -123,7 +122,8 @@ def commit_upload(context: Context, request: pb.CommitUploadRequest) -> pb.Uploa
             upload = lock_upload(session, request.name)
             if not upload.result:
                 upload.settings = MessageToDict(settings)
-                if settings.for_check:
+                add_expected_rules(upload, settings)
+                if settings.for_check or settings.allow_empty:
                     add_empty_folders(context.artifacts, upload)
                 upload.result = commit(session, upload)
                 if upload.match_count:
@@ -140,6 +140,10 @@ def _final_settings(upload: Upload, given: pb.Upload) -> pb.Upload:
     if settings.corpus not in ("", first.corpus):
         raise InputError("An upload names its corpus when it is created, and cannot change it.")
     settings.corpus = first.corpus
+    if (upload.batch_count or upload.scanned) and settings.rule_field != first.rule_field:
+        raise InputError(
+            "An upload of records names its rule_field when it is created, and cannot change it."
+        )
     if upload.scanned:
         settings.pattern = first.pattern
         settings.summary.CopyFrom(first.summary)

@@ -86,6 +86,8 @@ def _begin(session: Session, names: Sequence[str]) -> list[Upload]:
     for upload in uploads:
         if upload.chunk_count or (upload.result and not upload.scanned):
             raise not_ready(f"{upload.name} was sent its matches, so it cannot be scanned for.")
+        if settings_of(upload).rule_field:
+            raise InputError("A scan finds one rule's matches for each upload, so it takes no rule_field.")
         upload.scanned_files, upload.touched = upload.scanned_files or 0, time.time()
     return uploads
 

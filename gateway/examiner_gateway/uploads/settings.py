@@ -10,6 +10,7 @@ from examiner_gateway.access.callers import caller
 from examiner_gateway.datasets.tables import MAX_GUIDELINE
 from examiner_gateway.resources import check_text
 from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.rule_titles import MAX_TITLE, check_new_title, rule_title
 from pattern_examiner.formats import MatchOptions
 from pattern_examiner.patterns.engines import translate
 from pattern_examiner.transport.channel import ServiceError
@@ -21,6 +22,7 @@ MAX_PATTERN = 100_000
 _LONGEST = {
     "title": 300,
     "rule": 300,
+    "rule_field": 300,
     "pattern": MAX_PATTERN,
     "tag": 300,
     "corpus": 200,
@@ -41,10 +43,19 @@ def checked_settings(given: pb.Upload, kind: pb.UploadKind.ValueType) -> pb.Uplo
         summary=given.summary,
         for_check=given.for_check,
         version=given.version,
+        allow_empty=given.allow_empty,
+        rules=_expected_rules(given),
         **texts,
     )
     if (given.for_check or given.version or given.corpus) and kind != pb.UPLOAD_KIND_DATASET:
         raise InputError("Only the upload of a dataset takes for_check, a version or a corpus.")
+    settings.rule_field = given.rule_field.strip()
+    if (settings.rule_field or given.allow_empty) and kind != pb.UPLOAD_KIND_DATASET:
+        raise InputError("Only the upload of a dataset takes a rule_field or allow_empty.")
+    if settings.rule_field and (given.rule.strip() or given.pattern or given.version or given.for_check):
+        raise InputError(
+            "With a rule_field, the matches name their rules. Leave out rule, pattern, version and for_check."
+        )
     settings.rule, settings.guideline = given.rule.strip(), given.guideline.strip()
     settings.title = given.title.strip() or date.today().isoformat()
     if min(given.summary.skipped_rows, given.summary.ascii_match_count) < 0:
@@ -67,6 +78,19 @@ def checked_settings(given: pb.Upload, kind: pb.UploadKind.ValueType) -> pb.Uplo
     return settings
 
 
+def _expected_rules(given: pb.Upload) -> list[pb.ExpectedRule]:
+    if given.rules and not given.rule_field.strip():
+        raise InputError("upload.rules goes with a rule_field. Name the field that holds each match's rule.")
+    rules: dict[str, pb.ExpectedRule] = {}
+    for one in given.rules:
+        if not (title := check_text("A rule's title", rule_title(one.title), MAX_TITLE)) or title in rules:
+            raise InputError("Give each of upload.rules a title of its own.")
+        check_new_title(title, rules, given.rule_field)
+        guideline = check_text("guideline", one.guideline.strip(), MAX_GUIDELINE)
+        rules[title] = pb.ExpectedRule(title=title, guideline=guideline)
+    return list(rules.values())
+
+
 @contextmanager
 def naming_the_rule(rule: str) -> Iterator[None]:
     """A scan has several, so its errors say whose regex they are about."""
@@ -81,7 +105,7 @@ def naming_the_rule(rule: str) -> Iterator[None]:
 
 
 def require_rule(settings: pb.Upload) -> None:
-    if settings.kind == pb.UPLOAD_KIND_DATASET and not settings.rule:
+    if settings.kind == pb.UPLOAD_KIND_DATASET and not (settings.rule or settings.rule_field):
         raise InputError("Give the rule a title.")
 
 

@@ -40,4 +40,6 @@ class Upload(InProject, Resource):
     fields_hash: Mapped[str] = mapped_column(default="")
     matches_hash: Mapped[str] = mapped_column(default="")
     metadata_fields: Mapped[list[str]] = mapped_column(default=list)
+    by_rule: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """With a `rule_field`, each rule's `Part` by its title. The matches are then stored under those parts' ids."""
     result: Mapped[str | None]

@@ -27,6 +27,12 @@ class Findings:
         self.documents = self.matches = self.answers = 0
         self.may_be_matchless = False
         """Whether a sound input without a match is let through, as a nightly batch is."""
+        self.rule_field = ""
+        """The field that names each match's rule, if the input holds several rules."""
+        self.rules: Counter[str] = Counter()
+        """How many matches each of those has."""
+        self.notes_are_stored = False
+        """The table of notes is a stored corpus, which an input with its own notes does not need."""
         self.has_split_notes = False
         self.fields: dict[str, None] = {}
         """The names of the matches' metadata."""
@@ -92,7 +98,11 @@ class Findings:
             found.append(
                 f"Files that were not read: {len(self.passed_over):,}, such as {self.passed_over[0]}."
             )
-        if not self.label.required and self.label.wanted is None and len(self.label.counts) > 1:
+        if (
+            not (self.label.required or self.rule_field)
+            and self.label.wanted is None
+            and len(self.label.counts) > 1
+        ):
             found.append(
                 f"The matches have several labels: {self.label.listed()}. They are all read as one "
                 "rule's. " + advice("Choose one with <label>.")

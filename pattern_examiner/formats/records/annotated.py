@@ -7,6 +7,8 @@ from pathlib import Path
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.wording import advice
+from pattern_examiner.formats.io.choices import ALL
+from pattern_examiner.formats.io.findings import Findings
 from pattern_examiner.formats.io.options import PATIENT
 from pattern_examiner.formats.io.rows import Row
 from pattern_examiner.formats.io.source import Source
@@ -84,13 +86,22 @@ def annotated_records(
                 yield document
             for mark in note.marks:
                 if findings.layer.takes([mark.layer]) and findings.label.takes(mark.labels):
-                    with findings.bad_rows:
-                        values = {**mark.values, "label": ", ".join(mark.labels)}
-                        row = Row.of(mark.path or note.row.path, mark.place, values)
-                        if mark.fault:
-                            raise row.error(mark.fault)
-                        span = take_span(row, ruler, findings, collapsed=mark.collapsed, gaps=mark.gaps)
-                        yield register.match(row, span, inherited, mark.extracted)
+                    for label in _labels_of(mark, findings):
+                        with findings.bad_rows:
+                            row = Row.of(
+                                mark.path or note.row.path, mark.place, {**mark.values, "label": label}
+                            )
+                            if mark.fault:
+                                raise row.error(mark.fault)
+                            span = take_span(row, ruler, findings, collapsed=mark.collapsed, gaps=mark.gaps)
+                            yield register.match(row, span, inherited, mark.extracted)
+
+
+def _labels_of(mark: Mark, findings: Findings) -> Sequence[str]:
+    """Where labels name the rules, a span with two is a match of each."""
+    if findings.rule_field == "label" and findings.label.wanted == ALL and mark.labels:
+        return mark.labels
+    return [", ".join(mark.labels)]
 
 
 def _without_nulls(notes: Iterable[Annotated], source: Source) -> Iterator[Annotated]:

@@ -9,7 +9,8 @@ from pattern_examiner.core.diskmap import DiskMap
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.ids import numbered, span_id, text_id
 from pattern_examiner.core.matches import Document, Match
-from pattern_examiner.core.quoting import quote
+from pattern_examiner.core.quoting import listing, quote
+from pattern_examiner.core.rule_titles import rule_title, title_fault
 from pattern_examiner.core.wording import advice
 from pattern_examiner.formats.io.rows import Row, field_name
 from pattern_examiner.formats.io.source import Source
@@ -107,14 +108,23 @@ class Register:
         """The row's match in the last note. The rest of the row becomes metadata, over what is `inherited`."""
         given = row.take_id("id")
         metadata = {**inherited, **take_metadata(row, self._source)}
-        match_id = given or numbered(span_id(self._last_id, *span), self._copies)
-        if (earlier := self._matches.claim(match_id, self._place(row))) is not None:
+        # An id need be unique only among its rule's, and so does not depend on what the other rules found.
+        scope = self._rule_in(row, metadata) + "\0" if self._source.findings.rule_field else ""
+        match_id = given or numbered(scope + span_id(self._last_id, *span), self._copies).removeprefix(scope)
+        if (earlier := self._matches.claim(scope + match_id, self._place(row))) is not None:
             raise row.error(
                 f"the id {quote(match_id)} is already used in {earlier}. Give each match an id of its "
                 "own. " + advice("If the column names the note, use <columns=document_id=id>.")
             )
         taken = {name: metadata.pop(name) for name in EXTRACTED if name in metadata}
         return Match(match_id, self._last.id, self._last.text, *span, {**taken, **extracted}, metadata)
+
+    def _rule_in(self, row: Row, metadata: dict[str, str]) -> str:
+        field = self._source.findings.rule_field
+        if fault := title_fault(title := rule_title(metadata.get(field, "")), field):
+            raise row.error(fault if title else f"{fault} Its other fields: {listing(metadata) or 'none'}.")
+        metadata[field] = title
+        return title
 
     def _difference(self, document_id: str, field: int, place: str) -> str:
         said = f"the note {quote(document_id)} has another"

@@ -52,6 +52,8 @@ def rows_at(path: Path, source: Source, layouts: Sequence[Columns]) -> Iterator[
     other = replace(source.beside(path), options=source.options.model_copy(update={"format": named}))
     if is_folder(path) and any(split_name(file.name)[1] == ".txt" for file in files_in(path)):
         yield from _text_rows(other, layouts[0])
+        if source.path.parent == path and source.path.name in source.findings.passed_over:
+            source.findings.passed_over.remove(source.path.name)
         return
     # The sheet that the user picked is that of the spans.
     picked, source.findings.sheet = source.findings.sheet, Choice("sheet", None)
@@ -81,6 +83,16 @@ def two_tables(source: Source) -> tuple[Path, Path | None] | None:
     spans, notes = files[second], files[first]
     has_ids = any(_has((renamed.get(name, name),), spans, source) for name in NOTE_IDS)
     return (spans, notes) if first != second and has_ids else None
+
+
+def table_among_texts(source: Source) -> Path | None:
+    """The table of spans, if the folder holds that and otherwise only .txt notes."""
+    files, renamed = list(files_in(source.path)), source.options.renamed()
+    others = [file for file in files if split_name(file.name)[1] != ".txt"]
+    if len(files) < 2 or len(others) != 1 or not _kind_of(others[0]):
+        return None
+    offsets = (renamed.get("start", "start"), renamed.get("end", "end"))
+    return others[0] if _has(offsets, others[0], source) else None
 
 
 def notes_beside(spans: Path) -> Path | None:

@@ -35,6 +35,7 @@ def upgrade() -> None:
         "signatures", ["id"], of_study, [["study_id"], ["project_id"]], _in_project("signatures"),
         id=TEXT, study_id=TEXT, signer=TEXT, role=TEXT, digest=TEXT, report=sa.LargeBinary(), project_id=TEXT, created=REAL,
     )  # fmt: skip
+    op.add_column("uploads", sa.Column("by_rule", json, nullable=False, server_default="{}"))
     with op.batch_alter_table("samples") as samples:
         samples.add_column(sa.Column("study_id", TEXT, nullable=True))
         samples.create_foreign_key(
