@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import inf, isnan, sqrt
+from math import inf, isnan, log, sqrt
 
 from pattern_examiner.comparison.allocation import DRAWS_OF_NO_SAMPLE
 from pattern_examiner.estimation import Interval, Ledger
@@ -16,8 +16,7 @@ OTHER_FIGURES = 0.25
 """In a rule with a goal, the weight of the figures that the goal does not name."""
 STAYING = 0.6
 """The queue keeps to a sample while that gains this share of the best, so that people seldom change guidelines."""
-POWER = 0.25
-"""The queue lowers the sum of the widths to this power, so that ten points count for more off 15 than off 50."""
+_EDGE = 0.005
 _STEP = 0.2
 _LEAST = 1e-6
 
@@ -86,7 +85,7 @@ def choose(
 def weigh(
     name: str, totals: Totals, matches: int, sizes: Mapping[str, Sizes], plan: Plan
 ) -> dict[str, float]:
-    """How fast the sum of a rule's widths falls as each total's own interval narrows. Exact totals are left out."""
+    """How fast a rule's widths fall as each total's own interval narrows. Exact totals are left out."""
     goal, weights = plan.goals.get(name), dict[str, float]()
     totals = {total: _guessed(one, matches) for total, one in totals.items()}
     for figure in plan.figures_of(name):
@@ -97,12 +96,23 @@ def weigh(
                 then = figure_of(figure, {**totals, total: Interval(one.value, *ends)}, matches, sizes)
                 gain = max((_loss(now) - _loss(then)) / _STEP, _LEAST)
                 share = OTHER_FIGURES if goal and goal.figure != figure else 1
-                weights[total] = weights.get(total, 0) + share * gain
+                weights[total] = weights.get(total, 0) + share * gain * _pace(one)
     return weights
 
 
 def _loss(figure: Interval) -> float:
-    return (figure.high - figure.low) ** POWER
+    """The log-odds of its width.
+
+    So ten points count for more off 15 than off 50, and a figure that is still from 0 to 1 is not given up, though its
+    first draws take little off.
+    """
+    width = figure.high - figure.low
+    return log((width + _EDGE) / (1 - width + _EDGE))
+
+
+def _pace(total: Interval) -> float:
+    """A width falls as 1/√n, but a lopsided one as 1/n: it is mostly an allowance for what has not been seen."""
+    return 1 + abs(total.high + total.low - 2 * total.value) / (total.high - total.low)
 
 
 def _guessed(total: Interval, matches: int) -> Interval:

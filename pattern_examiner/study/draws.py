@@ -15,7 +15,7 @@ from pattern_examiner.study.layout import Layout, Rule
 from pattern_examiner.study.plan import Plan
 from pattern_examiner.study.records import RecordRound, Records
 
-MOST_FOR_RECORDS = 0.5
+MOST_FOR_RECORDS = 0.6
 """The share of a round of matches that may go by their records, so that the precision keeps a floor."""
 EVEN = 0.7
 """The share of a round of passages that is spread evenly. The least likely passage sets every total's upper end."""
@@ -58,8 +58,8 @@ def draw_matches(
     q = (1 - shares.sum()) * _chances(f, is_open, goal)
     for records, share in zip(levels.values(), shares, strict=True):
         likely = f**2 * is_open  # the likeliest match settles its record soonest
-        each = _chances(*_found(records, f, is_open), goal) / records.matches.sums(likely).clip(SUREST**2)
-        q += share * each[records.matches.record] * likely
+        more = _top_up(records.matches.sums(q), _chances(*_found(records, f, is_open), goal), share)
+        q += (more / records.matches.sums(likely).clip(SUREST**2))[records.matches.record] * likely
     q /= q.sum()
     frame = _Mixed(np.arange(ledger.size), unreadable=unreadable, q=q)
     rounds: list[StudyRound] = []
@@ -151,6 +151,17 @@ def _chances(f: Floats, is_open: Mask, goal: Goal | None) -> Floats:
     if is_open.any():
         q[is_open] = Frame(np.flatnonzero(is_open)).chances(f[is_open], is_open, goal)
     return q
+
+
+def _top_up(had: Floats, wanted: Floats, share: float) -> Floats:
+    """Hands out `share` so that the sums go as `wanted` where they can. A record with many matches has enough already."""
+    some = wanted > 0
+    while share and some.any():
+        more = (share + had[some].sum()) / wanted[some].sum() * wanted - had
+        if (more[some] >= 0).all():
+            return more * some
+        some &= more > 0
+    return np.zeros(len(had))
 
 
 def _expected(rule: Rule) -> Floats:

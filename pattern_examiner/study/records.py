@@ -62,6 +62,8 @@ class RecordEvidence:
     """The flagged records that are known to be positive."""
     negative: int
     """The flagged records that are known not to be."""
+    by_chance: int
+    """The doubtful records with a marked miss, opened or not."""
     found: Ledger
     """Of the flagged records. A doubtful one has the label 0."""
     opened: Mapping[int, bool | None]
@@ -111,6 +113,7 @@ class Records:
         clean[list(self.missed)] = False
         positive = sum(bool(self.has_ok.get(record) or record in self.missed) for record in self.settled)
         negative = sum(bool(clean[record]) for record, ok in self.has_ok.items() if not ok)
+        by_chance = sum(found.labels.get(record) is False for record in self.missed)
         opened = {r: r in self.missed or (False if clean[r] else None) for r in self._opened}
         in_order = chain(*(one.joined + one.units for one in found.rounds), sorted(found.labels))
         doubtful = (r for r in in_order if found.labels.get(r) is False and r not in opened)
@@ -118,7 +121,7 @@ class Records:
             ((r, float(self.layout.passages.cost[self._unread(r)].sum())) for r in doubtful), None
         )
         missed = self._first_misses(int((~flagged & ~clean).sum()))
-        return RecordEvidence(len(flagged), positive, negative, found, opened, missed, unopened)
+        return RecordEvidence(len(flagged), positive, negative, by_chance, found, opened, missed, unopened)
 
     def needs(self) -> list[Need]:
         """What the answered draws and the opened records still wait for, one for each record."""

@@ -122,10 +122,16 @@ def estimate_found(records: Ledger, confidence: float = 0.95) -> Interval:
     if least == most or not len(counted):
         return Interval(*(records.size * end for end in (least if least == most else nan, least, most)))
     weight, z = 1 / (counted.unknown + DRAWS_PER_ROUND) ** 2, float(ndtri((1 + confidence) / 2))
-    likely, low, high = (
-        weighted_interval(weight, one.value, one.least, one.most, z)
-        for one in map(counted.scores, (None, 0, 1))
-    )
+    unknown = float(np.average(counted.unknown, weights=weight))
+
+    def interval(missing: float | None) -> list[float]:
+        """On the scale of the records that were unknown, since the others add no doubt."""
+        scores, scale = counted.scores(missing), unknown / records.size
+        start = float(np.average(scores.floor, weights=weight))
+        value, lowest, highest = ((one - start) / scale for one in (scores.value, scores.least, scores.most))
+        return [start + scale * end for end in weighted_interval(weight, value, lowest, highest, z)]
+
+    likely, low, high = map(interval, (None, 0, 1))
     ends = within((likely[0], min(low[1], likely[1]), max(high[2], likely[2])), least, most)
     return Interval(*(records.size * end for end in ends))
 
@@ -171,8 +177,11 @@ def _quantile(mean: float, variance: float, share: float) -> float:
 def _by_chance(one: RecordEvidence, found: Interval, confidence: float) -> Interval:
     """Wilson's interval for the opened records, each weighted by the doubtful records that it stands for."""
     doubtful = one.found.size - found.low
+    if not doubtful:
+        return NONE
+    seen = one.by_chance / doubtful
     if not one.opened:
-        return Interval(0.0, 0.0, float(doubtful > 0))
+        return Interval(seen, seen, 1.0)
     counted, y = tally(one.found), np.array(list(one.opened.values()), float)
     each = counted.weight / counted.weight.sum() / counted.chance
     w = np.array([1 + each[counted.unit == record].sum() for record in one.opened])
@@ -182,7 +191,7 @@ def _by_chance(one: RecordEvidence, found: Interval, confidence: float) -> Inter
         least, most = (float(np.nan_to_num(y, nan=missing).mean()) for missing in (0, 1))
         return Interval(least, least, most)
     size, z = 1 / (w @ w) / (1 - len(y) / doubtful), float(ndtri((1 + confidence) / 2))
-    return Interval(least, wilson(least, size, z)[0], wilson(most, size, z)[1])
+    return Interval(*(max(end, seen) for end in (least, wilson(least, size, z)[0], wilson(most, size, z)[1])))
 
 
 def _positive(found: Interval, share: Interval, size: Sizes) -> Interval:
