@@ -29,8 +29,8 @@ class RuleGoal(Goal):
     """When a rule is done: at a verdict against a `bar`, or at a `width`, for one of its figures."""
 
     figure: str = "precision"
-    """With `set_after`, which counts the rule's matches, `passages_before` says where the bets begin."""
     passages_before: int = 0
+    """As `set_after`, which counts the draws of matches, for those of passages."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,6 +79,8 @@ class Plan:
             raise InputError('figures must be a list of at least one name, such as ["precision", "recall"].')
         for figure in self.figures:
             _check_figure(figure)
+        if not all(isinstance(goal, RuleGoal) for goal in self.goals.values()):
+            raise InputError("Each goal must be a RuleGoal, such as RuleGoal(bar=0.9).")
         if self.minutes is not None and self.answers is not None:
             raise InputError("A budget is in minutes or in answers, not both. Leave one of them out.")
         if self.budget is not None and not (isfinite(self.budget) and self.budget > 0):

@@ -147,6 +147,9 @@ def test_subgroups_by_year(world):
     late = [ok for match, ok in zip(world.matches, world.ok, strict=True) if match.document_id.endswith("n1")]
     assert groups["2021"]["precision"].value == pytest.approx(np.mean(late))
     assert list(study.estimate_groups("date", by="month")["rule"]) == ["2020-03", "2021-03"]
+    assert list(study_of(world, ["precision"]).estimate_groups("date", "year")["rule"]["2020"]) == [
+        "precision"
+    ]
     study.documents[0] = replace(study.documents[0], metadata={"date": "03/04/2020"})
     with pytest.raises(pe.InputError, match="note 'p0n0' is no date"):
         study.estimate_groups("date", by="year")
