@@ -31,7 +31,7 @@ def test_whole_studies_cover_the_truth_and_are_not_biased():
     ]
     value, low, high = np.array([[(one.value, one.low, one.high) for one in r.values()] for r in results]).T
     assert ((truth >= low.T) & (truth <= high.T)).mean() >= 0.94
-    assert value.mean(axis=1) == pytest.approx(truth, abs=0.05)
+    assert (abs(value.mean(axis=1) - truth) < 3 * value.std(axis=1) / 30**0.5 + 0.01).all()
     assert (high - low).mean() < 0.4
 
 
