@@ -92,7 +92,7 @@ def long_records(
     documents, matches, ok, misses = [], [], [], {}
     for patient, kind in enumerate(random.permutation(patients) / (positive * patients)):
         for number in range(notes):
-            name, text, found = f"p{patient}n{number}", "", []
+            name, text, found = f"p{patient}n{number}", "", list[Offsets]()
             misses[name] = list[Offsets]()
             special = (
                 random.integers(sentences) if kind < 2 and random.random() < 0.25 + (number == 0) else -1
@@ -170,7 +170,7 @@ def report_records(runs: int, minutes: float, patients: int) -> None:
 
 
 def report_scale(notes: int, count: int) -> None:
-    """Each rule has a thirtieth or so of the matches. Times are the processor's."""
+    """The rules share out the matches. Times are the processor's."""
     documents, matches, _ = generated(notes, 20)
     documents = [replace(one, patient_id=f"p{number // 20}") for number, one in enumerate(documents)]
     rules = {f"rule {number}": matches[number::count] for number in range(count)}
