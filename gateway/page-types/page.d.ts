@@ -42,7 +42,16 @@ interface Fields<Value> {
 /** The ids in an address, by the names that the routes give them. */
 type RouteIds = Partial<
   Record<
-    "audit" | "cluster" | "clustering" | "comparison" | "dataset" | "experiment" | "filter" | "model" | "tab",
+    | "audit"
+    | "cluster"
+    | "clustering"
+    | "comparison"
+    | "dataset"
+    | "experiment"
+    | "filter"
+    | "model"
+    | "study"
+    | "tab",
     string
   >
 >;
@@ -55,6 +64,12 @@ type Answered = Partial<Pick<api.Label, "answer" | "reason">>;
 type NewLabel = Partial<api.Label>;
 
 type NewReading = Partial<api.Reading>;
+
+/** In a passage that is read for several rules, a mark has the places of those that missed it. */
+type Mark = api.Offsets & { rules?: number[] };
+
+/** A passage that is read for several rules has their matches in place of its own. */
+type SharedPassage = api.Passage & { rules?: { title: string; key?: string; matches: api.Offsets[] }[] };
 
 type NewUpload = DeepPartial<api.Upload>;
 

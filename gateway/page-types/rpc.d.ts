@@ -20,6 +20,7 @@ interface Services {
   RecallService: api.RecallService;
   RuleService: api.RuleService;
   SheetService: api.SheetService;
+  StudyService: api.StudyService;
   TokenService: api.TokenService;
   UploadService: api.UploadService;
 }

@@ -23,11 +23,15 @@ import { showMasthead } from "./shell/masthead.js";
 import { startRouter } from "./shell/router.js";
 import { showSaving } from "./shell/saving.js";
 import { signIn } from "./shell/sign-in.js";
+import { answerScreen } from "./studies/answer-screen.js";
+import { studiesScreen } from "./studies/list-screen.js";
+import { studyScreen } from "./studies/study-screen.js";
 import { wordsScreen } from "./words/screen.js";
 
 /** @type {import("./shell/masthead.js").Section[]} */
 const SECTIONS = [
   { title: "Rules", href: "#/" },
+  { title: "Studies", href: "#/studies" },
   { title: "Runs", href: "#/runs" },
   { title: "Words", href: "#/words", needs: "manage" },
   { title: "Experiments", href: "#/experiments", needs: "manage" },
@@ -47,6 +51,9 @@ const ROUTES = [
   { path: "/datasets/:dataset/improve/:tab?", section: "Rules", screen: improveScreen },
   { path: "/datasets/:dataset/filter/:filter?", section: "Rules", screen: filterScreen },
   { path: "/comparisons/:comparison", section: "Rules", screen: compareScreen },
+  { path: "/studies", section: "Studies", screen: studiesScreen },
+  { path: "/studies/:study", section: "Studies", screen: studyScreen },
+  { path: "/studies/:study/answer", section: "Studies", screen: answerScreen },
   { path: "/people", section: "Admin", screen: peopleScreen },
   { path: "/project", section: "Admin", screen: projectScreen },
   { path: "/log", section: "Admin", screen: logScreen },

@@ -14,10 +14,13 @@ import { credentials, holder, projects } from "./session.js";
  * @property {string} requestId
  * @property {string} project
  * @property {NewLabel} [label]
- * @property {NewReading} [reading] It has either this or a label.
+ * @property {NewReading[]} [readings] Of one passage, for one rule or several. It has either these or a label.
+ * @property {ForStudy} [study]
  * @property {string} [refusal] Why the gateway refused it.
  * @property {boolean} [orphaned] Whether its match or passage has been deleted.
  */
+
+/** @typedef {{ name: string } & Partial<Pick<api.StudyAnswer, "seconds" | "corrections">>} ForStudy */
 
 /** @typedef {(type: "saved", listener: (event: CustomEvent<NewLabel>) => void, options: object) => void} OnSaved */
 
@@ -63,10 +66,10 @@ export const unsavedLabels = () =>
 
 /** The newest unsaved reading of each passage, by the passage's name. */
 export const unsavedReadings = () =>
-  new Map(unsaved().flatMap(({ reading }) => (reading ? [[reading.passage, reading]] : [])));
+  new Map(unsaved().flatMap(({ readings = [] }) => readings.map((reading) => [reading.passage, reading])));
 
 /** @param {OutboxEntry} entry */
-const subjectOf = ({ label, reading }) => label?.match ?? reading.passage;
+const subjectOf = ({ label, readings }) => label?.match ?? readings[0].passage;
 
 /** Why the oldest entry could not be sent just now. Empty if all is well. */
 export const sendingError = () => lastError;
@@ -74,16 +77,24 @@ export const sendingError = () => lastError;
 /**
  * Queues a label of a match or a miss. Throws if the browser cannot store it, and then the answer was not taken.
  * @param {NewLabel} label
+ * @param {ForStudy} [study]
  */
-export const saveLabel = (label) => queue({ label });
+export const saveLabel = (label, study) => queue({ label, study });
 
 /**
  * Queues a reading of a passage, as `saveLabel` does a label.
  * @param {NewReading} reading
  */
-export const saveReading = (reading) => queue({ reading });
+export const saveReading = (reading) => queue({ readings: [reading] });
 
-/** @param {Pick<OutboxEntry, "label" | "reading">} answer */
+/**
+ * Queues the readings of one passage for several of a study's rules. They are saved together or not at all.
+ * @param {NewReading[]} readings
+ * @param {ForStudy} study
+ */
+export const saveReadings = (readings, study) => queue({ readings, study });
+
+/** @param {Pick<OutboxEntry, "label" | "readings" | "study">} answer */
 function queue(answer) {
   const order = (entries().at(-1)?.order ?? 0) + 1;
   store({ order, requestId: newId(), project: credentials().project, ...answer });
@@ -91,8 +102,8 @@ function queue(answer) {
 }
 
 /** @param {OutboxEntry} entry */
-export function resend({ order, requestId, project, label, reading }) {
-  store({ order, requestId, project, label, reading });
+export function resend(entry) {
+  store({ ...entry, refusal: undefined, orphaned: undefined });
   changed();
 }
 
@@ -125,11 +136,16 @@ export const flush = coalesce(async () => {
 
 /** @param {OutboxEntry} entry */
 async function send(entry) {
-  const { label, reading, requestId, order, project } = entry;
+  const { label, readings, study, requestId, order, project } = entry;
   /** @type {import("./rpc.js").CallOptions} */
   const options = { seconds: 15, project };
   try {
-    if (reading) await call("RecallService/CreateReading", { reading, requestId }, options);
+    if (study) {
+      const { name, ...more } = study;
+      const answer = { label, readings, ...more };
+      await call("StudyService/AnswerStudyItem", { name, answer, requestId }, options);
+    } else if (readings)
+      await call("RecallService/CreateReading", { reading: readings[0], requestId }, options);
     else if (label.match.startsWith("searches/"))
       await call("FixService/LabelMiss", { name: label.match, answer: label.answer }, options);
     else await call("AuditService/CreateLabel", { label, requestId }, options);
@@ -144,5 +160,5 @@ async function send(entry) {
     (old) => old.refusal && subjectOf(old) === subjectOf(entry) && old.order < order,
   );
   [entry, ...replaced].forEach(remove);
-  outbox.dispatchEvent(reading ? new Event("read") : new CustomEvent("saved", { detail: label }));
+  outbox.dispatchEvent(readings ? new Event("read") : new CustomEvent("saved", { detail: label }));
 }

@@ -119,7 +119,7 @@ function deletions({ deletedCount, matchCount }) {
   );
 }
 
-/** @param {api.Audit | api.Recall} audit @param {...string} tab */
+/** @param {api.Audit | api.Recall | api.StudyRule} audit @param {...string} tab */
 export function disagreements({ dataset, disagreementCount }, ...tab) {
   if (!disagreementCount) return null;
   const text = `${plural(disagreementCount, "disagreement")} to settle`;

@@ -12,14 +12,15 @@ const SECONDS = 4;
  * @param {() => Promise<T>} load
  * @param {(latest: T) => unknown} show
  * @param {AbortSignal} signal
+ * @param {number} rest The least seconds between two loads.
  */
-export function watch(first, load, show, signal) {
+export function watch(first, load, show, signal, rest = 0.3) {
   let shown = JSON.stringify(first);
   const refresh = coalesce(async () => {
     const latest = await withRetries(load, signal);
     if (JSON.stringify(latest) !== shown) show(latest);
     shown = JSON.stringify(latest);
-    await pause(0.3);
+    await pause(rest);
   });
   const timer = setInterval(() => document.hidden || refresh(), SECONDS * 1000);
   signal.addEventListener("abort", () => clearInterval(timer));

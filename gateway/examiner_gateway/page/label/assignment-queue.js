@@ -1,4 +1,4 @@
-// The drawn matches or passages that the gateway has assigned to this reviewer, on Label, Read and Compare.
+// The drawn matches or passages that the gateway has assigned to this reviewer, on Label, Read and Compare, and in a study.
 
 import { outbox, unsavedLabels } from "../api/outbox.js";
 import { coalesce, withRetries } from "../api/repeat.js";
@@ -20,7 +20,7 @@ import { followOperation } from "../ui/operation.js";
  * @template Item
  * @typedef {object} Units
  * @property {number} queueSize Large enough that the next is always ready, and small enough that new draws soon use new answers.
- * @property {{ one: string, many: string, verb: string }} words
+ * @property {{ one: string, many: string, verb: string, meanwhile?: string }} words
  * @property {() => Map<string, { withdrawn?: boolean }>} unsaved
  * @property {(request: { name: string, count: number }, options: CallOptions) => Promise<Assignment<Item>>} assign
  */
@@ -93,6 +93,10 @@ export class AssignmentQueue extends EventTarget {
     );
   }
 
+  get isEmpty() {
+    return this.#exhausted && !this.#preparation && !this.current();
+  }
+
   /** @param {Item} item */
   answered(item) {
     this.#items = this.#items.filter(({ name }) => name !== item.name);
@@ -123,7 +127,8 @@ export class AssignmentQueue extends EventTarget {
       h("h3", `Preparing the ${this.#units.words.many}`),
       h(
         "p.muted",
-        "They appear here by themselves. You can label matches in the meantime.",
+        "They appear here by themselves. ",
+        this.#units.words.meanwhile,
         !may("manage") && " If this fails, ask an engineer to retry it.",
       ),
     );

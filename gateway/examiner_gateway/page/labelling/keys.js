@@ -17,12 +17,15 @@ export function isShortcut(event) {
  * Runs `actions[key]` for a plain press of that key outside a field, until `signal` aborts.
  * @param {Record<string, () => unknown>} actions
  * @param {AbortSignal} signal
+ * @param {Node} [owner] The keys work only while this is in the page.
  */
-export function listenForKeys(actions, signal) {
+export function listenForKeys(actions, signal, owner = document) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     // A held key would label matches that nobody has read.
     if (event.repeat || !isShortcut(event)) return;
+    // An answer may bring another view, which the same press must not answer too.
+    if (event.defaultPrevented || !owner.isConnected) return;
     // On a Cyrillic or Greek keyboard, go by the key's position instead of its letter.
     const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^(Key|Digit)/, "");
     const action = actions[key.toLowerCase()];
@@ -37,9 +40,10 @@ export function listenForKeys(actions, signal) {
  * A function that makes buttons which a key presses too. `actions` are further keys.
  * @param {AbortSignal} signal
  * @param {Record<string, () => unknown>} actions
+ * @param {Node} [owner]
  */
-export function keyButtons(signal, actions = {}) {
-  listenForKeys(actions, signal);
+export function keyButtons(signal, actions = {}, owner = document) {
+  listenForKeys(actions, signal, owner);
   /** @param {string} key @param {Child} content @param {() => unknown} action @param {string} [classes] */
   return (key, content, action, classes) => {
     actions[key] = action;

@@ -1,4 +1,4 @@
-// Labels one match at a time, by key or by button. Audits, samples and disagreements all use it.
+// Labels one match at a time, by key or by button. Audits, studies, samples and disagreements all use it.
 
 import { saveLabel } from "../api/outbox.js";
 import { textInput } from "../ui/controls.js";
@@ -7,25 +7,25 @@ import { sentenceCase } from "../ui/format.js";
 import { ANSWERS, answerBadge, REASONS } from "./answers.js";
 import { isInSight, keyButtons } from "./keys.js";
 import { fieldList, noteView, withWholeNote } from "./match-view.js";
+import { Trail } from "./trail.js";
 
 /**
  * Call `refresh` when the source has changed by itself.
  * @param {Source<api.Match>} source
  * @param {AbortSignal} signal
+ * @param {object} [options]
+ * @param {Trail} [options.trail]
+ * @param {(label: NewLabel) => void} [options.save]
+ * @param {(match: api.Match) => Child} [options.fields] What stands under the note.
  */
-export function labellingView(source, signal) {
-  /** @type {{ match: api.Match, label: NewLabel }[]} */
-  const history = [];
+export function labellingView(source, signal, options = {}) {
+  const { trail = new Trail(), save = saveLabel, fields = extractedBy } = options;
   /** @type {api.Match} */
   let shown;
   let whole = false;
   let renewing = false;
 
-  const [note, extracted, lastAnswer] = [
-    h("div.note-place"),
-    h("div.grows"),
-    h("p.last.grows", { role: "status" }),
-  ];
+  const [node, note, extracted] = [h("div.deck.stack"), h("div.note-place"), h("div.grows")];
   const announcement = h("p.unseen", { "aria-live": "polite" });
   const comment = textInput({
     maxlength: 2000,
@@ -36,7 +36,7 @@ export function labellingView(source, signal) {
     if (!isComposing && (key === "Enter" || key === "Escape")) comment.blur();
   });
 
-  const keyButton = keyButtons(signal, { c: () => comment.focus() });
+  const keyButton = keyButtons(signal, { c: () => comment.focus() }, node);
   const answers = ANSWERS.map(({ answer, key, text, sign, tone, meaning }) =>
     keyButton(
       key,
@@ -50,6 +50,7 @@ export function labellingView(source, signal) {
   );
   const wholeButton = keyButton("w", "Whole note", toggleWhole, ".quiet");
   const undoButton = keyButton("z", "Undo", undo, ".quiet");
+  const footer = h("div.row", trail.node, undoButton);
   const controls = h(
     "div.stack",
     h("div.row", extracted, wholeButton),
@@ -73,8 +74,7 @@ export function labellingView(source, signal) {
       await renewal;
       renewing = false;
       if (shown?.name !== match.name) {
-        fill(
-          lastAnswer,
+        trail.say(
           h("strong", "That match went to someone else while you were away, so your answer was not taken."),
         );
         return;
@@ -82,29 +82,24 @@ export function labellingView(source, signal) {
     }
     /** @type {NewLabel} */
     const label = { match: match.name, kind: source.kind, ...answer, comment: comment.value };
-    saveLabel(label);
-    history.push({ match, label });
+    save(label);
+    trail.add(() => takeBack(match, label));
     source.answered(match);
     refresh();
-    fill(
-      lastAnswer,
-      h("span.muted", "Last: "),
-      answerBadge(label),
-      " ",
-      h("span.typed", match.context.match),
-    );
+    trail.say(h("span.muted", "Last: "), answerBadge(label), " ", h("span.typed", match.context.match));
   }
 
   async function undo() {
-    if (history.length === 0 || renewing) return;
-    const { match, label } = history.at(-1);
-    saveLabel({ match: match.name, kind: source.kind, withdrawn: true });
-    history.pop();
+    if (!renewing) trail.undo();
+  }
+
+  /** @param {api.Match} match @param {NewLabel} label */
+  function takeBack(match, label) {
+    save({ match: match.name, kind: source.kind, withdrawn: true });
     source.undone(match);
     refresh();
     comment.value = label.comment;
-    fill(
-      lastAnswer,
+    trail.say(
       h("span.muted", "Taken back: "),
       answerBadge(label),
       h("span.muted", " Answer this match again."),
@@ -128,7 +123,8 @@ export function labellingView(source, signal) {
 
   function refresh() {
     const match = source.current();
-    undoButton.disabled = history.length === 0;
+    undoButton.disabled = trail.isEmpty;
+    if (match && !footer.contains(trail.node)) footer.prepend(trail.node);
     controls.hidden = !match;
     if (!match) {
       shown = undefined;
@@ -137,15 +133,15 @@ export function labellingView(source, signal) {
       shown = match;
       comment.value = "";
       showNote(match, false);
-      fill(extracted, fieldList("Extracted", match.extracted));
+      fill(extracted, fields(match));
       const { left, match: text, right } = match.context;
       fill(announcement, `Match: ${text}. In context: ${left.slice(-60)}${text}${right.slice(0, 60)}`);
     }
   }
 
   refresh();
-  return {
-    node: h("div.deck.stack", note, controls, h("div.row", lastAnswer, undoButton), announcement),
-    refresh,
-  };
+  return { node: fill(node, note, controls, footer, announcement), refresh };
 }
+
+/** @param {Pick<api.Match, "extracted">} match */
+export const extractedBy = ({ extracted }) => fieldList("Extracted", extracted);

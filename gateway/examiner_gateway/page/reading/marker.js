@@ -1,4 +1,7 @@
 // A passage in its note, in which misses are marked by mouse or by keyboard.
+//
+// When it is read for several rules, one rule's match may be another's miss. So a mark may then lie anywhere, and a
+// rule's matches count only once the mark is given to it.
 
 import { call } from "../api/rpc.js";
 import { centreOn } from "../labelling/match-view.js";
@@ -14,7 +17,7 @@ const HOW = "The arrow keys go from word to word. Space marks a word, and Shift 
 
 /** Emits "change" when the marks have changed. */
 export class Marker extends EventTarget {
-  /** @type {api.Offsets[]} In order. It is replaced and never altered. */
+  /** @type {Mark[]} In order. It is replaced and never altered. */
   marks;
   #passage;
   /** @type {api.Passage} The same with its whole note, while that is shown. */
@@ -33,15 +36,31 @@ export class Marker extends EventTarget {
   #list = h("div.marks", { role: "group", "aria-label": "Your marks" });
   #warning = h("p.warning", { role: "alert" });
   #spoken = h("p.unseen", { "aria-live": "polite" });
-  node = h("div.marker", this.#note, h("div.marked", this.#list, this.#warning), this.#spoken);
+  #rules = h("div.rule-keys", { role: "group", "aria-label": "The rule that missed it" });
+  node = h("div.marker", this.#note, h("div.marked", this.#list, this.#warning), this.#rules, this.#spoken);
 
-  /** @param {api.Passage} passage @param {api.Offsets[]} marks */
+  /** @param {SharedPassage} passage @param {Mark[]} marks */
   constructor(passage, marks) {
     super();
     this.#passage = passage;
     this.marks = marks;
     this.#note.addEventListener("mousedown", (event) => this.#onMouseDown(event));
     this.#note.addEventListener("keydown", (event) => this.onKey(event));
+    this.#rules.hidden = !passage.rules;
+    fill(
+      this.#rules,
+      passage.rules?.map(({ key, title }, rule) =>
+        button(
+          [key && h("kbd", { "aria-hidden": true }, key.toUpperCase()), h("span", title)],
+          () => {
+            this.give(rule);
+            this.focus();
+          },
+          "",
+          { title, ...(key && { "aria-keyshortcuts": key }) },
+        ),
+      ),
+    );
     this.#draw();
   }
 
@@ -58,6 +77,36 @@ export class Marker extends EventTarget {
     const request = { name: this.#passage.name, wholeDocument: true };
     this.#whole = this.#whole ? undefined : await call("RecallService/GetPassage", request, { signal });
     this.#draw();
+  }
+
+  /**
+   * Says that a rule missed the mark in hand, or takes that back.
+   * @param {number} rule Its place among the passage's.
+   */
+  give(rule) {
+    const [mark, { title, matches }] = [this.#inHand(), this.#passage.rules[rule]];
+    if (!mark) return this.warn(`First mark the words that “${title}” missed.`);
+    if (matches.some((match) => overlap(match, mark)))
+      return this.warn(`“${title}” found this, or a part of it, so it is not a miss of that rule.`);
+    const { rules: before = [] } = mark;
+    const rules = before.includes(rule) ? before.filter((other) => other !== rule) : [...before, rule];
+    this.#gesture = undefined;
+    this.#earlier.push(this.marks);
+    this.#cursor = this.#pieces.findLastIndex((piece) => overlap(piece, mark));
+    this.#set(this.marks.map((other) => (other === mark ? { ...mark, rules } : other)));
+    fill(this.#spoken, `${textOf(this.#passage, mark)}: ${this.#missedBy({ ...mark, rules })}`);
+  }
+
+  /** One that has no rule yet comes first. */
+  #inHand() {
+    const marks = [this.#markAt(this.#cursor), ...this.marks.toReversed()].filter(Boolean);
+    return marks.find(({ rules }) => !rules?.length) ?? marks[0];
+  }
+
+  /** @param {Mark} mark */
+  #missedBy({ rules = [] }) {
+    const titles = rules.map((rule) => this.#passage.rules[rule].title);
+    return titles.length > 0 ? `missed by ${titles.join(" and ")}` : "which rule?";
   }
 
   undo() {
@@ -201,15 +250,26 @@ export class Marker extends EventTarget {
   }
 
   #draw() {
-    const shown = this.#whole ?? this.#passage;
+    const { rules } = this.#passage;
+    const shown = { ...(this.#whole ?? this.#passage), ...(rules && { matches: [] }) };
+    const found = (rules ?? []).flatMap(({ title, matches }) =>
+      matches.map((match) => ({ ...match, title })),
+    );
     const { span, moreLeft, moreRight } = shown;
     const cursor = this.#pieces?.[this.#cursor];
-    this.#pieces = piecesOf(shown, this.marks);
+    this.#pieces = piecesOf(shown, [...this.marks, ...found]);
     this.#cursor = cursor ? this.#pieces.findIndex((piece) => overlap(piece, cursor)) : -1;
     this.#gesture = undefined;
     this.#nodes = this.#pieces.map(({ kind, text }) =>
       h(kind === "match" ? "mark" : "span", { "data-kind": kind }, text),
     );
+    for (const match of found) {
+      const own = this.#nodes.filter((_, at) => overlap(this.#pieces[at], match));
+      for (const node of own) node.classList.add("found");
+      const last = own.at(-1)?.dataset;
+      if (last && overlap(match, span))
+        last.foundBy = [last.foundBy, match.title].filter(Boolean).join(" · ");
+    }
     /** @param {(piece: Piece) => boolean} test */
     const nodes = (test) => this.#nodes.filter((_, at) => test(this.#pieces[at]));
     const passage = h(
@@ -244,32 +304,41 @@ export class Marker extends EventTarget {
       this.#list,
       this.marks.map((mark) => this.#chip(mark)),
     );
+    const inHand = this.#inHand();
+    this.#rules.classList.toggle("asking", Boolean(inHand) && !inHand.rules?.length);
+    for (const [rule, node] of [...this.#rules.children].entries())
+      node.ariaPressed = String(Boolean(inHand?.rules?.includes(rule)));
   }
 
-  /** @param {api.Offsets} mark */
+  /** @param {Mark} mark */
   #chip(mark) {
     const text = textOf(this.#passage, mark);
     const remove = () => {
       this.#remove(mark);
       this.focus();
     };
-    return button([h("span", { dir: "auto" }, text), "✕"], remove, "", {
-      "aria-label": `Remove the mark “${text}”`,
+    const whose = this.#passage.rules && this.#missedBy(mark);
+    const classes = whose && mark === this.#inHand() ? ".in-hand" : "";
+    return button([h("span", { dir: "auto" }, text), whose && h("small", whose), "✕"], remove, classes, {
+      "aria-label": `Remove the mark “${text}”${whose ? `, ${whose}` : ""}`,
     });
   }
 }
 
-/** What the colours mean, and how to mark. */
-export function markingHelp() {
+/** What the colours mean, and how to mark. `shared` is for a passage that is read for several rules. */
+export function markingHelp(shared = false) {
   /** @param {...string} names */
   const keys = (...names) => names.map((name) => h("kbd", name));
   return h(
     "div.marking-help",
     h(
       "p.facts",
-      h("span", h("mark", "Found by the rule")),
+      h("span", h("mark", shared ? "Found by the rule named" : "Found by the rule")),
       h("span.missed", "Missed"),
-      h("span", "Click a word, or drag over the words of one mention. Click a mark to remove it."),
+      h(
+        "span",
+        `Click a word, or drag over the words of one mention${shared ? ", then press its rule's key" : ""}. Click a mark to remove it.`,
+      ),
     ),
     h(
       "p.facts",

@@ -24,12 +24,14 @@ export const marksView = (passage, marks) => [
 
 /**
  * The marks that were made in a passage and not yet given. They outlast a reload, and are offsets, never text.
- * @param {api.Passage} passage
+ * @param {SharedPassage} passage
  */
-export function unfinishedMarks({ name }) {
-  const key = `pattern-examiner.marks/${encodeURIComponent(holder())}/${name}`;
+export function unfinishedMarks({ name, rules = [] }) {
+  // A mark names its rules by their places, which hold only among the same rules.
+  const parts = [holder(), ...rules.map(({ title }) => title)].map(encodeURIComponent);
+  const key = `pattern-examiner.marks/${parts.join("/")}/${name}`;
   return {
-    get: () => /** @type {api.Offsets[] | null} */ (JSON.parse(sessionStorage.getItem(key))),
+    get: () => /** @type {Mark[] | null} */ (JSON.parse(sessionStorage.getItem(key))),
     /** @param {api.Offsets[]} marks */
     set: (marks) => sessionStorage.setItem(key, JSON.stringify(marks)),
     forget: () => sessionStorage.removeItem(key),

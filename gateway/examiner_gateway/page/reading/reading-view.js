@@ -1,34 +1,44 @@
-// Reads one passage at a time, by key or by button. Recall audits and their disagreements both use it.
+// Reads one passage at a time, by key or by button. Recall audits, studies and disagreements all use it.
 
 import { saveReading } from "../api/outbox.js";
 import { isInSight, isShortcut, keyButtons } from "../labelling/keys.js";
+import { Trail } from "../labelling/trail.js";
 import { fill, h } from "../ui/dom.js";
 import { Marker, markingHelp } from "./marker.js";
 import { marksView, misses, unfinishedMarks } from "./marks.js";
 import { overlap, textOf } from "./pieces.js";
 
+/** The keys that are free to give a mark to a rule. */
+export const RULE_KEYS = [..."1234567890abcdefghijklmopqrtuvxy"];
+
 /**
- * Call `refresh` when the source has changed by itself. `proposed` gives the marks that a passage starts with.
- * @param {Source<api.Passage>} source
+ * Call `refresh` when the source has changed by itself.
+ * @param {Source<SharedPassage>} source
  * @param {AbortSignal} signal
- * @param {(passage: api.Passage) => api.Offsets[]} proposed
+ * @param {object} [options]
+ * @param {(passage: api.Passage) => Mark[]} [options.proposed] The marks that a passage starts with.
+ * @param {Trail} [options.trail]
+ * @param {(reading: NewReading, passage: SharedPassage) => void} [options.save]
  */
-export function readingView(source, signal, proposed = () => []) {
-  /** @type {{ passage: api.Passage, marks: api.Offsets[] }[]} */
-  const history = [];
-  /** @type {api.Passage} */
+export function readingView(source, signal, options = {}) {
+  const { proposed = () => /** @type {Mark[]} */ ([]), trail = new Trail(), save = saveReading } = options;
+  /** @type {SharedPassage} */
   let shown;
   /** @type {Marker} */
   let marker;
   let renewing = false;
 
-  const [place, lastAnswer] = [h("div"), h("p.last.grows", { role: "status" })];
+  const [node, place, help] = [h("div.deck.stack"), h("div"), h("div")];
   const announcement = h("p.unseen", { "aria-live": "polite" });
-  const keyButton = keyButtons(signal);
+  const keyButton = keyButtons(
+    signal,
+    Object.fromEntries(RULE_KEYS.map((key) => [key, () => giveTo(key)])),
+    node,
+  );
   const saveTitle = h("strong");
   const nothingButton = keyButton(
     "n",
-    h("span", h("strong", "✓ Nothing missed"), h("small", "No mention here, or the rule found them all")),
+    h("span", h("strong", "✓ Nothing missed"), h("small", "No mention here, or all of them were found")),
     () => submit(false),
     ".ok",
   );
@@ -40,13 +50,21 @@ export function readingView(source, signal, proposed = () => []) {
   );
   const wholeButton = keyButton("w", "Whole note", toggleWhole, ".quiet");
   const undoButton = keyButton("z", "Undo", undo, ".quiet");
-  const controls = h("div.stack", h("div.answers.two", nothingButton, saveButton), markingHelp());
+  const controls = h("div.stack", h("div.answers.two", nothingButton, saveButton), help);
+  const footer = h("div.row", trail.node, wholeButton, undoButton);
+
+  /** @param {string} key */
+  function giveTo(key) {
+    const rule = shown?.rules?.findIndex((one) => one.key === key);
+    if (rule >= 0) marker.give(rule);
+  }
 
   // The arrows reach the passage from anywhere, so that no Tab is needed after a click on a button.
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const target = /** @type {Element} */ (event.target);
-    if (event.defaultPrevented || !isShortcut(event) || target.closest("[role=tab]")) return;
+    if (!node.isConnected || event.defaultPrevented || !isShortcut(event) || target.closest("[role=tab]"))
+      return;
     if (!event.key.startsWith("Arrow") && target.closest("a, button, summary")) return;
     if (event.key === "Enter" && !event.repeat) submit(true);
     else marker?.onKey(event);
@@ -64,6 +82,8 @@ export function readingView(source, signal, proposed = () => []) {
       );
     if (marks.length === 0 && marked)
       return marker.warn("Nothing is marked. If nothing was missed, press N.");
+    if (passage.rules && marks.some(({ rules }) => !rules?.length))
+      return marker.warn("Which rule missed it? Press that rule's key, or remove the mark.");
     const renewal = source.renew?.();
     if (renewal) {
       renewing = true;
@@ -72,28 +92,30 @@ export function readingView(source, signal, proposed = () => []) {
       // Marks are work, so they are saved even if the passage has gone to someone else. That makes a second look.
       if (shown?.name !== passage.name && !marked) {
         const gone = "That passage went to someone else while you were away, so your answer was not taken.";
-        fill(lastAnswer, h("strong", gone));
+        trail.say(h("strong", gone));
         return;
       }
     }
-    saveReading({ passage: passage.name, kind: source.kind, marks });
+    save({ passage: passage.name, kind: source.kind, marks }, passage);
     unfinishedMarks(passage).forget();
-    history.push({ passage, marks });
+    trail.add(() => takeBack(passage, marks));
     source.answered(passage);
     refresh();
-    fill(lastAnswer, h("span.muted", "Last: "), marksView(passage, marks));
+    trail.say(h("span.muted", "Last: "), marksView(passage, marks));
   }
 
   async function undo() {
     if (marker?.canUndo) return marker.undo();
-    if (history.length === 0 || renewing) return;
-    const { passage, marks } = history.at(-1);
-    saveReading({ passage: passage.name, kind: source.kind, withdrawn: true });
-    history.pop();
+    if (!renewing) trail.undo();
+  }
+
+  /** @param {SharedPassage} passage @param {Mark[]} marks */
+  function takeBack(passage, marks) {
+    save({ passage: passage.name, kind: source.kind, withdrawn: true }, passage);
     unfinishedMarks(passage).set(marks);
     source.undone(passage);
     refresh();
-    fill(lastAnswer, h("span.muted", "Taken back. Answer this passage again."));
+    trail.say(h("span.muted", "Taken back. Answer this passage again."));
   }
 
   async function toggleWhole() {
@@ -105,13 +127,14 @@ export function readingView(source, signal, proposed = () => []) {
     const count = marker?.marks.length ?? 0;
     controls.hidden = wholeButton.hidden = !marker;
     wholeButton.ariaPressed = String(Boolean(marker?.showsWholeNote));
-    undoButton.disabled = history.length === 0 && !marker?.canUndo;
+    undoButton.disabled = trail.isEmpty && !marker?.canUndo;
+    if (marker && !footer.contains(trail.node)) footer.prepend(trail.node);
     nothingButton.ariaDisabled = String(count > 0);
     saveButton.ariaDisabled = String(count === 0);
     fill(saveTitle, count > 0 ? `Save ${misses(count)}` : "Save the marks");
   }
 
-  /** @param {api.Passage} passage */
+  /** @param {SharedPassage} passage */
   function show(passage) {
     const [unfinished, focused] = [unfinishedMarks(passage), place.contains(document.activeElement)];
     const made = new Marker(passage, unfinished.get() ?? proposed(passage));
@@ -122,9 +145,12 @@ export function readingView(source, signal, proposed = () => []) {
     marker = made;
     fill(place, marker.node);
     if (focused) marker.focus();
-    const found = passage.matches.filter((match) => overlap(match, passage.span));
-    const texts = found.map((match) => textOf(passage, match)).join(", ");
-    fill(announcement, `Passage: ${passage.context.match} The rule found: ${texts || "nothing"}.`);
+    fill(help, markingHelp(Boolean(passage.rules)));
+    const found = (passage.rules ?? [{ title: "The rule", ...passage }]).flatMap(({ title, matches }) => {
+      const texts = matches.filter((one) => overlap(one, passage.span)).map((one) => textOf(passage, one));
+      return texts.length > 0 ? [`${title} found: ${texts.join(", ")}.`] : [];
+    });
+    fill(announcement, `Passage: ${passage.context.match} ${found.join(" ") || "Nothing was found in it."}`);
   }
 
   function refresh() {
@@ -139,14 +165,5 @@ export function readingView(source, signal, proposed = () => []) {
   }
 
   refresh();
-  return {
-    node: h(
-      "div.deck.stack",
-      place,
-      controls,
-      h("div.row", lastAnswer, wholeButton, undoButton),
-      announcement,
-    ),
-    refresh,
-  };
+  return { node: fill(node, place, controls, footer, announcement), refresh };
 }

@@ -18,7 +18,12 @@ import { readingView } from "./reading-view.js";
 const PASSAGES = {
   // Most passages take a few seconds.
   queueSize: 10,
-  words: { one: "passage", many: "passages", verb: "read" },
+  words: {
+    one: "passage",
+    many: "passages",
+    verb: "read",
+    meanwhile: "You can label matches in the meantime.",
+  },
   unsaved: unsavedReadings,
   async assign(request, options) {
     const response = await call("RecallService/AssignPassages", request, options);

@@ -35,7 +35,7 @@ export const ON_MATCHES = {
   },
   unsaved: unsavedLabels,
   table: (_, labels) => labelTable(CAPTION, labels),
-  view: labellingView,
+  view: (source, signal) => labellingView(source, signal),
 };
 
 /** @type {Disputes<api.Passage, api.Reading>} */
@@ -59,9 +59,10 @@ export const ON_PASSAGES = {
     return table(CAPTION, columns, readings);
   },
   view: (source, signal, answersTo) =>
-    readingView(source, signal, (passage) =>
-      answersTo(passage)
-        .flatMap(({ marks }) => marks)
-        .reduce(withMark, []),
-    ),
+    readingView(source, signal, {
+      proposed: (passage) =>
+        answersTo(passage)
+          .flatMap(({ marks }) => marks)
+          .reduce(withMark, []),
+    }),
 };

@@ -8,6 +8,10 @@ import { fill, h } from "../ui/dom.js";
 export const GUIDELINE_HINT =
   "Say when a match is right, and settle the doubtful cases. It cannot change once it has labels.";
 
+/** @param {string} guideline */
+export const guidelineText = (guideline) =>
+  guideline ? h("p.typed", { dir: "auto" }, guideline) : h("p.muted", "No guideline yet.");
+
 /** @param {api.RuleVersion} version */
 export function guidelineView(version, editable = may("manage")) {
   const node = h("div.guideline");
@@ -16,7 +20,7 @@ export function guidelineView(version, editable = may("manage")) {
   function show({ guideline }) {
     fill(
       node,
-      guideline ? h("p.typed", { dir: "auto" }, guideline) : h("p.muted", "No guideline yet."),
+      guidelineText(guideline),
       editable &&
         button(guideline ? "Edit the guideline" : "Write a guideline", () => edit(guideline), ".link"),
     );

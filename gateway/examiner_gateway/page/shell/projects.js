@@ -12,6 +12,7 @@ import { restart } from "./saving.js";
 const LOOKUPS = {
   dataset: ["datasets", "RuleService/GetDataset"],
   comparison: ["comparisons", "ComparisonService/GetComparison"],
+  study: ["studies", "StudyService/GetStudy"],
   experiment: ["experiments", "ExperimentService/GetExperiment"],
   model: ["models", "ModelService/GetModel"],
 };

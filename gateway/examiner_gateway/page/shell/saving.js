@@ -80,11 +80,11 @@ export function showSaving() {
 }
 
 /** @param {OutboxEntry[]} entries */
-const nounFor = (entries) => (entries.some(({ reading }) => reading) ? "answer" : "label");
+const nounFor = (entries) => (entries.some(({ readings, study }) => readings || study) ? "answer" : "label");
 
 /** @param {string} labels @param {OutboxEntry[]} entries */
 const orphanedText = (labels, entries) =>
-  `${labels} could not be saved, because the ${entries.some(({ reading }) => reading) ? "notes" : "matches"} have been deleted.`;
+  `${labels} could not be saved, because the ${entries.some(({ readings }) => readings) ? "notes" : "matches"} have been deleted.`;
 
 /** @param {string} labels */
 const unsendableText = (labels) =>
@@ -114,10 +114,11 @@ function groupBanner(text, tone) {
 
 /** @param {{ name: string, entry: OutboxEntry }} item */
 function refusalBanner({ entry }) {
-  const { label, reading } = entry;
+  const { label, readings = [] } = entry;
+  const [reading] = readings;
   const what = (label ?? reading).withdrawn
     ? "Your undo"
-    : `Your answer “${label ? answerText(label) : marksText(reading.marks)}”`;
+    : `Your answer “${label ? answerText(label) : marksText(readings.flatMap(({ marks }) => marks))}”`;
   const subject = label ? `match ${idOf(label.match)}` : `passage ${idOf(reading.passage)}`;
   const node = h(
     "div.banner.nok",
