@@ -705,7 +705,7 @@ class ListMissGroupsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
-    """recalls/{id}"""
+    """recalls/{id}, or studies/{id}/datasets/{id} for one rule of a study."""
     page_size: _builtins.int
     """The most to return: 100 by default, at most 1,000."""
     page_token: _builtins.str

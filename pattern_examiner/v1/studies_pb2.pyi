@@ -102,6 +102,7 @@ class Study(_message.Message):
     NOTE_FIELDS_FIELD_NUMBER: _builtins.int
     SIGNATURES_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    ATTRIBUTES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """studies/{id}. Output only."""
     title: _builtins.str
@@ -176,6 +177,10 @@ class Study(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was started. Output only."""
 
+    @_builtins.property
+    def attributes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Fields to check in each rule that gives them a value, besides the rule's own `attributes`. Input only."""
+
     def __init__(
         self,
         *,
@@ -204,10 +209,11 @@ class Study(_message.Message):
         note_fields: _abc.Iterable[_builtins.str] | None = ...,
         signatures: _abc.Iterable[Global___Signature] | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        attributes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share", "_seed", b"_seed", "budget", b"budget", "create_time", b"create_time", "forecast", b"forecast", "second_look_share", b"second_look_share", "seed", b"seed", "spent", b"spent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share", "_seed", b"_seed", "budget", b"budget", "closed", b"closed", "corpus", b"corpus", "create_time", b"create_time", "done", b"done", "faults", b"faults", "figures", b"figures", "forecast", b"forecast", "joint", b"joint", "name", b"name", "note_count", b"note_count", "note_fields", b"note_fields", "operation", b"operation", "passage_count", b"passage_count", "patient_count", b"patient_count", "previous", b"previous", "promise", b"promise", "rules", b"rules", "second_look_share", b"second_look_share", "seed", b"seed", "sheets", b"sheets", "signatures", b"signatures", "spent", b"spent", "title", b"title", "whole", b"whole"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share", "_seed", b"_seed", "attributes", b"attributes", "budget", b"budget", "closed", b"closed", "corpus", b"corpus", "create_time", b"create_time", "done", b"done", "faults", b"faults", "figures", b"figures", "forecast", b"forecast", "joint", b"joint", "name", b"name", "note_count", b"note_count", "note_fields", b"note_fields", "operation", b"operation", "passage_count", b"passage_count", "patient_count", b"patient_count", "previous", b"previous", "promise", b"promise", "rules", b"rules", "second_look_share", b"second_look_share", "seed", b"seed", "sheets", b"sheets", "signatures", b"signatures", "spent", b"spent", "title", b"title", "whole", b"whole"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__second_look_share: _TypeAlias = _typing.Literal["second_look_share"]  # noqa: Y015
     _WhichOneofArgType__second_look_share: _TypeAlias = _typing.Literal["_second_look_share", b"_second_look_share"]  # noqa: Y015

@@ -24,7 +24,7 @@ import { startRouter } from "./shell/router.js";
 import { showSaving } from "./shell/saving.js";
 import { signIn } from "./shell/sign-in.js";
 import { answerScreen } from "./studies/answer-screen.js";
-import { studiesScreen } from "./studies/list-screen.js";
+import { newStudyScreen, studiesScreen } from "./studies/list-screen.js";
 import { studyScreen } from "./studies/study-screen.js";
 import { wordsScreen } from "./words/screen.js";
 
@@ -52,6 +52,8 @@ const ROUTES = [
   { path: "/datasets/:dataset/filter/:filter?", section: "Rules", screen: filterScreen },
   { path: "/comparisons/:comparison", section: "Rules", screen: compareScreen },
   { path: "/studies", section: "Studies", screen: studiesScreen },
+  { path: "/studies/new", section: "Studies", screen: newStudyScreen },
+  { path: "/studies/:study/repeat", section: "Studies", screen: newStudyScreen },
   { path: "/studies/:study", section: "Studies", screen: studyScreen },
   { path: "/studies/:study/answer", section: "Studies", screen: answerScreen },
   { path: "/people", section: "Admin", screen: peopleScreen },

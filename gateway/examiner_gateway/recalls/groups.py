@@ -109,13 +109,13 @@ def marked_misses(session: Session, dataset: Dataset) -> list[tuple[int, pb.Mark
 
 def miss_groups(context: Context, name: str) -> Sequence[pb.MissGroup]:
     with context.database.read() as session:
-        recall = find(session, Recall, name)
-        if recall.sample is None:
+        if (found := _samples(session, name)) is None:
             return []
-        standing, members = Standing.load(session, recall.sample), members_of(recall.sample)
-        marks = [(number, mark) for number, mark in marked_misses(session, recall.dataset) if members[number]]
+        passages, audit = found
+        members = members_of(passages)
+        marks = [(at, mark) for at, mark in marked_misses(session, passages.dataset) if members[at]]
         request = pb.GroupMissesRequest(
-            audit=recall_request(session, recall, standing, precision_audit(session, recall)),
+            audit=audit,
             passages=[number for number, _ in marks],
             texts=[mark.context.match for _, mark in marks],
         )
@@ -127,3 +127,21 @@ def miss_groups(context: Context, name: str) -> Sequence[pb.MissGroup]:
         in_turns = chain.from_iterable(zip_longest(*(by_text[text] for text in group.examples)))
         group.marks.extend(islice(filter(None, in_turns), _MARKS_SHOWN))
     return groups
+
+
+def _samples(session: Session, name: str) -> tuple[Sample, pb.EstimateRecallRequest] | None:
+    """The passages of a recall audit or of a study's rule, and both its ledgers. None while it is being prepared."""
+    study, of_study, dataset_id = name.partition("/datasets/")
+    if not (of_study and study.startswith("studies/")):
+        recall = find(session, Recall, name)
+        if recall.sample is None:
+            return None
+        standing = Standing.load(session, recall.sample)
+        return recall.sample, recall_request(session, recall, standing, precision_audit(session, recall))
+    dataset = find(session, Dataset, f"datasets/{dataset_id}")
+    own = select(Sample).filter_by(study_id=study.removeprefix("studies/"), dataset_id=dataset.id)
+    samples = {one.unit: one for one in session.scalars(own)}
+    if not samples:
+        return None
+    passages, matches = (Standing.load(session, samples[unit]).ledger() for unit in ("passages", "matches"))
+    return samples["passages"], pb.EstimateRecallRequest(passages=passages, matches=matches)

@@ -66,10 +66,12 @@ def open_study(session: Session, study_id: str, given: pb.Study) -> Study:
         if given.HasField("second_look_share")
         else SECOND_LOOK_SHARE,
         rules=[
-            _rule(session, place, dataset, rule, before.get(dataset.version.rule.title))
+            _rule(session, place, dataset, rule, before.get(dataset.version.rule.title), given.attributes)
             for place, (dataset, rule) in enumerate(zip(datasets, given.rules, strict=True))
         ],
     )
+    if unknown := set(given.attributes).difference(*(rule.attributes for rule in study.rules)):
+        raise InputError(f"No match of any rule has a value in the field {min(unknown)[:100]!r}.")
     set_budget(study, given.budget)
     if previous and not given.HasField("budget"):
         study.minutes, study.answers = previous.minutes, previous.answers
@@ -137,7 +139,12 @@ def _check_notes(session: Session, study: Study, datasets: Sequence[Dataset]) ->
 
 
 def _rule(
-    session: Session, place: int, dataset: Dataset, given: pb.StudyRule, before: StudyRule | None
+    session: Session,
+    place: int,
+    dataset: Dataset,
+    given: pb.StudyRule,
+    before: StudyRule | None,
+    shared: Sequence[str],
 ) -> StudyRule:
     goal, title = goal_from_proto(given.goal), dataset.version.rule.title
     bar, width, figure = goal.bar, goal.width, given.goal_figure or "precision"
@@ -145,13 +152,15 @@ def _rule(
         bar, width, figure = before.bar, before.width, before.goal_figure
     elif given.goal_figure and bar is None and width is None:
         raise InputError(f"The goal of {title!r} names a figure, but no bar and no width.")
-    fields = list(dict.fromkeys(given.attributes or (before.attributes if before else ())))
+    own = given.attributes or (before.attributes if before else ())
+    rows = select(Match.extracted, Match.fields).filter_by(dataset_id=dataset.id)
+    matches = [pe.Match("", "", "", 0, 0, *row) for row in session.execute(rows)] if own or shared else []
+    valued = [field for field in shared if any(library.attribute_of(one, field).strip() for one in matches)]
+    fields = list(dict.fromkeys([*own, *valued]))
     if len(fields) > MAX_ATTRIBUTES:
         raise InputError(
             f"Reviewers can check at most {MAX_ATTRIBUTES} fields of a match; {title!r} has {len(fields):,}."
         )
-    rows = select(Match.extracted, Match.fields).filter_by(dataset_id=dataset.id)
-    matches = [pe.Match("", "", "", 0, 0, *row) for row in session.execute(rows)] if fields else []
     attributes = {
         field: library.is_yes_or_no(title, matches, check_text("A field's name", field, 200))
         for field in fields

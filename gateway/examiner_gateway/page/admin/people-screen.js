@@ -6,6 +6,7 @@ import { fill, h } from "../ui/dom.js";
 import { dateTime, day } from "../ui/format.js";
 import { panel, table } from "../ui/layout.js";
 import { adminHeading } from "./heading.js";
+import { invitationView } from "./invitation.js";
 import { ROLES } from "./roles.js";
 
 /** @param {RouteIds} _ @param {AbortSignal} signal */
@@ -89,28 +90,4 @@ function tokenTable(caption, tokens, revoke) {
     },
   ];
   return table(caption, columns, tokens);
-}
-
-/** @param {api.Token} token */
-function invitationView({ holder, role, secret }) {
-  const [what, value] =
-    role === "ROLE_SERVICE" ? ["Token", secret] : ["Sign-in link", `${location.origin}/#token=${secret}`];
-  const [link, status] = [textInput({ readonly: true, value }), h("span", { role: "status" })];
-  function copy() {
-    link.select();
-    // `navigator.clipboard` is missing on plain HTTP.
-    fill(status, document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy it.");
-  }
-  const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-  return h(
-    "div.notice.stack.tight",
-    field(
-      `${what} for ${holder}`,
-      link,
-      "It is shown only now. Whoever has it can read the notes, so send it as you would a password.",
-    ),
-    local &&
-      h("small.hint", "This address works on this computer only. Colleagues elsewhere need a shared server."),
-    h("div.row", button("Copy", copy), status),
-  );
 }

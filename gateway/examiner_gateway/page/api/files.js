@@ -36,12 +36,12 @@ export async function sendFiles(upload, files, onProgress, signal) {
 }
 
 /**
- * Returns the name of the resource that was made from the files.
+ * Returns the upload, whose `result` names what was made from the files.
  * @param {RequestOf<"UploadService/CommitUpload">} request
  * @param {AbortSignal} signal
  */
-export const commitFiles = async (request, signal) =>
-  (await call("UploadService/CommitUpload", request, { signal, seconds: 3600 })).result;
+export const commitFiles = (request, signal) =>
+  call("UploadService/CommitUpload", request, { signal, seconds: 3600 });
 
 /**
  * A failure is ignored, since the gateway discards idle uploads by itself.

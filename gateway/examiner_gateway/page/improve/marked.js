@@ -3,6 +3,7 @@
 import { listAll } from "../api/rpc.js";
 import { changeText } from "../compare/change.js";
 import { contextLine } from "../labelling/match-view.js";
+import { studiesOf } from "../studies/links.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { h } from "../ui/dom.js";
 import { count, plural } from "../ui/format.js";
@@ -20,7 +21,10 @@ const SHOWN_WORDINGS = 4;
  * @param {Draft} draft
  * @param {AbortSignal} signal
  */
-export async function markedTab({ name, recall: parent }, draft, signal) {
+export async function markedTab(dataset, draft, signal) {
+  const { name, recall } = dataset;
+  const [study] = recall ? [] : await studiesOf(dataset, signal);
+  const parent = study ? `${study.name}/${name}` : recall;
   const groups = parent
     ? await listAll("RecallService/ListMissGroups", "groups", { parent }, { signal })
     : [];
@@ -28,7 +32,7 @@ export async function markedTab({ name, recall: parent }, draft, signal) {
     return empty(
       "No miss has been marked yet",
       h("p", "Misses that readers mark are grouped here, with the recall that each group costs."),
-      h("a.button", { href: datasetLink(name, "read") }, "Read passages"),
+      h("a.button", { href: study ? `#/${study.name}/answer` : datasetLink(name, "read") }, "Read passages"),
     );
   return [
     h(

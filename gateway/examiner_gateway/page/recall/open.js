@@ -22,7 +22,6 @@ const ONLY_MATCHED =
  */
 export function recallForm(dataset, like) {
   const fields = goalFields(like, RECALL_GOALS);
-  const question = h("div");
 
   /** @param {boolean} whole */
   async function open(whole) {
@@ -34,6 +33,17 @@ export function recallForm(dataset, like) {
     await call("RecallService/CreateRecall", { parent: dataset.name, recall, requestId: newId() });
     go(datasetLink(dataset.name, "read"));
   }
+
+  const { action, question } = askingIfWhole(open, like?.whole);
+  return h("div.stack", form({ submit: "Start reading", action }, fields.node), question);
+}
+
+/**
+ * A form's `action`, and the place for the `question` that it asks if every note holds a match.
+ * @param {(whole: boolean) => Promise<unknown>} open
+ */
+export function askingIfWhole(open, vouched = false) {
+  const question = h("div");
 
   function ask() {
     const [title, advice] = ["Are these all the notes that the rule ran on?", h("p", { role: "status" })];
@@ -54,13 +64,14 @@ export function recallForm(dataset, like) {
   }
 
   async function action() {
+    fill(question);
     try {
-      await open(Boolean(like?.whole));
+      await open(vouched);
     } catch (error) {
       if (error.problem?.option !== "whole") throw error;
       ask();
     }
   }
 
-  return h("div.stack", form({ submit: "Start reading", action }, fields.node), question);
+  return { action, question };
 }

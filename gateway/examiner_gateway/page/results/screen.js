@@ -6,6 +6,7 @@ import { agreementView } from "../audit/agreement.js";
 import { findings } from "../audit/findings.js";
 import { verdictLine } from "../audit/verdict.js";
 import { watch } from "../audit/watch.js";
+import { studiesOf, studyLinks } from "../studies/links.js";
 import { datasetHeading, datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { dateTime } from "../ui/format.js";
@@ -21,7 +22,11 @@ import { subgroupsPanel } from "./subgroups.js";
 export async function resultsScreen(ids, signal) {
   const dataset = await call("RuleService/GetDataset", { name: `datasets/${ids.dataset}` }, { signal });
   const top = datasetHeading(dataset, "results");
-  if (!dataset.audit) return [top, noAudit(dataset, signal)];
+  if (!dataset.audit)
+    return [
+      top,
+      h("div.stack", studyLinks(await studiesOf(dataset, signal), "p.notice"), noAudit(dataset, signal)),
+    ];
 
   const name = ids.audit ? `audits/${ids.audit}` : dataset.reportedAudit;
   const all = await listAll("AuditService/ListAudits", "audits", { parent: dataset.name }, { signal });
@@ -36,7 +41,8 @@ export async function resultsScreen(ids, signal) {
     ? await listAll("RecallService/ListRecalls", "recalls", { parent: dataset.name }, { signal })
     : [];
   const recall = recalls.length > 0 ? recallPanels(dataset, recalls, signal) : undefined;
-  const sheets = may("manage") && sheetsPanel(name, recalls[0]?.name, () => refresh(), signal);
+  const sheets =
+    may("manage") && sheetsPanel([name, recalls[0]?.name].filter(Boolean), () => refresh(), signal);
   const figures = h("div");
   /** @param {[api.Audit, api.Recall]} latest */
   function show([audit, latestRecall]) {

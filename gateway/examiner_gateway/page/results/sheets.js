@@ -10,27 +10,33 @@ import { folded, panel } from "../ui/layout.js";
 
 export const nameInput = () => textInput({ required: true, maxlength: 100, pattern: ".*\\S.*" });
 
+/** @type {Record<string, { title: string, counted: (size: number) => string }>} By collection. */
+const SOURCES = {
+  audits: { title: "Matches to label", counted: matches },
+  recalls: { title: "Passages to read", counted: passages },
+  studies: { title: "Questions", counted: (size) => plural(size, "question") },
+};
+
+/** @param {string} name */
+const sourceOf = (name) => SOURCES[name.split("/")[0]];
+
+/** @param {string} name */
+const isStudy = (name) => sourceOf(name) === SOURCES.studies;
+
 /**
- * For an audit, and a recall audit if there is one. `onChange` is called when a sheet has gone out or was called back.
- * @param {string} audit
- * @param {string} recall
+ * `onChange` is called when a sheet has gone out or was called back.
+ * @param {string[]} names An audit and any recall audit, or a study.
  * @param {() => unknown} onChange
  * @param {AbortSignal} signal
  */
-export function sheetsPanel(audit, recall, onChange, signal) {
+export function sheetsPanel(names, onChange, signal) {
   const [reviewer, size] = [nameInput(), numberInput(50, { min: 1, max: 500 })];
-  const source = select(
-    [
-      [audit, "Matches to label"],
-      [recall, "Passages to read"],
-    ],
-    audit,
-  );
+  const source = select(names.map((name) => [name, sourceOf(name).title]));
   const format = select([
     ["xlsx", "Excel (xlsx)"],
     ["csv", "CSV"],
   ]);
-  const out = { [audit]: h("div.stack.tight"), [recall]: h("div.stack.tight") };
+  const out = Object.fromEntries(names.map((name) => [name, h("div.stack.tight")]));
 
   async function action() {
     const request = {
@@ -49,11 +55,7 @@ export function sheetsPanel(audit, recall, onChange, signal) {
       await call("SheetService/RecallSheet", { name, reviewer }, { signal });
       onChange();
     }
-    const about = h(
-      "span.grows",
-      h("strong", reviewer),
-      ` has ${(name === audit ? matches : passages)(size)}`,
-    );
+    const about = h("span.grows", h("strong", reviewer), ` has ${sourceOf(name).counted(size)}`);
     return h(
       "p.row.notice",
       about,
@@ -65,9 +67,9 @@ export function sheetsPanel(audit, recall, onChange, signal) {
     h("p.muted", "The sheet holds text from the notes. Others can go on labelling while it is out."),
     form(
       { submit: "Download the sheet", action, primary: false },
-      recall && field("What goes out", source),
+      names.length > 1 && field("What goes out", source),
       field("Who will answer", reviewer),
-      h("div.row", field("How many", size), field("Sheet format", format)),
+      h("div.row", field("How many", size), !names.some(isStudy) && field("Sheet format", format)),
     ),
   ];
   return {
@@ -77,7 +79,7 @@ export function sheetsPanel(audit, recall, onChange, signal) {
       Object.values(out),
       folded("Send out a sheet", exporter),
     ),
-    /** @param {api.Audit | api.Recall} latest */
+    /** @param {api.Audit | api.Recall | api.Study} latest */
     update: ({ name, sheets }) =>
       fill(
         out[name],
@@ -88,8 +90,14 @@ export function sheetsPanel(audit, recall, onChange, signal) {
   };
 }
 
-/** @param {api.Dataset} dataset @param {() => unknown} onChange @param {AbortSignal} signal */
-export function answersPanel(dataset, onChange, signal) {
+/**
+ * A study takes only its own sheets, whose answers are then listed under each of its datasets.
+ * @param {api.Dataset | api.Study} owner
+ * @param {() => unknown} onChange
+ * @param {AbortSignal} signal
+ */
+export function answersPanel({ name: parent }, onChange, signal) {
+  const onlySheets = isStudy(parent);
   const file = h("input", { type: "file", required: true, accept: ".xlsx,.csv,.tsv,.jsonl" });
   const [reviewer, column, encoding] = [
     textInput({ maxlength: 100, "data-option": "reviewer" }),
@@ -101,7 +109,7 @@ export function answersPanel(dataset, onChange, signal) {
   async function action() {
     fill(outcome);
     const request = {
-      parent: dataset.name,
+      parent,
       file: await wholeFile(file.files[0]),
       reviewer: reviewer.value,
       column: column.value.trim(),
@@ -122,7 +130,8 @@ export function answersPanel(dataset, onChange, signal) {
   }
 
   async function showImports() {
-    const found = await listAll("SheetService/ListImports", "imports", { parent: dataset.name }, { signal });
+    if (onlySheets) return;
+    const found = await listAll("SheetService/ListImports", "imports", { parent }, { signal });
     fill(imports, found.map(importRow));
   }
 
@@ -131,7 +140,7 @@ export function answersPanel(dataset, onChange, signal) {
     const what = `${plural(answerCount, hints ? "hint" : "answer")} from ${file}`;
     async function takeBack() {
       if (!confirm(`Take back ${what}, signed ${reviewer}? You can read the file again later.`)) return;
-      await call("SheetService/WithdrawImport", { parent: dataset.name, file, reviewer }, { signal });
+      await call("SheetService/WithdrawImport", { parent, file, reviewer }, { signal });
       fill(outcome);
       onChange();
       await showImports();
@@ -144,28 +153,31 @@ export function answersPanel(dataset, onChange, signal) {
   const importer = () => [
     form(
       { submit: "Read the answers", action, primary: false },
-      field("File of answers", file, "Your own table needs the columns id and answer."),
+      field("File of answers", file, !onlySheets && "Your own table needs the columns id and answer."),
       field(
         "Who answered",
         reviewer,
-        "A person, whose answers then count as true. Leave it empty for a program's answers.",
+        onlySheets
+          ? "The name that the sheet went out under."
+          : "A person, whose answers then count as true. Leave it empty for a program's answers.",
       ),
       // Not `folded`, which makes its fields only once it is opened: a message may lead to them before that.
-      h(
-        "details",
-        h("summary", "More settings"),
+      !onlySheets &&
         h(
-          "div.stack",
-          field("Column of the answers", column, "Unless it is called answer, label or ok."),
-          field("Encoding", encoding, "Such as cp1252, if a text file is not UTF-8."),
+          "details",
+          h("summary", "More settings"),
+          h(
+            "div.stack",
+            field("Column of the answers", column, "Unless it is called answer, label or ok."),
+            field("Encoding", encoding, "Such as cp1252, if a text file is not UTF-8."),
+          ),
         ),
-      ),
     ),
     outcome,
   ];
   return panel(
     "Answers from a file",
-    h("p.muted", "A sheet that has come back, or answers that you already had."),
+    h("p.muted", `A sheet that has come back${onlySheets ? "" : ", or answers that you already had"}.`),
     imports,
     folded("Read a file", importer),
   );

@@ -5,6 +5,7 @@ import { may } from "../api/session.js";
 import { agreementView } from "../audit/agreement.js";
 import { watch } from "../audit/watch.js";
 import { guidelineView } from "../rules/guideline.js";
+import { studiesOf, studyLinks } from "../studies/links.js";
 import { datasetHeading } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, panel, tabs } from "../ui/layout.js";
@@ -19,16 +20,20 @@ export async function reviewScreen({ dataset: id, tab }, signal) {
   const top = datasetHeading(dataset, "review");
   if (!may("label"))
     return [top, empty("This token cannot label", h("p", "Sign in with a reviewer's token."))];
+  const studies = await studiesOf(dataset, signal);
+  // A study counts disputed matches and passages together.
+  const onPassages =
+    tab === "passages" || (tab === "any" && (await ON_MATCHES.load(dataset.name, signal)).length === 0);
   /** @type {Tab[]} */
   const entries = [
     { title: "Disagreements", content: (own) => disagreementsTab(ON_MATCHES, dataset, own) },
     { title: "Your answers", content: (own) => ownAnswersTab(dataset, own) },
   ];
-  if (dataset.recall)
+  if (dataset.recall || studies.length > 0)
     entries.push(
       {
         title: "Disputed passages",
-        chosen: tab === "passages",
+        chosen: onPassages,
         content: (own) => disagreementsTab(ON_PASSAGES, dataset, own),
       },
       { title: "Your passages", content: (own) => ownReadingsTab(dataset, own) },
@@ -40,6 +45,7 @@ export async function reviewScreen({ dataset: id, tab }, signal) {
       h("section.panel.review", tabs("Review", entries, signal)),
       h(
         "aside.stack.compact",
+        studyLinks(studies, "p.notice"),
         panel("What counts as OK", guidelineView(dataset.version)),
         dataset.audit && (await agreementPanel(dataset.audit, signal)),
       ),

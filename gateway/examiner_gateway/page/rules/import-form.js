@@ -32,7 +32,7 @@ export function importForm(rules, signal) {
   const auditedRule = () =>
     rules.find((one) => one.title === rule.value.trim() && auditedDatasets(one).length > 0);
   const checking = () => onlyCheck.control.checked && Boolean(auditedRule());
-  const preview = importPreview(files, pattern, checking, signal);
+  const preview = importPreview(files, { pattern, more: () => ({ forCheck: checking() }) }, signal);
   const patternField = field(
     "Regex",
     pattern,
@@ -100,8 +100,11 @@ export function importForm(rules, signal) {
   async function action() {
     /** @type {NewUpload} */
     const named = { rule: rule.value.trim(), tag: tag.value.trim() };
-    if (checking()) return startCheck(await preview.commit({ ...named, version: version.chosen()?.number }));
-    const name = await preview.commit({ ...named, guideline: guideline.value });
+    if (checking())
+      return startCheck(
+        (await preview.commit(() => ({ ...named, version: version.chosen()?.number }))).result,
+      );
+    const { result: name } = await preview.commit(() => ({ ...named, guideline: guideline.value }));
     // The same data may have been imported before.
     const dataset = await call("RuleService/GetDataset", { name }, { signal });
     if (!dataset.clustering && !dataset.operation) {

@@ -17,13 +17,15 @@ import { readOptions } from "./read-options.js";
  */
 
 /**
- * Previews what the inputs `files` and `pattern` hold. While `checking()`, a batch may have no matches.
+ * Previews what the input `files` holds.
  * @param {HTMLInputElement} files
- * @param {HTMLInputElement} pattern
- * @param {() => boolean} checking
+ * @param {object} form
+ * @param {HTMLInputElement} [form.pattern] While it is enabled, the files are searched with it.
+ * @param {() => NewUpload} form.more The form's other settings that bear on reading.
+ * @param {(preview: Preview) => unknown} [form.onShow]
  * @param {AbortSignal} signal
  */
-export function importPreview(files, pattern, checking, signal) {
+export function importPreview(files, { pattern, more, onShow }, signal) {
   const [reading, committing] = [uploadProgress(), uploadProgress()];
   const [summary, found, optionLists, optionFields] = [h("p"), h("div.stack.tight"), h("div"), h("div")];
   const skip = tickBox(
@@ -52,12 +54,13 @@ export function importPreview(files, pattern, checking, signal) {
   /** @type {ReturnType<typeof readOptions>} */
   let loading;
 
+  const searches = () => Boolean(pattern) && !pattern.disabled;
   /** @returns {NewUpload} */
   const settings = () => ({
-    pattern: pattern.disabled ? "" : pattern.value,
+    pattern: searches() ? pattern.value : "",
     options: options.read(),
     skipBadRows: skip.control.checked,
-    forCheck: checking(),
+    ...more(),
   });
 
   function restart() {
@@ -66,13 +69,14 @@ export function importPreview(files, pattern, checking, signal) {
     fill(summary, h("span.muted", "Nothing is imported yet."));
     fill(found);
     badRows.hidden = true;
+    onShow?.({});
     refresh();
   }
 
   /** `latest` is the preview of the current settings. The result of an older one is not shown. */
   function refresh() {
     node.hidden = !draft;
-    if (!draft || (!pattern.disabled && !pattern.value)) {
+    if (!draft || (searches() && !pattern.value)) {
       latest = node.ariaBusy = null;
       reading.show(null);
       fill(found);
@@ -115,6 +119,7 @@ export function importPreview(files, pattern, checking, signal) {
     node.ariaBusy = null;
     reading.show(null);
     options?.offer(preview);
+    onShow?.(preview);
     if (options && !optionLists.firstChild) {
       fill(optionLists, options.node);
       fill(optionFields, options.folded);
@@ -151,7 +156,7 @@ export function importPreview(files, pattern, checking, signal) {
     }
   }
 
-  /** @param {NewUpload} upload */
+  /** @param {() => NewUpload} upload It is called once the preview is up to date. */
   async function commit(upload) {
     committing.show(1);
     try {
@@ -167,7 +172,7 @@ export function importPreview(files, pattern, checking, signal) {
         node.scrollIntoView({ block: "nearest" });
         throw new Error("This cannot be imported yet. The preview says why.");
       }
-      return await draft.commit({ title: titleOf(files.files), ...upload, ...settings() }, committing.show);
+      return await draft.commit({ title: titleOf(files.files), ...upload(), ...settings() }, committing.show);
     } finally {
       committing.show(null);
     }
@@ -184,14 +189,15 @@ export function importPreview(files, pattern, checking, signal) {
     files.value = "";
     choose();
   });
-  pattern.addEventListener("change", refresh);
+  pattern?.addEventListener("change", refresh);
   return { node, committing: committing.node, restart, refresh, commit };
 }
 
 /** @param {Preview} preview */
-function counts({ matchCount, documentCount, answerCount, format }) {
+function counts({ matchCount, documentCount, answerCount, format, ruleCounts }) {
   const answers = answerCount ? `, with ${plural(answerCount, "answer")}` : "";
-  return `${matches(matchCount)} in ${plural(documentCount, "note")}${answers}. Read as ${format}.`;
+  const rules = ruleCounts.length > 0 ? ` of ${plural(ruleCounts.length, "rule")}` : "";
+  return `${matches(matchCount)}${rules} in ${plural(documentCount, "note")}${answers}. Read as ${format}.`;
 }
 
 /** @param {api.PreviewedMatch} match @param {number} _ @param {api.PreviewedMatch[]} all */

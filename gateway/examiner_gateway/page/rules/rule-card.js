@@ -8,6 +8,7 @@ import { comparisonChooser } from "../compare/chooser.js";
 import { deleteButton } from "../deleting/dialog.js";
 import { noClustersLine } from "../explore/no-clusters.js";
 import { passages } from "../recall/findings.js";
+import { studyLinks, withDataset } from "../studies/links.js";
 import { button } from "../ui/controls.js";
 import { datasetExpiry, datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
@@ -30,8 +31,8 @@ const PLOTTED = { datasets: 30, audits: 10 };
 export const auditedDatasets = ({ versions }) =>
   versions.flatMap(({ datasets }) => datasets).filter(({ audit, labelCount }) => audit && labelCount > 0);
 
-/** @param {api.Rule} rule @param {AbortSignal} signal */
-export function ruleCard(rule, signal) {
+/** @param {api.Rule} rule @param {api.Study[]} studies @param {AbortSignal} signal */
+export function ruleCard(rule, studies, signal) {
   const inView = datasetsInView(rule);
   const open = rule.versions.filter(({ datasets }) => datasets.some((dataset) => inView.has(dataset)));
   const earlier = rule.versions.filter((version) => !open.includes(version));
@@ -45,7 +46,13 @@ export function ruleCard(rule, signal) {
   const audited = auditedDatasets(rule);
   /** @param {api.Dataset} dataset */
   const row = (dataset) =>
-    datasetRow(dataset, status(dataset), audited.length > 0 && !audited.includes(dataset), signal);
+    datasetRow(
+      dataset,
+      status(dataset),
+      audited.length > 0 && !audited.includes(dataset),
+      withDataset(studies, dataset),
+      signal,
+    );
 
   const timelinePlace = h("div");
   Promise.all(plotted(rule).map(status)).then((entries) => fill(timelinePlace, timeline(entries)));
@@ -131,11 +138,13 @@ function versionView(version, row, inView) {
  * @param {api.Dataset} dataset
  * @param {Promise<DatasetStatus>} status
  * @param {boolean} checkable
+ * @param {api.Study[]} studies
  * @param {AbortSignal} signal
  */
-function datasetRow(dataset, status, checkable, signal) {
+function datasetRow(dataset, status, checkable, studies, signal) {
   const [found, work] = [h("div"), h("div.whole-row")];
-  status.then((entry) => fill(found, statusView(entry)));
+  const onlyStudied = studies.length > 0 && !dataset.audit && !dataset.recall && !dataset.check;
+  status.then((entry) => fill(found, !onlyStudied && statusView(entry), studyLinks(studies)));
   if (dataset.operation && !dataset.clustering) followOperation(dataset.operation, work, signal);
 
   /** @param {string} text @param {string} path */
@@ -143,7 +152,12 @@ function datasetRow(dataset, status, checkable, signal) {
     h(`a.button${tone}`, { href: datasetLink(dataset.name, path) }, text);
   const hasMatches = dataset.matchCount > 0;
   const onlyChecked = dataset.check && !dataset.audit;
-  const toLabel = may("label") && !onlyChecked && !dataset.expired && dataset.labelCount < dataset.matchCount;
+  const toLabel =
+    may("label") &&
+    !onlyChecked &&
+    !onlyStudied &&
+    !dataset.expired &&
+    dataset.labelCount < dataset.matchCount;
   const about = { title: "Compare these matches with the audited ones, without labels" };
   return h(
     "div.dataset",
@@ -161,7 +175,11 @@ function datasetRow(dataset, status, checkable, signal) {
         !dataset.check &&
         may("manage") &&
         button("Check", () => startCheck(dataset.name), "", about),
-      onlyChecked ? link("See the check", "check") : hasMatches && link("Results", "results"),
+      onlyStudied
+        ? h("a.button", { href: `#/${studies[0].name}` }, "Results")
+        : onlyChecked
+          ? link("See the check", "check")
+          : hasMatches && link("Results", "results"),
       hasMatches && !dataset.expired && link("Explore", "explore"),
       may("manage") &&
         !dataset.expired &&

@@ -3,6 +3,7 @@
 import { listAll } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { deleteNotesButton } from "../deleting/dialog.js";
+import { allStudies } from "../studies/links.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { folded, heading, panel } from "../ui/layout.js";
@@ -12,7 +13,10 @@ import { scanForm } from "./scan-form.js";
 
 /** @param {RouteIds} _ @param {AbortSignal} signal */
 export async function rulesScreen(_, signal) {
-  const rules = await listAll("RuleService/ListRules", "rules", {}, { signal });
+  const [rules, studies] = await Promise.all([
+    listAll("RuleService/ListRules", "rules", {}, { signal }),
+    allStudies(signal),
+  ]);
   const stored =
     rules.length > 0 && folded("Or run regexes over notes that are stored already", () => scanForm(signal));
   const importer = may("manage") && panel("Import a rule's matches", importForm(rules, signal), stored);
@@ -34,7 +38,7 @@ export async function rulesScreen(_, signal) {
     h(
       "div.stack",
       importer,
-      rules.map((rule) => ruleCard(rule, signal)),
+      rules.map((rule) => ruleCard(rule, studies, signal)),
     ),
   ];
 }
@@ -49,6 +53,8 @@ function welcome(importer) {
       "Mark a few hundred of its matches as right or wrong. PatternExaminer estimates the precision of all of them, " +
         "and shows the kinds of context in which the rule fails.",
     ),
+    importer &&
+      h("p", "To validate several rules at once, ", h("a", { href: "#/studies" }, "start a study"), "."),
     importer ||
       h("p.notice", "There are no rules yet. They appear here once their owner has imported their matches."),
   );

@@ -13,15 +13,21 @@ export function studySize({ rules, noteCount, patientCount }) {
   );
 }
 
-/** @param {api.Study} study @param {"Answer" | "Results"} current */
+/** @param {api.Study} study @param {string} current */
 export function studyHeading(study, current) {
-  /** @param {typeof current} title @param {string} path */
+  /** @param {string} title @param {string} path */
   const link = (title, path) =>
     h("a", { href: `#/${study.name}${path}`, "aria-current": title === current && "page" }, title);
   return heading(
     study.title,
     `${studySize(study)} · started ${day(study.createTime)}`,
     may("label") &&
-      h("nav.switch", { "aria-label": "Study" }, link("Answer", "/answer"), link("Results", "")),
+      h(
+        "nav.switch",
+        { "aria-label": "Study" },
+        link("Answer", "/answer"),
+        link("Results", ""),
+        may("manage") && link("Repeat", "/repeat"),
+      ),
   );
 }

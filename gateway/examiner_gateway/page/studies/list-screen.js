@@ -1,24 +1,40 @@
 // Studies: those that there are, and a new one.
 
-import { listAll } from "../api/rpc.js";
+import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { h } from "../ui/dom.js";
 import { day } from "../ui/format.js";
 import { empty, heading } from "../ui/layout.js";
+import { studyForm } from "./form.js";
 import { studySize } from "./heading.js";
+import { allStudies } from "./links.js";
 import { budgetText } from "./progress.js";
 
 /** @param {RouteIds} _ @param {AbortSignal} signal */
 export async function studiesScreen(_, signal) {
-  const studies = await listAll("StudyService/ListStudies", "studies", {}, { signal });
+  const studies = await allStudies(signal);
+  const about =
+    "Several rules over the same notes: one budget, one queue for the reviewers, and one table to sign.";
+  if (studies.length === 0 && may("manage")) return formView("Start a study", about, await studyForm(signal));
   return [
-    heading(
-      "Studies",
-      "Several rules over the same notes: one budget, one queue for the reviewers, and one table to sign.",
-    ),
-    studies.length > 0 ? h("div.stack.tight", studies.map(card)) : empty("No study yet"),
+    heading("Studies", about, may("manage") && h("a.button", { href: "#/studies/new" }, "Start a study")),
+    studies.length > 0 ? h("div.stack.tight", studies.map(card)) : empty("No study has been started yet"),
   ];
 }
+
+/** With a study's id, it repeats that one. @param {RouteIds} ids @param {AbortSignal} signal */
+export async function newStudyScreen({ study: id }, signal) {
+  if (!may("manage"))
+    return empty("This token cannot start a study", h("p", "Sign in with an engineer's token."));
+  if (!id) return formView("Start a study", "", await studyForm(signal));
+  const previous = await call("StudyService/GetStudy", { name: `studies/${id}` }, { signal });
+  const about =
+    "On new notes or new versions. Rules of the same name keep their fields to check, start from what was learned, and are shown side by side.";
+  return formView(`Repeat “${previous.title}”`, about, await studyForm(signal, previous));
+}
+
+/** @param {string} title @param {string} about @param {Child} form */
+const formView = (title, about, form) => h("div.wide", heading(title, about), h("div.panel", form));
 
 /** @param {api.Study} study */
 function card(study) {

@@ -21,7 +21,7 @@ const shareSpent = ({ budget, spent }) =>
 
 /** @param {api.Study} study */
 export function whyDone(study) {
-  if (study.closed) return "Some of its notes were deleted, so it asks no more. Its figures stand.";
+  if (study.closed) return "Notes were deleted or answers taken back, so it asks no more. Its figures stand.";
   return study.rules.every(({ result }) => result?.done)
     ? "Every rule has the answers that it needs."
     : "The budget is spent.";

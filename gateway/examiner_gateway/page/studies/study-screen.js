@@ -1,7 +1,9 @@
 // A study: what its budget buys, what it has found, and its report.
 
 import { call } from "../api/rpc.js";
+import { may } from "../api/session.js";
 import { watch } from "../audit/watch.js";
+import { answersPanel, sheetsPanel } from "../results/sheets.js";
 import { go } from "../shell/router.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, panel } from "../ui/layout.js";
@@ -10,6 +12,7 @@ import { budgetPanel, forecastPanel } from "./budget.js";
 import { studyHeading } from "./heading.js";
 import { progressLine, whyDone } from "./progress.js";
 import { reportPanel, signingPanel } from "./report.js";
+import { reviewersPanel } from "./reviewers.js";
 import { subgroupsPanel } from "./subgroups.js";
 import { attributesPanel, disagreementsPanel, faultsPanel, flowPanel, resultsTable } from "./table.js";
 
@@ -41,6 +44,7 @@ export async function studyScreen({ study: id }, signal) {
   const subgroups = subgroupsPanel(first, signal);
   const [budget, signing] = [budgetPanel(first, changed), signingPanel(subgroups.chosen, changed, signal)];
   const report = reportPanel(first.name, subgroups.chosen, signal);
+  const sheets = may("manage") && sheetsPanel([first.name], changed, signal);
 
   /** @param {api.Study} study */
   function show(study) {
@@ -49,6 +53,7 @@ export async function studyScreen({ study: id }, signal) {
     fill(
       progress,
       progressLine(study),
+      going && may("manage") && unguided(study),
       going && study.forecast.warning && h("p.notice.unsure", { role: "alert" }, study.forecast.warning),
     );
     fill(results, begun && resultsTable(study, previous));
@@ -57,7 +62,7 @@ export async function studyScreen({ study: id }, signal) {
     fill(disputes, disagreementsPanel(study));
     report.hidden = !begun;
     subgroups.node.hidden = !begun || study.noteFields.length === 0;
-    for (const part of [subgroups, budget, signing]) part.update(study);
+    for (const part of [subgroups, budget, signing, sheets].filter(Boolean)) part.update(study);
   }
   const refresh = watch(first, () => load(), show, signal);
 
@@ -70,8 +75,29 @@ export async function studyScreen({ study: id }, signal) {
       h(
         "div.with-aside",
         h("div.stack", findings, subgroups.node, flow),
-        h("aside.stack.compact", disputes, signing.node, report, budget.node),
+        h(
+          "aside.stack.compact",
+          disputes,
+          signing.node,
+          report,
+          budget.node,
+          sheets && [reviewersPanel(first), sheets.node, answersPanel(first, changed, signal)],
+        ),
       ),
     ),
   ];
+}
+
+/** @param {api.Study} study */
+function unguided({ rules }) {
+  const titles = rules.filter(({ guideline }) => !guideline).map(({ title }) => title);
+  return (
+    titles.length > 0 &&
+    h(
+      "p.notice",
+      `Reviewers have no guideline for ${titles.join(", ")}. Write each under `,
+      h("a", { href: "#/" }, "Rules"),
+      ".",
+    )
+  );
 }

@@ -56,7 +56,9 @@ export function datasetTitles(rules) {
 export function datasetHeading(dataset, current) {
   /** @param {(typeof VIEWS)[number]} view */
   const offered = ({ needs, has }) => (!needs || may(needs)) && (!has || dataset[has]);
-  const views = dataset.matchCount > 0 ? VIEWS : VIEWS.filter(({ path }) => path === "check");
+  // Without matches, there may still be a study's readings.
+  const matchless = dataset.check ? ["check"] : ["review", "improve"];
+  const views = dataset.matchCount > 0 ? VIEWS : VIEWS.filter(({ path }) => matchless.includes(path));
   const links = views
     .filter(offered)
     .map(({ title, path }) =>

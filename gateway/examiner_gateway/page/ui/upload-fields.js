@@ -32,7 +32,7 @@ export function uploadFields(signal) {
     progress.show(0);
     try {
       const sent = await sendFiles({ title: titleOf(files), ...upload }, files, progress.show, signal);
-      return await commitFiles(sent, signal);
+      return (await commitFiles(sent, signal)).result;
     } finally {
       progress.show(null);
     }

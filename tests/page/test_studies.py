@@ -1,0 +1,139 @@
+import csv
+import io
+import json
+import os
+import re
+
+from playwright.sync_api import expect
+
+from pattern_examiner.report import verify_report
+from tests.examples import new_rule
+from tests.page.gateway import rpc
+from tests.page.reader import all_read, mark_by_mouse, passage
+from tests.page.reviewer import download, press, rows
+
+LINES = (
+    "She takes aspirin at 5 mg daily, visit {}.",
+    "He denies aspirin since May, visit {}.",
+    "We began warfarin at 8 units daily, visit {}.",
+    "The aspirin trial leaflet was lost, visit {}.",
+)
+NOTES = [LINES[number % 4].format(number) for number in range(8)]
+PATTERNS = {"dose": r"(\d+) mg", "drug": r"aspirin"}
+MISSED = {"dose": "8 units", "drug": "warfarin", "rash": "leaflet"}
+
+
+def snap(page, name):
+    if os.environ.get("SNAP"): page.screenshot(path=f"/tmp/w/shots/{name}.png", full_page=True)
+
+
+def pipeline_files(folder, suffix):
+    """The pipeline never sees a negation, and reads every dose as 50."""
+    tables = {
+        "notes": [("id", "patient_id", "date", "text")]
+        + [(f"n{n}", f"p{n // 2}", f"{2023 + n // 4}-03-01", text) for n, text in enumerate(NOTES)],
+        "spans": [("document_id", "rule", "start", "end", "value", "negated")]
+        + [
+            (f"n{n}", f"{kind} {suffix}", *found.span(), *(("50", "") if kind == "dose" else ("", "no")))
+            for n, text in enumerate(NOTES)
+            for kind, pattern in PATTERNS.items()
+            for found in re.finditer(pattern, text)
+        ],
+    }
+    for name, table in tables.items():
+        with open(folder / f"{name}.csv", "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(table)
+    return [folder / f"{name}.csv" for name in tables]
+
+
+def answer_truly(page):
+    """False if there is no question on the screen."""
+    page.locator(".deck :is(.note, .empty)").wait_for()
+    if page.locator(".deck .empty").count():
+        return False
+    if page.locator(".passage").count():
+        misses = {kind: words for kind, words in MISSED.items() if words in passage(page)}
+        for kind, words in misses.items():
+            mark_by_mouse(page, words.split())
+            page.keyboard.press(page.locator(".rule-keys button", has_text=kind).get_attribute("aria-keyshortcuts"))
+            snap(page, "read")
+        page.keyboard.press("s" if misses else "n")
+        return True
+    text, rule = page.locator(".deck .note").text_content(), page.locator(".task h2").text_content()
+    if "dose" in rule:
+        page.keyboard.type("at5\n")
+        snap(page, "dose")
+    elif "denies" in text:
+        page.keyboard.press("a")
+        snap(page, "drug")
+    page.keyboard.press("6" if "leaflet" in text else "o")
+    return True
+
+
+def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_window, visit, server, tmp_path):
+    suffix = new_rule()
+    visit("/studies/new")
+    page.get_by_label("Study's name").fill("Spring")
+    page.get_by_label("File", exact=True).set_input_files(pipeline_files(tmp_path, suffix))
+    expect(page.get_by_role("region", name="Preview")).to_contain_text("8 matches of 2 rules in 8 notes")
+    page.get_by_label("Rules that found nothing").fill(f"rash {suffix}")
+    page.get_by_label("PPV by patient").first.check()
+    drug = page.get_by_role("group", name=f"drug {suffix}")
+    drug.get_by_label("Guideline").fill("A drug, given or not.")
+    drug.get_by_label("Its goal").select_option("Pass or fail")
+    drug.get_by_label("For the figure").select_option("Recall")
+    for field in ("value", "negated"):
+        page.get_by_label(field, exact=True).check()
+    page.get_by_label("Budget").fill("1")
+    page.get_by_label("Counted in").select_option("answers")
+    page.get_by_text("More settings").click()
+    page.get_by_label("Second looks").fill("0")
+    snap(page, "form")
+    press(page, "Start the study")
+
+    expect(page.get_by_role("alert").filter(has_text="Raise the budget")).to_be_visible()
+    snap(page, "forecast")
+    page.get_by_text("Change the budget").click()
+    page.get_by_label("Budget", exact=True).last.fill("100")
+    press(page, "Set the budget")
+    expect(page.locator(".verdict")).to_contain_text("100 answers left")
+    study = page.url.partition("#/")[2]
+    page.get_by_text("Invite a new reviewer").click()
+    page.get_by_label("Name", exact=True).fill("Day shift")
+    press(page, "Make a sign-in link")
+    first, second = new_window(), new_window()
+    first.goto(page.get_by_label("Sign-in link for").input_value())
+    page.goto("about:blank")
+    visit(f"/{study}/answer", server.secret_for("Night shift"), second)
+    while any([answer_truly(first), answer_truly(second)]):
+        pass
+    for window in (first, second):
+        all_read(window)
+    expect(first.locator(".verdict")).to_contain_text("Finished")
+    snap(first, "end")
+
+    first.get_by_role("link", name="Results", exact=True).click()
+    table = rows(first, "Results by rule")
+    first.get_by_label("Field of the notes").select_option("date")
+    expect(rows(first, "Subgroups")).to_contain_text(["2023", "2024"] * 3)
+    snap(first, "results")
+    expect(table.nth(1)).to_contain_text(re.compile(r"✕ Fail at 90%.*67% \(exact\)67% \(exact\)"))
+    expect(table.nth(2)).to_contain_text(re.compile(r"no matches.*no matches to judge0% \(exact\)"))
+    expect(rows(first, f"drug {suffix}: negated").last).to_have_text("The rule said no50% (exact)50% (exact)")
+    expect(first.get_by_role("region", name="Are the fields right?")).to_contain_text("value0% right (exact)")
+    first.get_by_label("Your role").fill("Clinical lead")
+    press(first, "Sign as Day shift")
+    report = download(first, "Download the signed report", tmp_path)
+    print(verify_report(report))
+    assert "Clinical lead" in report.read_text(encoding="utf-8")
+    first.get_by_label("Format").select_option("csv")
+    assert f"rash {suffix}" in download(first, "Download", tmp_path).read_text(encoding="utf-8")
+    second.goto(report.as_uri()); snap(second, "report")
+
+    visit(f"/{study}")
+    table = rows(page, "Results by rule"); expect(table).to_have_count(3); snap(page, "results2")
+    page.get_by_role("link", name=f"Improve rash {suffix}").click()
+    expect(page.get_by_role("list", name="Groups of misses")).to_contain_text("leaflet")
+    snap(page, "improve0")
+    visit("/"); page.wait_for_timeout(2000); snap(page, "rules")
+    page.get_by_role("link", name="Improve").last.click(); page.wait_for_timeout(8000); snap(page, "improve")
