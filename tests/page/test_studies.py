@@ -1,7 +1,4 @@
 import csv
-import io
-import json
-import os
 import re
 
 from playwright.sync_api import expect
@@ -9,7 +6,7 @@ from playwright.sync_api import expect
 from pattern_examiner.report import verify_report
 from tests.examples import new_rule
 from tests.page.gateway import rpc
-from tests.page.reader import all_read, mark_by_mouse, passage
+from tests.page.reader import all_read, mark_by_mouse, passage, word
 from tests.page.reviewer import download, press, rows
 
 LINES = (
@@ -21,10 +18,6 @@ LINES = (
 NOTES = [LINES[number % 4].format(number) for number in range(8)]
 PATTERNS = {"dose": r"(\d+) mg", "drug": r"aspirin"}
 MISSED = {"dose": "8 units", "drug": "warfarin", "rash": "leaflet"}
-
-
-def snap(page, name):
-    if os.environ.get("SNAP"): page.screenshot(path=f"/tmp/w/shots/{name}.png", full_page=True)
 
 
 def pipeline_files(folder, suffix):
@@ -55,17 +48,16 @@ def answer_truly(page):
         misses = {kind: words for kind, words in MISSED.items() if words in passage(page)}
         for kind, words in misses.items():
             mark_by_mouse(page, words.split())
-            page.keyboard.press(page.locator(".rule-keys button", has_text=kind).get_attribute("aria-keyshortcuts"))
-            snap(page, "read")
+            page.keyboard.press(
+                page.locator(".rule-keys button", has_text=kind).get_attribute("aria-keyshortcuts")
+            )
         page.keyboard.press("s" if misses else "n")
         return True
     text, rule = page.locator(".deck .note").text_content(), page.locator(".task h2").text_content()
     if "dose" in rule:
         page.keyboard.type("at5\n")
-        snap(page, "dose")
     elif "denies" in text:
         page.keyboard.press("a")
-        snap(page, "drug")
     page.keyboard.press("6" if "leaflet" in text else "o")
     return True
 
@@ -88,11 +80,9 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_win
     page.get_by_label("Counted in").select_option("answers")
     page.get_by_text("More settings").click()
     page.get_by_label("Second looks").fill("0")
-    snap(page, "form")
     press(page, "Start the study")
 
     expect(page.get_by_role("alert").filter(has_text="Raise the budget")).to_be_visible()
-    snap(page, "forecast")
     page.get_by_text("Change the budget").click()
     page.get_by_label("Budget", exact=True).last.fill("100")
     press(page, "Set the budget")
@@ -110,13 +100,11 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_win
     for window in (first, second):
         all_read(window)
     expect(first.locator(".verdict")).to_contain_text("Finished")
-    snap(first, "end")
 
     first.get_by_role("link", name="Results", exact=True).click()
     table = rows(first, "Results by rule")
     first.get_by_label("Field of the notes").select_option("date")
     expect(rows(first, "Subgroups")).to_contain_text(["2023", "2024"] * 3)
-    snap(first, "results")
     expect(table.nth(1)).to_contain_text(re.compile(r"✕ Fail at 90%.*67% \(exact\)67% \(exact\)"))
     expect(table.nth(2)).to_contain_text(re.compile(r"no matches.*no matches to judge0% \(exact\)"))
     expect(rows(first, f"drug {suffix}: negated").last).to_have_text("The rule said no50% (exact)50% (exact)")
@@ -124,16 +112,81 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_win
     first.get_by_label("Your role").fill("Clinical lead")
     press(first, "Sign as Day shift")
     report = download(first, "Download the signed report", tmp_path)
-    print(verify_report(report))
+    assert verify_report(report) == []
     assert "Clinical lead" in report.read_text(encoding="utf-8")
     first.get_by_label("Format").select_option("csv")
     assert f"rash {suffix}" in download(first, "Download", tmp_path).read_text(encoding="utf-8")
-    second.goto(report.as_uri()); snap(second, "report")
 
     visit(f"/{study}")
-    table = rows(page, "Results by rule"); expect(table).to_have_count(3); snap(page, "results2")
     page.get_by_role("link", name=f"Improve rash {suffix}").click()
     expect(page.get_by_role("list", name="Groups of misses")).to_contain_text("leaflet")
-    snap(page, "improve0")
-    visit("/"); page.wait_for_timeout(2000); snap(page, "rules")
-    page.get_by_role("link", name="Improve").last.click(); page.wait_for_timeout(8000); snap(page, "improve")
+
+
+def test_a_study_of_regexes_outlasts_a_lost_connection_is_settled_and_repeats(
+    page, new_window, visit, server, tmp_path, tolerated
+):
+    tolerated += ["status of 400", "ERR_INTERNET_DISCONNECTED"]
+    suffix, note = new_rule(), tmp_path / "note.txt"
+    note.write_text("She takes aspirin at 5 mg, and warfarin.")
+    visit("/studies/new")
+    page.get_by_label("Study's name").fill("Spring")
+    page.get_by_label("Regexes").check()
+    page.get_by_label("Files of notes").set_input_files(note)
+    press(page, "Add another rule")
+    for number, (kind, pattern) in enumerate(PATTERNS.items(), 1):
+        page.get_by_label(f"Name of rule {number}").fill(f"{kind} {suffix}")
+        page.get_by_label(f"Regex {number}").fill(pattern)
+    press(page, "Start the study")
+    press(page, "Yes, none was left out")
+    expect(rows(page, "Forecast")).to_have_count(2)
+    study = page.url.partition("#/")[2]
+
+    page.get_by_role("link", name="Answer", exact=True).click()
+    sent = []
+    page.on("request", lambda one: one.url.endswith("AnswerStudyItem") and sent.append(one.post_data_json))
+    for _ in range(2):
+        expect(page.locator(".deck .note mark")).to_be_visible()
+        page.keyboard.press("o")
+    expect(page.locator(".task.new")).to_contain_text("Reading for 2 rules")
+    assert [
+        one.get_attribute("data-found-by").split()[0] for one in page.locator("[data-found-by]").all()
+    ] == ["drug", "dose"]
+    page.context.set_offline(True)
+    page.keyboard.press("z")  # from the passage back to a match, whose N must not answer the passage too
+    page.keyboard.press("n")
+    page.keyboard.press("z")
+    page.keyboard.press("o")
+    word(page, "aspirin").click()
+    for key, warning in (("s", "Which rule missed it?"), ("2", "found this")):
+        page.keyboard.press(key)
+        expect(page.locator(".warning")).to_contain_text(warning)
+    page.keyboard.type("1s")
+    expect(page.get_by_text("5 answers not saved")).to_be_visible()
+    page.context.set_offline(False)
+    all_read(page)
+    assert all(one["answer"]["seconds"] > 0 for one in sent)
+    dose, drug = sent[-1]["answer"]["readings"]
+    assert (dose["marks"], drug["marks"]) == ([{"start": 10, "end": 17}], [])
+
+    other = {"authorization": f"Bearer {server.secret_for('Night shift')}"}
+    page.request.post(
+        f"{server.url}/pattern_examiner.v1.RecallService/CreateReading",
+        data={"reading": {"passage": dose["passage"]}},
+        headers=other,
+        fail_on_status_code=True,
+    )
+    page.get_by_role("link", name="Results", exact=True).click()
+    page.get_by_role("link", name="1 disagreement to settle").click()
+    press(page, "Remove the mark “aspirin”")
+    page.keyboard.press("n")
+    all_read(page)
+    page.get_by_role("link", name="Spring").click()
+    expect(rows(page, "Results by rule").first).to_contain_text("100% (exact)" * 3)
+
+    page.get_by_role("link", name="Repeat").click()
+    page.get_by_label("Study's name").fill("Summer")
+    page.get_by_label("Stored rules").check()
+    press(page, "Start the study")
+    press(page, "Yes, none was left out")
+    expect(rows(page, "Results by rule").first).to_contain_text("100% (exact)before: 100% (exact)")
+    assert rpc(server, "StudyService/GetStudy", name=page.url.partition("#/")[2])["previous"] == study

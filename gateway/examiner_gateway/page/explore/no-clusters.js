@@ -20,7 +20,13 @@ export function findClustersButton({ name }, classes) {
  * @param {api.Dataset} dataset
  */
 export function noClustersLine(dataset, tone = ".notice") {
-  if (dataset.expired || dataset.clustering || dataset.operation || (dataset.check && !dataset.audit))
+  if (
+    dataset.matchCount === 0 ||
+    dataset.expired ||
+    dataset.clustering ||
+    dataset.operation ||
+    (dataset.check && !dataset.audit)
+  )
     return null;
   return h(`p.no-clusters${tone}`, "These matches have no clusters. ", findClustersButton(dataset, ".link"));
 }

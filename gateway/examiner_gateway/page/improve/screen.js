@@ -20,14 +20,16 @@ export async function improveScreen({ dataset: id, tab }, signal) {
     return [top, empty("This token cannot change a rule", h("p", "Sign in with an engineer's token."))];
 
   const draft = dataset.version.pattern && draftOf(dataset);
+  /** @type {Tab} */
+  const marked = {
+    title: "Marked misses",
+    chosen: tab === "misses",
+    content: (signal) => markedTab(dataset, draft, signal),
+  };
   /** @type {Tab[]} */
   const ideas = [
     { title: "Suggested fixes", content: (signal) => fixesTab(dataset, draft, signal) },
-    {
-      title: "Marked misses",
-      chosen: tab === "misses",
-      content: (signal) => markedTab(dataset, draft, signal),
-    },
+    marked,
     { title: "What the rule misses", content: (signal) => missesTab(dataset, draft, signal) },
   ];
   return [
@@ -35,14 +37,18 @@ export async function improveScreen({ dataset: id, tab }, signal) {
     noClustersLine(dataset),
     h(
       "div.improve",
-      h("section.panel", { "aria-label": "Ideas" }, tabs("Ideas", ideas, signal)),
+      h(
+        "section.panel",
+        { "aria-label": "Ideas" },
+        tabs("Ideas", dataset.matchCount > 0 ? ideas : [marked], signal),
+      ),
       draft ? editorPanel(dataset, draft, signal) : runsElsewhere(dataset),
     ),
   ];
 }
 
 /** @param {api.Dataset} dataset */
-const runsElsewhere = ({ name }) =>
+const runsElsewhere = ({ name, matchCount }) =>
   panel(
     "This rule runs elsewhere",
     h("p", "It came without a regex, so it cannot be edited here."),
@@ -52,10 +58,11 @@ const runsElsewhere = ({ name }) =>
       h("li", "Import its matches under the same name, with a new version tag. The labels carry over."),
       h("li", "Choose ", h("strong", "Compare versions"), " on ", h("a", { href: "#/" }, "Rules"), "."),
     ),
-    h(
-      "p.muted",
-      "If the rule cannot be changed, a ",
-      h("a", { href: datasetLink(name, "filter") }, "filter"),
-      " can drop its wrong matches.",
-    ),
+    matchCount > 0 &&
+      h(
+        "p.muted",
+        "If the rule cannot be changed, a ",
+        h("a", { href: datasetLink(name, "filter") }, "filter"),
+        " can drop its wrong matches.",
+      ),
   );

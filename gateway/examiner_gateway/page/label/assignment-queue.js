@@ -1,6 +1,6 @@
 // The drawn matches or passages that the gateway has assigned to this reviewer, on Label, Read and Compare, and in a study.
 
-import { outbox, unsavedLabels } from "../api/outbox.js";
+import { outbox, unsaved, unsavedLabels } from "../api/outbox.js";
 import { coalesce, withRetries } from "../api/repeat.js";
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
@@ -71,7 +71,10 @@ export class AssignmentQueue extends EventTarget {
     this.#datasets = datasets;
     this.#signal = signal;
     const refill = this.#refill;
-    outbox.addEventListener("change", refill, { signal });
+    // An answer changes the assignment only once it is saved, so wait for that unless the queue runs low.
+    const canWait = () =>
+      this.#items.length > units.queueSize / 2 && unsaved().some(({ refusal }) => !refusal);
+    outbox.addEventListener("change", () => canWait() || refill(), { signal });
     addEventListener("focus", refill, { signal });
     // Other reviewers' answers bring second looks, and their reservations expire.
     const timer = setInterval(() => this.#exhausted && !document.hidden && refill(), POLL_SECONDS * 1000);

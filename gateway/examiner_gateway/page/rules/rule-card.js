@@ -183,13 +183,13 @@ function datasetRow(dataset, status, checkable, studies, signal) {
       hasMatches && !dataset.expired && link("Explore", "explore"),
       may("manage") &&
         !dataset.expired &&
-        dataset.labelCount + dataset.hintCount > 0 &&
+        (dataset.labelCount + dataset.hintCount > 0 || (onlyStudied && !hasMatches)) &&
         link("Improve", "improve"),
     ),
     h(
       "div.whole-row.upkeep",
       datasetExpiry(dataset) && h("p.hint", `${datasetExpiry(dataset)}.`),
-      hasMatches && noClustersLine(dataset, ".hint"),
+      noClustersLine(dataset, ".hint"),
       deleteButton("Delete this dataset", { target: dataset.name }),
     ),
     work,

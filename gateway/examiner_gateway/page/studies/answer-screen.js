@@ -171,10 +171,7 @@ function guidelines(study, { match, rules }) {
     );
   return panel(
     own.length > 1 ? "What the rules should find" : "What the rule should find",
-    h(
-      "small.hint",
-      "Mark whatever would be OK as a match. A mention of which its rule has found a part is found.",
-    ),
+    h("small.hint", "Mark whatever would be OK as a match. If its rule found a part of it, that is no miss."),
     h(
       "div.guidelines",
       { tabindex: 0 },

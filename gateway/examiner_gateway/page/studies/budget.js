@@ -66,6 +66,11 @@ export function forecastPanel(study) {
         "With no budget and no goal, the study goes on until everything has an answer. You can stop at any time.",
       ),
     );
+  if (forecast.spent === 0 && forecast.warning)
+    return panel(
+      "What the budget buys",
+      h("p", "Nothing that could be reported. Change the budget before anyone starts."),
+    );
   /** @param {number} width */
   const margin = (width) =>
     Number.isFinite(width) && width < 1

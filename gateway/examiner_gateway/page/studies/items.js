@@ -32,7 +32,7 @@ export function itemsOf(study) {
   }
 
   return {
-    queueSize: 5,
+    queueSize: 8,
     words: { one: "question", many: "questions", verb: "answer" },
     unsaved() {
       /** @type {Map<string, { withdrawn?: boolean }>} */

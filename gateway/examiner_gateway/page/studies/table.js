@@ -187,7 +187,7 @@ export function flowPanel({ rules, noteCount, patientCount, passageCount }) {
   ].filter(([level]) => rules.some(({ result }) => level in result.flagged));
   /** @type {Column<api.StudyRule>[]} */
   const columns = [
-    { title: "Rule", cell: ({ title }) => title },
+    { title: "Rule", cell: ({ title }) => h("div.rule-name", title) },
     ...levels.map(([level, title]) => counted(title, ({ flagged }) => flagged[level])),
     counted("Matches", ({ matchCount }) => matchCount),
     counted("Labelled", ({ labelCount }) => labelCount),
