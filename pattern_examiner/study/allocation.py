@@ -17,6 +17,7 @@ OTHER_FIGURES = 0.25
 STAYING = 0.6
 """The queue keeps to a sample while that gains this share of the best, so that people seldom change guidelines."""
 _EDGE = 0.005
+_FOR_WIDTH = 3
 _STEP = 0.2
 _LEAST = 1e-6
 
@@ -101,13 +102,13 @@ def weigh(
 
 
 def _loss(figure: Interval) -> float:
-    """The log-odds of its width.
+    """The log-odds of its width, and a share of the width itself.
 
     So ten points count for more off 15 than off 50, and a figure that is still from 0 to 1 is not given up, though its
-    first draws take little off.
+    first draws take little off. The second term keeps a narrow figure from being polished while others are wide.
     """
     width = figure.high - figure.low
-    return log((width + _EDGE) / (1 - width + _EDGE))
+    return log((width + _EDGE) / (1 - width + _EDGE)) + _FOR_WIDTH * width
 
 
 def _pace(total: Interval) -> float:
