@@ -22,7 +22,7 @@ from pattern_examiner.recall.preparation import Preparation, prepare
 
 GROWTH_TO_REFIT = 1.25
 """The model is fitted again once the passages read have grown by this factor. A few more would change little."""
-_OWN_DRAWS = 0x2545F491
+OWN_DRAWS = 0x2545F491
 """With the precision audit's seed, both samples would draw from the same places in the corpus, and not be independent."""
 
 
@@ -72,7 +72,7 @@ class RecallAudit:
         self.marks: dict[int, tuple[Offsets, ...]] = {}
         """The misses of each passage that was read, by its unit."""
         self._frame = CountFrame(np.arange(len(preparation.passages)), costs=preparation.passages.cost)
-        self._sample: Sample[int] = Sample(self._frame, seed ^ _OWN_DRAWS, self.goal)
+        self._sample: Sample[int] = Sample(self._frame, seed ^ OWN_DRAWS, self.goal)
         self._next_fit = 0.0
         self._notes = {document.id: note for note, document in enumerate(self.documents)}
         spans: dict[str, list[Offsets]] = {}

@@ -15,6 +15,7 @@ from examiner_gateway.sampling.ledgers import Standing, members_of
 from examiner_gateway.sampling.steering import passage_guesses, steering
 from examiner_gateway.sampling.tables import Round, Sample
 from pattern_examiner.estimation.sampling import DRAWS_PER_ROUND
+from pattern_examiner.recall.audit import OWN_DRAWS
 from pattern_examiner.transport.channel import ServiceError
 from pattern_examiner.transport.messages import goal_to_proto
 from pattern_examiner.v1 import estimator_pb2 as pb
@@ -59,7 +60,7 @@ def _draw(context: Context, standings: Sequence[Standing], count: int) -> int:
     request = pb.DrawRoundsRequest(
         ledger=standing.ledger(),
         goal=goal_to_proto(sample.bar, None),
-        seed=sample.seed,
+        seed=sample.seed if sample.unit == "matches" else sample.seed ^ OWN_DRAWS,
         count=count,
     )
     with context.database.read() as session:
