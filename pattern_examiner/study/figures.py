@@ -90,7 +90,8 @@ def estimate_rule(name: str, evidence: Evidence, plan: Plan) -> RuleEstimate:
         {level: size.records for level, size in sizes.items()},
         {level: size.flagged for level, size in sizes.items()},
     )
-    done = (reached and begun) or all(map(exact, plan.figures_of(name)))
+    # Without matches, the first mark makes every figure exact, and says little of how much is missed.
+    done = (reached and begun) or (all(map(exact, plan.figures_of(name))) and bool(begun or matches.size))
     return RuleEstimate(figures, totals, flow, verdict, done)
 
 

@@ -1891,6 +1891,7 @@ class RuleResult(_message.Message):
     READ_COUNT_FIELD_NUMBER: _builtins.int
     MARKED_COUNT_FIELD_NUMBER: _builtins.int
     FLAGGED_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
     verdict: Global___Verdict.ValueType
     """The verdict on its goal's figure, which holds however often people look."""
     done: _builtins.bool
@@ -1917,6 +1918,10 @@ class RuleResult(_message.Message):
     def flagged(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """By level, "note" or "patient", how many hold a match. Only for the levels that its figures are about."""
 
+    @_builtins.property
+    def missed(self) -> _common_pb2.Interval:
+        """How many mentions it misses in all the notes. Unset unless its figures need passages."""
+
     def __init__(
         self,
         *,
@@ -1930,10 +1935,11 @@ class RuleResult(_message.Message):
         read_count: _builtins.int = ...,
         marked_count: _builtins.int = ...,
         flagged: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        missed: _common_pb2.Interval | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["missed", b"missed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "done", b"done", "figures", b"figures", "flagged", b"flagged", "label_count", b"label_count", "marked_count", b"marked_count", "match_count", b"match_count", "ok_count", b"ok_count", "read_count", b"read_count", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "done", b"done", "figures", b"figures", "flagged", b"flagged", "label_count", b"label_count", "marked_count", b"marked_count", "match_count", b"match_count", "missed", b"missed", "ok_count", b"ok_count", "read_count", b"read_count", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

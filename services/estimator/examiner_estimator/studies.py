@@ -123,6 +123,7 @@ def _result(state: State, name: str) -> pb.RuleResult:
         read_count=flow.read,
         marked_count=flow.marked,
         flagged=flow.flagged,
+        missed=interval_to_proto(estimate.totals["missed"]) if "recall" in estimate else None,
     )
     for field, checks in _checks(state, name).items():
         found = study.estimate_attribute(evidence.matches, checks.cells, checks.yes_or_no)
