@@ -2,62 +2,39 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 import grpc
 
-from pattern_examiner.client.uploading import scan, send, send_dataset
+from pattern_examiner.client.storing import Storing, as_stored
+from pattern_examiner.client.studying import Studying
+from pattern_examiner.client.uploading import send, send_dataset
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Document, Match, Span
 from pattern_examiner.core.progress import Progress, silent
 from pattern_examiner.core.wording import advice
-from pattern_examiner.patterns.engines import Engine, translate
-from pattern_examiner.transport import discovery
-from pattern_examiner.transport.certificates import Certificates
-from pattern_examiner.transport.channel import ServiceError, connect
-from pattern_examiner.transport.chunks import file_chunks, record_chunks
+from pattern_examiner.patterns.engines import Engine
+from pattern_examiner.transport.channel import ServiceError
+from pattern_examiner.transport.chunks import file_chunks
 from pattern_examiner.transport.messages import ANSWERS, goal_to_proto
 from pattern_examiner.v1 import (
-    access_log_pb2_grpc,
     audits_pb2,
-    audits_pb2_grpc,
     checks_pb2,
-    checks_pb2_grpc,
     clusterings_pb2,
-    clusterings_pb2_grpc,
-    comparisons_pb2_grpc,
-    compute_pb2_grpc,
     deletions_pb2,
-    deletions_pb2_grpc,
-    embeddings_pb2_grpc,
-    experiments_pb2_grpc,
     filters_pb2,
-    filters_pb2_grpc,
-    fixes_pb2_grpc,
-    gold_pb2_grpc,
     models_pb2,
-    models_pb2_grpc,
-    operations_pb2,
-    operations_pb2_grpc,
-    projects_pb2_grpc,
     recalls_pb2,
-    recalls_pb2_grpc,
     rules_pb2,
-    rules_pb2_grpc,
-    sheets_pb2_grpc,
-    studies_pb2_grpc,
-    tokens_pb2_grpc,
     uploads_pb2,
-    uploads_pb2_grpc,
 )
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Context, FilePart, Method, Offsets
+from pattern_examiner.v1.common_pb2 import Context, FilePart, Method, Offsets
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
-from pattern_examiner.v1.operations_pb2 import Operation
 from pattern_examiner.v1.uploads_pb2 import Upload
 
 _EXPORT_SECONDS = 1800
@@ -67,15 +44,7 @@ _FILTERED = re.compile(r"(^| )filter \d+ at \S+$")
 """How the tag ends of a version that a filter made."""
 
 
-class OperationError(Exception):
-    """Long work that failed or was cancelled. The message gives the reason."""
-
-    def __init__(self, operation: Operation) -> None:
-        super().__init__(f"{operation.title}: {operation.error or 'it was cancelled.'}")
-        self.operation = operation
-
-
-class Client:
+class Client(Storing, Studying):
     """A connection to the gateway.
 
     With no arguments it uses `PATTERN_EXAMINER_GATEWAY` and `PATTERN_EXAMINER_TOKEN` or, if those are not
@@ -88,132 +57,10 @@ class Client:
     `PATTERN_EXAMINER_TLS_CA` and `PATTERN_EXAMINER_PROJECT`; "" means none.
     """
 
-    def __init__(
-        self,
-        address: str | None = None,
-        token: str = "",
-        *,
-        project: str | None = None,
-        ca: str | Path | None = None,
-        timeout: float = 120,
-        patience: float = 30,
-    ) -> None:
-        if address is None:
-            location = discovery.configured() or discovery.running(discovery.default_home())
-            if location is None:
-                raise ServiceError(
-                    grpc.StatusCode.UNAVAILABLE,
-                    "PatternExaminer is not running. Run `pattern-examiner start`, "
-                    "or set PATTERN_EXAMINER_GATEWAY and PATTERN_EXAMINER_TOKEN.",
-                )
-            address, token = location.address, token or location.token
-            ca = location.ca if ca is None else ca
-        self._patience = patience
-        self._channel = connect(
-            address,
-            token,
-            timeout=timeout,
-            patience=patience,
-            project=discovery.variable("PROJECT") if project is None else project,
-            certificates=Certificates(discovery.variable("TLS_CA") if ca is None else ca),
-        )
-        self.access_log = access_log_pb2_grpc.AccessLogServiceStub(self._channel)
-        self.audits = audits_pb2_grpc.AuditServiceStub(self._channel)
-        self.checks = checks_pb2_grpc.CheckServiceStub(self._channel)
-        self.clusterings = clusterings_pb2_grpc.ClusteringServiceStub(self._channel)
-        self.comparisons = comparisons_pb2_grpc.ComparisonServiceStub(self._channel)
-        self.compute = compute_pb2_grpc.ComputeServiceStub(self._channel)
-        self.deletions = deletions_pb2_grpc.DeletionServiceStub(self._channel)
-        self.embeddings = embeddings_pb2_grpc.EmbeddingServiceStub(self._channel)
-        self.experiments = experiments_pb2_grpc.ExperimentServiceStub(self._channel)
-        self.filters = filters_pb2_grpc.FilterServiceStub(self._channel)
-        self.fixes = fixes_pb2_grpc.FixServiceStub(self._channel)
-        self.gold = gold_pb2_grpc.GoldServiceStub(self._channel)
-        self.models = models_pb2_grpc.ModelServiceStub(self._channel)
-        self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
-        self.projects = projects_pb2_grpc.ProjectServiceStub(self._channel)
-        self.recalls = recalls_pb2_grpc.RecallServiceStub(self._channel)
-        self.rules = rules_pb2_grpc.RuleServiceStub(self._channel)
-        self.sheets = sheets_pb2_grpc.SheetServiceStub(self._channel)
-        self.studies = studies_pb2_grpc.StudyServiceStub(self._channel)
-        self.tokens = tokens_pb2_grpc.TokenServiceStub(self._channel)
-        self.uploads = uploads_pb2_grpc.UploadServiceStub(self._channel)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._channel.close()
-
-    def upload(
-        self,
-        records: Iterable[Document | Match],
-        rule: str,
-        *,
-        title: str = "",
-        pattern: str = "",
-        tag: str = "",
-        guideline: str = "",
-        answers: str | None = None,
-        answered_by: str | None = None,
-        corpus: str = "",
-        engine: Engine | None = None,
-    ) -> rules_pb2.Dataset:
-        """Store a rule's matches, all or none. The same matches again give the same dataset, with its labels.
-
-        Add a `Document` for each note without a match. Another `pattern`, `tag` or `guideline` makes a new
-        version of the rule. `answers` names a metadata field to import as hints, which steer the draws. They count as
-        true only if `answered_by` names the person who gave them.
-        What `read_records` and `read_matches` give brings its own `answers`, and its count of skipped rows.
-        With `corpus`, the name of a stored one, the matches are in its notes, and no note is sent.
-        The `pattern` of another `engine`, by default the one that the records were read with, is stored translated.
-        """
-        pattern = _as_stored(pattern, engine, records)
-        upload = Upload(title=title, rule=rule, pattern=pattern, tag=tag, guideline=guideline, corpus=corpus)
-        return self.dataset(send_dataset(self.uploads, upload, records, answers, answered_by))
-
-    def scan(
-        self,
-        corpus: str,
-        patterns: Mapping[str, str],
-        *,
-        title: str = "",
-        tag: str = "",
-        guidelines: Mapping[str, str] | None = None,
-        engine: Engine | Mapping[str, Engine | None] | None = None,
-        progress: Progress = silent,
-    ) -> dict[str, rules_pb2.Dataset]:
-        """Run regexes over a stored corpus, in one pass on the server. All mappings are by the rule's title.
-
-        `engine` is the one that they were written for, or each rule's own.
-        Nothing is stored if one of them is bad or finds no match.
-        """
-        uploads = [
-            Upload(
-                title=title, rule=rule, pattern=pattern, tag=tag, guideline=(guidelines or {}).get(rule, "")
-            )
-            for rule, pattern in patterns.items()
-        ]
-        for upload in uploads:
-            if own := engine.get(upload.rule) if isinstance(engine, Mapping) else engine:
-                upload.options["engine"] = own
-        return dict(
-            zip(patterns, map(self.dataset, scan(self.uploads, corpus, uploads, progress)), strict=True)
-        )
-
-    def upload_corpus(self, documents: Iterable[Document], title: str) -> str:
-        """Store documents, for any number of rules or to train word vectors on. Returns the corpus's name."""
-        return send(
-            self.uploads, Upload(kind=uploads_pb2.UPLOAD_KIND_CORPUS, title=title), record_chunks(documents)
-        )
-
     def upload_word_vectors(self, path: Path, progress: Progress = silent) -> models_pb2.Model:
         """Store a word2vec, GloVe or fastText file as a model."""
         upload = Upload(kind=uploads_pb2.UPLOAD_KIND_WORD_VECTORS, title=path.name)
-        model = self.wait(send(self.uploads, upload, file_chunks(path, progress)), progress).result
+        model = self.wait(send(self.uploads, upload, file_chunks(path, progress)).result, progress).result
         return self.models.GetModel(models_pb2.GetModelRequest(name=model))
 
     def download_model(self, name: str, file: BinaryIO, file_format: str = "zip") -> None:
@@ -243,9 +90,6 @@ class Client:
                 filters_pb2.ScoreMatchesRequest(name=filter_name, contexts=some)
             ).scores
         return scores
-
-    def dataset(self, name: str) -> rules_pb2.Dataset:
-        return self.rules.GetDataset(rules_pb2.GetDatasetRequest(name=name))
 
     def cluster(
         self,
@@ -372,7 +216,7 @@ class Client:
         If the rule has several versions, `pattern`, `tag` or the `version`'s number says whose matches these are.
         A version that a filter made is meant only if its number or its tag is given. `engine` is as in `upload`.
         """
-        pattern = _as_stored(pattern, engine, records)
+        pattern = as_stored(pattern, engine, records)
         rules = self.rules.ListRules(rules_pb2.ListRulesRequest(title=rule)).rules
         if not (rule.strip() and rules):
             raise InputError(f"There is no rule {rule!r}.", code=Code.NO_SUCH_RULE, option="rule")
@@ -380,7 +224,7 @@ class Client:
         upload = Upload(title=title, rule=rule, pattern=pattern, tag=tag, version=number, for_check=True)
         operation = self.checks.CreateCheck(
             checks_pb2.CreateCheckRequest(
-                parent=send_dataset(self.uploads, upload, records), request_id=uuid4().hex
+                parent=send_dataset(self.uploads, upload, records).result, request_id=uuid4().hex
             )
         )
         return self.checks.GetCheck(
@@ -424,37 +268,6 @@ class Client:
             time.sleep(0.3)
             deletion = self.deletions.GetDeletion(deletions_pb2.GetDeletionRequest(name=deletion.name))
         return deletion
-
-    def wait(self, operation: str, progress: Progress = silent) -> Operation:
-        """Wait until an operation has succeeded. Raises `OperationError` if it does not."""
-        pause = 0.05
-        while True:
-            state = self.operations.GetOperation(operations_pb2.GetOperationRequest(name=operation))
-            progress(state.progress, state.stage)
-            if state.state == STATE_SUCCEEDED:
-                return state
-            if state.done:
-                raise OperationError(state)
-            time.sleep(pause)
-            pause = min(1.2 * pause, 0.5 + state.job_count / 1000)
-
-    @staticmethod
-    def every(list_call: Callable[[Any], Any], request: Any) -> Iterator[Any]:
-        """The items of all pages of a list, such as `every(client.rules.ListRules, ListRulesRequest())`."""
-        request.page_size = request.page_size or 1000
-        while True:
-            page = list_call(request)
-            yield from getattr(page, page.DESCRIPTOR.fields_by_number[1].name)
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
-
-
-def _as_stored(pattern: str, engine: Engine | None, records: object) -> str:
-    """A dataset's regex must find its matches again, for fixes and comparisons."""
-    findings = getattr(records, "findings", None)
-    engine = engine or (findings.options.engine if findings else None)
-    return translate(pattern, engine) if engine else pattern
 
 
 def _version_that_ran(rule: rules_pb2.Rule, pattern: str, tag: str, number: int | None) -> int:

@@ -20,7 +20,7 @@ def send_dataset(
     records: Iterable[Document | Match],
     answers: str | None = None,
     answered_by: str | None = None,
-) -> str:
+) -> pb.Upload:
     findings = getattr(records, "findings", None)
     upload.kind = pb.UPLOAD_KIND_DATASET
     given = {"answers": answers, "answered_by": answered_by}
@@ -30,7 +30,7 @@ def send_dataset(
 
     def chunks() -> Iterator[pb.Records]:
         if findings:
-            findings.may_be_matchless = upload.for_check
+            findings.may_be_matchless = upload.for_check or upload.allow_empty
         yield from record_chunks(records, with_documents=not upload.corpus)
         if findings:
             upload.summary.CopyFrom(summary_to_proto(findings))
@@ -40,15 +40,15 @@ def send_dataset(
 
 def send(
     stub: UploadServiceStub, upload: pb.Upload, chunks: Iterable[pb.Records] | Iterable[pb.FileChunk]
-) -> str:
-    """Returns the name of what it became."""
+) -> pb.Upload:
+    """Returns it as committed, with the names of what it became."""
     with _created(stub, upload) as name:
         count = 0
         for chunk in chunks:
             content: dict[str, Any] = {"records" if isinstance(chunk, pb.Records) else "file": chunk}
             stub.AppendChunk(pb.AppendChunkRequest(name=name, number=count, **content))
             count += 1
-        return stub.CommitUpload(pb.CommitUploadRequest(name=name, chunk_count=count, upload=upload)).result
+        return stub.CommitUpload(pb.CommitUploadRequest(name=name, chunk_count=count, upload=upload))
 
 
 def scan(stub: UploadServiceStub, corpus: str, uploads: Sequence[pb.Upload], progress: Progress) -> list[str]:
@@ -59,7 +59,8 @@ def scan(stub: UploadServiceStub, corpus: str, uploads: Sequence[pb.Upload], pro
         names = [created.enter_context(_created(stub, upload)) for upload in uploads]
         while not (state := stub.ScanCorpus(pb.ScanCorpusRequest(uploads=names))).done:
             progress(state.progress, "Searching the notes")
-        if empty := [one.rule for one, count in zip(uploads, state.match_counts, strict=True) if not count]:
+        counts = zip(uploads, state.match_counts, strict=True)
+        if empty := [one.rule for one, count in counts if not (count or one.allow_empty)]:
             raise InputError(
                 f"Nothing was stored, because these rules find no match: {', '.join(map(repr, empty))}. "
                 "To ignore letter case, start a regex with (?i)."

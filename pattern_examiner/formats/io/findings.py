@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Document
-from pattern_examiner.core.quoting import quote
+from pattern_examiner.core.quoting import listing, quote
 from pattern_examiner.core.wording import Wording, advice
 from pattern_examiner.formats.io.bad_rows import BadRows
 from pattern_examiner.formats.io.choices import Choice
@@ -31,6 +31,8 @@ class Findings:
         """The field that names each match's rule, if the input holds several rules."""
         self.rules: Counter[str] = Counter()
         """How many matches each of those has."""
+        self.other_fields: dict[str, None] | None = None
+        """If a match had no value there, the fields that the first such one has."""
         self.notes_are_stored = False
         """The table of notes is a stored corpus, which an input with its own notes does not need."""
         self.has_split_notes = False
@@ -114,6 +116,14 @@ class Findings:
         for choice in self.choices:
             if choice.counts or not self.bad_rows.count:
                 choice.settle(self.path)
+        if self.other_fields is not None and not self.rules:
+            raise InputError(
+                f"no match has a field {quote(self.rule_field)} that names its rule. "
+                f"Their fields: {listing(self.other_fields) or 'none'}.",
+                code=Code.MISSING_COLUMN,
+                file=self.path,
+                option="rule_field",
+            )
         if self.refused:
             raise self.bad_rows.refusal(self.path)
         if self._unseen and self.documents:

@@ -9,7 +9,7 @@ from pattern_examiner.core.diskmap import DiskMap
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.ids import numbered, span_id, text_id
 from pattern_examiner.core.matches import Document, Match
-from pattern_examiner.core.quoting import listing, quote
+from pattern_examiner.core.quoting import quote
 from pattern_examiner.core.rule_titles import rule_title, title_fault
 from pattern_examiner.core.wording import advice
 from pattern_examiner.formats.io.rows import Row, field_name
@@ -120,9 +120,11 @@ class Register:
         return Match(match_id, self._last.id, self._last.text, *span, {**taken, **extracted}, metadata)
 
     def _rule_in(self, row: Row, metadata: dict[str, str]) -> str:
-        field = self._source.findings.rule_field
+        findings, field = self._source.findings, self._source.findings.rule_field
         if fault := title_fault(title := rule_title(metadata.get(field, "")), field):
-            raise row.error(fault if title else f"{fault} Its other fields: {listing(metadata) or 'none'}.")
+            if not title and findings.other_fields is None:
+                findings.other_fields = dict.fromkeys(metadata)
+            raise row.error(fault)
         metadata[field] = title
         return title
 

@@ -1,0 +1,119 @@
+"""The client's methods that store notes and matches."""
+
+from collections.abc import Iterable, Mapping
+
+from pattern_examiner.client.connection import Connection
+from pattern_examiner.client.uploading import scan, send, send_dataset
+from pattern_examiner.core.matches import Document, Match
+from pattern_examiner.core.progress import Progress, silent
+from pattern_examiner.patterns.engines import Engine, translate
+from pattern_examiner.transport.chunks import record_chunks
+from pattern_examiner.v1 import (
+    rules_pb2,
+    uploads_pb2,
+)
+from pattern_examiner.v1.uploads_pb2 import Upload
+
+
+class Storing(Connection):
+    def upload(
+        self,
+        records: Iterable[Document | Match],
+        rule: str,
+        *,
+        title: str = "",
+        pattern: str = "",
+        tag: str = "",
+        guideline: str = "",
+        answers: str | None = None,
+        answered_by: str | None = None,
+        corpus: str = "",
+        engine: Engine | None = None,
+        allow_empty: bool = False,
+    ) -> rules_pb2.Dataset:
+        """Store a rule's matches, all or none. The same matches again give the same dataset, with its labels.
+
+        Add a `Document` for each note without a match. Another `pattern`, `tag` or `guideline` makes a new
+        version of the rule. `answers` names a metadata field to import as hints, which steer the draws. They count as
+        true only if `answered_by` names the person who gave them.
+        What `read_records` and `read_matches` give brings its own `answers`, and its count of skipped rows.
+        With `corpus`, the name of a stored one, the matches are in its notes, and no note is sent.
+        The `pattern` of another `engine`, by default the one that the records were read with, is stored translated.
+        With `allow_empty`, a rule without a match gets a dataset too, whose recall a study can measure.
+        """
+        pattern = as_stored(pattern, engine, records)
+        upload = Upload(title=title, rule=rule, pattern=pattern, tag=tag, guideline=guideline, corpus=corpus)
+        upload.allow_empty = allow_empty
+        return self.dataset(send_dataset(self.uploads, upload, records, answers, answered_by).result)
+
+    def upload_rules(
+        self,
+        records: Iterable[Document | Match],
+        rule_field: str = "rule",
+        *,
+        title: str = "",
+        tag: str = "",
+        guidelines: Mapping[str, str] | None = None,
+        corpus: str = "",
+        allow_empty: bool = False,
+    ) -> dict[str, rules_pb2.Dataset]:
+        """Store a pipeline's output, all or none, as a dataset for each value of the metadata's `rule_field`.
+
+        They share one corpus, and come by their rules' titles, as do `guidelines`. A rule that has a guideline there,
+        even "", and no match needs `allow_empty`. The rest is as in `upload`.
+        """
+        if by_rule := getattr(records, "by_rule", None):
+            by_rule(rule_field)
+        rules = [
+            uploads_pb2.ExpectedRule(title=rule, guideline=one) for rule, one in (guidelines or {}).items()
+        ]
+        upload = Upload(
+            title=title, tag=tag, corpus=corpus, rule_field=rule_field, rules=rules, allow_empty=allow_empty
+        )
+        return {
+            one.rule: one for one in map(self.dataset, send_dataset(self.uploads, upload, records).results)
+        }
+
+    def scan(
+        self,
+        corpus: str,
+        patterns: Mapping[str, str],
+        *,
+        title: str = "",
+        tag: str = "",
+        guidelines: Mapping[str, str] | None = None,
+        engine: Engine | Mapping[str, Engine | None] | None = None,
+        allow_empty: bool = False,
+        progress: Progress = silent,
+    ) -> dict[str, rules_pb2.Dataset]:
+        """Run regexes over a stored corpus, in one pass on the server. All mappings are by the rule's title.
+
+        `engine` is the one that they were written for, or each rule's own.
+        Nothing is stored if one of them is bad or, without `allow_empty`, finds no match.
+        """
+        uploads = [
+            Upload(
+                title=title, rule=rule, pattern=pattern, tag=tag, guideline=(guidelines or {}).get(rule, "")
+            )
+            for rule, pattern in patterns.items()
+        ]
+        for upload in uploads:
+            upload.allow_empty = allow_empty
+            if own := engine.get(upload.rule) if isinstance(engine, Mapping) else engine:
+                upload.options["engine"] = own
+        return dict(
+            zip(patterns, map(self.dataset, scan(self.uploads, corpus, uploads, progress)), strict=True)
+        )
+
+    def upload_corpus(self, documents: Iterable[Document], title: str) -> str:
+        """Store documents, for any number of rules or to train word vectors on. Returns the corpus's name."""
+        return send(
+            self.uploads, Upload(kind=uploads_pb2.UPLOAD_KIND_CORPUS, title=title), record_chunks(documents)
+        ).result
+
+
+def as_stored(pattern: str, engine: Engine | None, records: object) -> str:
+    """A dataset's regex must find its matches again, for fixes and comparisons."""
+    findings = getattr(records, "findings", None)
+    engine = engine or (findings.options.engine if findings else None)
+    return translate(pattern, engine) if engine else pattern
