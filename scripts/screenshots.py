@@ -110,7 +110,7 @@ def tour(page: Page, client: Client, link: str) -> None:
     answer_draws(client, client.open_audit(dataset, bar=0.6, seed=0).name, 150)
     passage = read_draws(client, client.open_recall(dataset, width=0.1, seed=0).name, 100)
 
-    page.goto(link)
+    page.goto(f"{link.partition('&next=')[0]}&next=%23/{dataset}/label")
     shoot(page, "label", ".deck mark")
     go("Read")
     for miss in misses_in(passage):

@@ -14,6 +14,7 @@ from examiner_cli.commands import (
     clusters,
     corpora,
     deletion,
+    demo,
     doctor,
     examine,
     experiment,
@@ -27,6 +28,7 @@ from examiner_cli.commands import (
     score,
     serve,
     simulate,
+    studies,
     tokens,
 )
 from examiner_cli.options import with_groups
@@ -37,7 +39,7 @@ from pattern_examiner.client import OperationError, ServiceError
 from pattern_examiner.core.errors import InputError
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "The main job": (examine.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
+    "The main job": (demo.demo, examine.examine, inspect.inspect, simulate.simulate, examine.start),
     "Verdicts": (
         audits.audit,
         recalls.recall,
@@ -135,6 +137,19 @@ def build_app() -> typer.Typer:
     )
     app.add_typer(
         _group("Word vectors and encoders.", model_commands), name="models", rich_help_panel="Research"
+    )
+    study_commands: dict[str, Callable[..., None]] = {
+        "start": studies.start,
+        "list": studies.list_studies,
+        "show": studies.show,
+        "budget": studies.budget,
+        "report": studies.report,
+        "sign": studies.sign,
+    }
+    app.add_typer(
+        _group("Several rules under one budget and one signature.", study_commands),
+        name="study",
+        rich_help_panel="The main job",
     )
     corpus_commands: dict[str, Callable[..., None]] = {
         "add": corpora.add,

@@ -182,7 +182,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     }
     flags = [
         inspect.Parameter(
-            name,
+            field.alias or name,
             inspect.Parameter.KEYWORD_ONLY,
             default=field.default,
             annotation=Annotated[
@@ -197,7 +197,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         for name, group in groups.items():
             try:
-                given[name] = group(**{field: given.pop(field) for field in group.model_fields})
+                own = (field.alias or key for key, field in group.model_fields.items())
+                given[name] = group(**{flag: given.pop(flag) for flag in own})
             except ValidationError as error:
                 raise option_error(error, group) from None
         command(**given)

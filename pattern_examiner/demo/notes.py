@@ -1,5 +1,6 @@
 """Generated clinical-style notes, with the demo rule's matches in them and the readings that it should find."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,6 +17,7 @@ from pattern_examiner.patterns.searching import find_matches
 NOTES = 830
 """Enough for about 3,000 matches."""
 
+_MOST_NOTES = 5
 _HEADINGS = (("History: ", "Examination: ", "Plan: "), ("S: ", "O: ", "A&P: "), ("", "", ""))
 
 
@@ -25,6 +27,8 @@ class _Note:
     metadata: dict[str, str]
     pairs: dict[int, tuple[int, str]]
     """The end and the kind of each pair of numbers, by its start."""
+    person: tuple[str, int]
+    """The sex and the year of birth that it tells."""
 
 
 def demo_notes(count: int = NOTES, seed: int = 0) -> list[Document]:
@@ -50,6 +54,19 @@ def demo_matches(count: int = NOTES, seed: int = 0) -> list[Match]:
 def demo_corpus(count: int = NOTES, seed: int = 0) -> list[Document]:
     """Those notes, and a third as many again in which `PATTERN` finds nothing, with `department` and `year`."""
     return [replace(note.document, metadata=note.metadata) for note in _corpus(count, seed)]
+
+
+def demo_patients(count: int = NOTES, seed: int = 0) -> list[Document]:
+    """`demo_corpus(count, seed)` with patients. Each has a few notes, which agree on their sex and year of birth."""
+    alike: Counter[tuple[str, int]] = Counter()
+    patients: dict[object, str] = {}
+    notes = []
+    for note in _corpus(count, seed):
+        key = note.person, alike[note.person] // _MOST_NOTES
+        alike[note.person] += 1
+        patient = patients.setdefault(key, f"synthetic-p{len(patients) + 1:04}")
+        notes.append(replace(note.document, patient_id=patient, metadata=note.metadata))
+    return notes
 
 
 def demo_mentions(count: int = NOTES, seed: int = 0) -> list[Match]:
@@ -79,12 +96,8 @@ def _notes(count: int, seed: int, matched: bool = True) -> Iterator[_Note]:
             f"{random.choice(phrases.MARKS)}\n{name.capitalize()}, $year\n\n{_body(department, random, matched)}"
         )
         terms = phrases.TERMS | ({"unit": ""} if form[-1:].isalpha() else {})
-        facts = {
-            "year": year,
-            "age": random.randint(*department.ages),
-            "sex": random.choice(("man", "woman")),
-            "complaint": department.complaints,
-        }
+        age, sex = random.randint(*department.ages), random.choice(("man", "woman"))
+        facts = {"year": year, "age": age, "sex": sex, "complaint": department.complaints}
         text, pairs = "", {}
         for piece, kind in fill(template.substitute(terms, **facts), random):
             written = form.format(*map(str.strip, piece.split("/"))) if kind and form else piece
@@ -92,7 +105,7 @@ def _notes(count: int, seed: int, matched: bool = True) -> Iterator[_Note]:
                 pairs[len(text)] = len(text) + len(written), kind
             text += written
         document = Document(f"synthetic-{'' if matched else 'b'}{number:04}", text)
-        yield _Note(document, {"department": name, "year": year}, pairs)
+        yield _Note(document, {"department": name, "year": year}, pairs, (sex, int(year) - age))
 
 
 def _body(department: phrases.Department, random: Random, matched: bool) -> str:

@@ -24,10 +24,12 @@ def test_the_demo_serves_the_page_and_stops_in_good_order(tmp_path):
         eventually(lambda: demo.check_alive() or "Press Ctrl-C" in demo.log.read_text())
         link = re.search(r"The page: (\S+)\nYou can label now", demo.log.read_text())[1]
         assert "<title>PatternExaminer" in httpx.get(link, trust_env=False).text
-        [rule] = json.loads(run_cli("rules", "--json", env=env).stdout)  # a second process joins the first
+        rules = json.loads(run_cli("rules", "--json", env=env).stdout)  # a second process joins the first
     finally:
         status = demo.stop()
-    assert (status, rule["title"]) == (0, RULE)
+    [rule] = [one for one in rules if one["title"] == RULE]
+    assert (status, len(rules)) == (0, 4)
+    assert "%2Fstudies%2F" in link
     assert rule["versions"][0]["datasets"][0]["clustering"]
     assert rule["versions"][0]["datasets"][0]["recall"]
     assert not (tmp_path / "home" / "running.json").exists()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from examiner_cli.names import resolve
+from examiner_cli.names import HELP, resolve, resolve_either
 from examiner_cli.options import DatasetName, GoalOptions, Json
 from examiner_cli.output import FOUND, interval, ok_of, progress_bar, say, show_json, show_table, word_for
 from examiner_cli.session import open_client
@@ -25,6 +25,7 @@ _SHOWN = 40
 
 Reviewer = Annotated[str, typer.Option(help="Whose sheet it is. The answers are signed with this.")]
 Passages = Annotated[bool, typer.Option("--passages", help="The recall audit's passages, and not matches.")]
+SheetOwner = Annotated[str, typer.Argument(metavar="NAME", help=f"{HELP} Or a study's name or title.")]
 By = Annotated[list[str] | None, typer.Option(help="A metadata field to give subgroups for. Repeatable.")]
 
 
@@ -120,7 +121,7 @@ def _basis(found: pb.Audit) -> Iterator[str]:
 
 
 def export_sheet(
-    name: DatasetName,
+    name: SheetOwner,
     path: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx or .csv file.")],
     reviewer: Reviewer,
     count: Annotated[int, typer.Option(min=1, help="How many rows.")] = 50,
@@ -134,13 +135,13 @@ def export_sheet(
             name=_drawing(client, name, passages),
             reviewer=reviewer,
             count=count,
-            format=_ending(path, "xlsx", "csv"),
+            format=ending_of(path, "xlsx", "csv"),
         )
         file.write(client.sheets.ExportSheet(request).data)
     say(f"Wrote {path}. It holds text from the notes, and any rows that their last sheet left unanswered.")
 
 
-def recall_sheet(name: DatasetName, reviewer: Reviewer, passages: Passages = False) -> None:
+def recall_sheet(name: SheetOwner, reviewer: Reviewer, passages: Passages = False) -> None:
     """Give the rows of a sheet that will not come back to the other reviewers."""
     with open_client() as client:
         client.sheets.RecallSheet(
@@ -149,7 +150,7 @@ def recall_sheet(name: DatasetName, reviewer: Reviewer, passages: Passages = Fal
 
 
 def import_labels(
-    name: DatasetName,
+    name: SheetOwner,
     path: Annotated[
         Path, typer.Argument(metavar="FILE", help="An exported sheet, or a table of ids and answers.")
     ],
@@ -163,7 +164,7 @@ def import_labels(
     file = File(name=path.name, data=path.read_bytes())
     request = sheets_pb2.ImportLabelsRequest(file=file, reviewer=reviewer, column=column, encoding=encoding)
     with open_client() as client:
-        request.parent = resolve(client, name)
+        request.parent = resolve_either(client, name)
         counts = client.sheets.ImportLabels(request)
     say(
         f"Stored {counts.stored_count:,} answers. Stored before: {counts.unchanged_count:,}. Blank: {counts.blank_count:,}."
@@ -214,7 +215,7 @@ def report(
 ) -> None:
     """Write the report of a dataset's audit."""
     request = pb.GetReportRequest(
-        format=_ending(out, "html", "json"), fields=map(field_name, by or ()), with_text=with_text
+        format=ending_of(out, "html", "json"), fields=map(field_name, by or ()), with_text=with_text
     )
     with open_client() as client, private_file(out) as file:
         request.name = name if name.startswith("audits/") else _audited(client, name).reported_audit
@@ -243,7 +244,11 @@ def _audited(client: Client, dataset: str) -> Dataset:
 
 
 def _drawing(client: Client, dataset: str, passages: bool) -> str:
-    """The audit whose draws a sheet holds."""
+    """The audit or the study whose draws a sheet holds."""
+    if (dataset := resolve_either(client, dataset)).startswith("studies/"):
+        if passages:
+            raise InputError("A study's sheet holds both matches and passages. Leave out --passages.")
+        return client.study(dataset).name
     if not passages:
         return _audited(client, dataset).audit
     found = client.dataset(resolve(client, dataset))
@@ -257,7 +262,7 @@ def _drawing(client: Client, dataset: str, passages: bool) -> str:
     return found.recall
 
 
-def _ending(path: Path, *allowed: str) -> str:
+def ending_of(path: Path, *allowed: str) -> str:
     if (ending := path.suffix.lower().removeprefix(".")) not in allowed:
         raise InputError(f"{path}: the name must end in .{' or .'.join(allowed)}.")
     return ending

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Annotated
-from uuid import uuid4
-
-import typer
 
 from examiner_cli.commands.audits import HINTS
 from examiner_cli.commands.clusters import show_clusters
-from examiner_cli.commands.corpora import find_corpus
 from examiner_cli.inputs import InputOptions, show_warnings
+from examiner_cli.names import find_corpus
 from examiner_cli.options import (
     ClusterOptions,
     EmbedOptions,
@@ -24,7 +20,7 @@ from examiner_cli.options import (
 )
 from examiner_cli.output import err, progress_bar, say
 from examiner_cli.page import keep_serving, open_page
-from examiner_cli.session import open_session
+from examiner_cli.session import Session, open_session
 from pattern_examiner.client import Client, OperationError
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document, Match
@@ -33,7 +29,6 @@ from pattern_examiner.formats import Findings, Reading
 from pattern_examiner.patterns.engines import Engine
 from pattern_examiner.v1.common_pb2 import Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
-from pattern_examiner.v1.recalls_pb2 import CreateRecallRequest
 from pattern_examiner.v1.rules_pb2 import Dataset
 
 
@@ -73,28 +68,6 @@ def examine(
     title = path.resolve().name
     rule_options.rule = rule_options.rule or title.partition(".")[0] or title
     _examine(partial(_upload, records, title, pattern or "", rule_options), goal, page, spec, method, seed)
-
-
-def demo(
-    goal: GoalOptions,
-    page: PageOptions,
-    notes: Annotated[
-        int,
-        typer.Option(min=10, max=100_000, help="How many notes get matches. A third as many more get none."),
-    ] = 830,
-) -> None:
-    """Examine a blood-pressure rule on synthetic notes."""
-    from pattern_examiner import demo
-
-    corpus = demo.demo_corpus(notes)
-    records: list[Document | Match] = [*corpus, *demo.demo_matches(notes)]
-    rule = RuleOptions(rule=demo.RULE, guideline=demo.GUIDELINE)
-    _examine(
-        partial(_upload, lambda _: records, f"{len(corpus):,} synthetic notes", demo.PATTERN, rule),
-        goal,
-        page,
-        with_recall=True,
-    )
 
 
 def start(page: PageOptions) -> None:
@@ -142,7 +115,6 @@ def _examine(
     embedding: EmbeddingSpec | None = None,
     method: Method | None = None,
     seed: int = 0,
-    with_recall: bool = False,
 ) -> None:
     with open_session(page.port, lasting=True) as session:
         client = session.client
@@ -161,21 +133,25 @@ def _examine(
         elif dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
         goal.audit_of(client, dataset)
-        clustering, operation = dataset.clustering, ""
-        if not clustering or embedding or method:
+        operation = ""
+        if not dataset.clustering or embedding or method:
             operation = client.start_clustering(dataset.name, method, embedding=embedding, seed=seed)
-        if with_recall and not dataset.recall:  # its model is made while the page is open
-            client.recalls.CreateRecall(CreateRecallRequest(parent=dataset.name, request_id=uuid4().hex))
         open_page(session, f"/{dataset.name}/label", page)
-        if operation:
-            say("You can label now. The draws are uniform until the matches are embedded.")
-            try:
-                with progress_bar("Clustering") as progress:
-                    clustering = client.wait(operation, progress).result
-            except OperationError as error:
-                if session.own:  # someone may be labelling already
-                    say(f"{error} Labelling goes on without clusters.", err)
-                    keep_serving(session)
-                raise
-        show_clusters(client.clusters(clustering), most=10)
-        keep_serving(session)
+        serve_while_clustering(session, dataset, operation)
+
+
+def serve_while_clustering(session: Session, dataset: Dataset, operation: str) -> None:
+    """Without an `operation`, the dataset has its clusters."""
+    clustering = dataset.clustering
+    if operation:
+        say("You can label now. The draws are uniform until the matches are embedded.")
+        try:
+            with progress_bar("Clustering") as progress:
+                clustering = session.client.wait(operation, progress).result
+        except OperationError as error:
+            if session.own:  # someone may be labelling already
+                say(f"{error} Labelling goes on without clusters.", err)
+                keep_serving(session)
+            raise
+    show_clusters(session.client.clusters(clustering), most=10)
+    keep_serving(session)

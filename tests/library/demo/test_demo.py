@@ -1,7 +1,16 @@
 import re
 from collections import Counter
 
-from pattern_examiner.demo import PATTERN, RULE, demo_corpus, demo_matches, demo_mentions, demo_notes
+from pattern_examiner.demo import (
+    PATTERN,
+    RULE,
+    demo_corpus,
+    demo_matches,
+    demo_mentions,
+    demo_notes,
+    demo_patients,
+)
+from pattern_examiner.demo.pipeline import ANTIHYPERTENSIVE, CHEST_PAIN, PULSE
 
 NOTES = demo_notes()
 MATCHES = demo_matches()
@@ -54,6 +63,28 @@ def test_the_rule_misses_readings_whose_places_are_known():
     assert 0.7 < len(found) / (len(found) + len(mentions)) < 0.8
     forms = {re.sub(r"\d+", "#", one.matched) for one in mentions.values()}
     assert forms == {"# over #", "#/#mmHg", "# systolic and # diastolic", "#\\#"}
+
+
+def test_the_other_rules_have_known_faults_in_the_notes_of_patients():
+    notes = demo_patients(300)
+
+    def faults(rule):
+        found, true = ({one.id: one for one in some} for some in (rule.matches(notes), rule.mentions(notes)))
+        assert all((one.metadata["ok"] == "true") == (key in true) for key, one in found.items())
+        wrong, missed = (
+            {a[key].matched.split()[0] for key in a.keys() - b} for a, b in ((found, true), (true, found))
+        )
+        negated = {
+            (found[key].metadata.get("negated"), true[key].metadata.get("negated"))
+            for key in found.keys() & true
+        }
+        return wrong, missed, negated - {(None, None)}
+
+    assert faults(ANTIHYPERTENSIVE) == ({"atorvastatin"}, {"doxazosin", "hydrochlorothiazide"}, set())
+    assert faults(CHEST_PAIN) == ({"Chest"}, set(), {("yes", "yes"), ("no", "no"), ("no", "yes")})
+    assert faults(PULSE) == (set(), {"heart"}, set())
+    assert [note.text for note in notes] == [note.text for note in demo_corpus(300)]
+    assert set(Counter(note.patient_id for note in notes).values()) == {1, 2, 3, 4, 5}
 
 
 def test_the_seed_decides_the_notes():
