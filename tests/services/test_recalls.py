@@ -164,6 +164,13 @@ def test_marks_carry_to_a_new_version_unless_it_lost_a_match_there(client, recal
     assert len(listed(client, new)) == len(carried) - 1
     assert client.draw_passages(recall.name)[0].name == undo.passage
 
+    # A mark that made a match of the new version OK is taken back.
+    labelled = client.dataset(new).label_count
+    mistaken = next(one for one in listed(client, recall.dataset) if "warfarin" in one.passage.context.match)
+    client.mark(mistaken.passage.name, [])
+    assert client.dataset(new).label_count == labelled - 1
+    client.mark(mistaken.passage.name, missed_in(mistaken.passage))
+
 
 def test_bad_input_is_refused_and_the_earlier_answer_stands(client, recall):
     [one, *_] = listed(client, recall.dataset, marked=True)

@@ -10,11 +10,11 @@ from sqlalchemy.orm import Session
 from examiner_gateway.corpora.cuts import cuts_at
 from examiner_gateway.corpora.tables import Corpus
 from examiner_gateway.datasets.passages import load_passages, passages_of_notes
-from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.disclosures import disclosed_to
-from examiner_gateway.labels.tables import PassageAnswer, Reading
+from examiner_gateway.labels.tables import Label, PassageAnswer, Reading
 from examiner_gateway.labels.twins import related_datasets
-from examiner_gateway.labels.writing import CARRIED
+from examiner_gateway.labels.writing import AS_A_MISS, CARRIED, carried_label, save_carried
 from examiner_gateway.resources import new_id
 from examiner_gateway.storage.slices import slices
 from pattern_examiner import reviews
@@ -44,7 +44,9 @@ def save_readings(
     positions = {one.position for one in readings}
     seen = disclosed_to(session, dataset.id, {one.reviewer for one in readings}, positions, "passages")
     readings = [replace(one, blind=(one.reviewer, one.position) not in seen) for one in readings]
+    before = resolve_rows(reading_history(session, dataset.id, positions))
     standing = _append(session, dataset, readings)
+    _withdraw_carried_labels(session, dataset, _marks_of(before) - _marks_of(standing))
     related = _with_passages(session, dataset)
     if others := [one for one in related if one is not dataset]:
         notes = {cut.document_id for cut in cuts_at(session, dataset.corpus_id, positions).values()}
@@ -101,6 +103,36 @@ def marked_passages(session: Session, dataset: Dataset) -> Iterator[tuple[Passag
     rows = session.scalars(own.order_by(PassageAnswer.position)).all()
     passages = load_passages(session, dataset, [row.position for row in rows])
     return ((row, passages[row.position]) for row in rows)
+
+
+def _marks_of(standing: Mapping[int, Review[reviews.Reading]]) -> set[tuple[int, int, int]]:
+    return {(position, *mark) for position, review in standing.items() for mark in review.counted.marks}
+
+
+def _withdraw_carried_labels(
+    session: Session, dataset: Dataset, gone: Collection[tuple[int, int, int]]
+) -> None:
+    """A mark made its span OK in the versions that find it. These marks, by passage and span, stand no more."""
+    if not gone:
+        return
+    cuts = cuts_at(session, dataset.corpus_id, {position for position, _, _ in gone})
+    spans = {(cuts[position].document_id, start, end) for position, start, end in gone}
+    related = session.scalars(related_datasets(dataset).with_only_columns(Dataset.id)).all()
+    its_match = (Match.dataset_id == Label.dataset_id) & (Match.position == Label.position)
+    carried = (
+        select(Label, Match.document_id, Match.start, Match.end)
+        .join(Match, its_match)
+        .where(Match.dataset_id.in_(related), Label.reviewer == CARRIED)
+        .order_by(Label.sequence)
+    )
+    latest = {
+        (label.dataset_id, label.position): label
+        for some in slices(list({document_id for document_id, _, _ in spans}))
+        for label, *span in session.execute(carried.where(Match.document_id.in_(some)))
+        if tuple(span) in spans
+    }
+    stale = (key for key, label in latest.items() if label.said == "ok" and label.comment.endswith(AS_A_MISS))
+    save_carried(session, [carried_label(key, None, dataset) for key in stale])
 
 
 def _with_passages(session: Session, dataset: Dataset) -> Sequence[Dataset]:

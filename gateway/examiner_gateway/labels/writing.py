@@ -24,6 +24,8 @@ LISTED_REASONS = ("", *REASONS)
 """Any other was typed, and may quote the note."""
 CARRIED = "carried over"
 """The reviewer of every carried label, so that a later one replaces an earlier one."""
+AS_A_MISS = ", as a miss."
+"""How the comment ends of a label that was carried from a miss."""
 
 Key: TypeAlias = tuple[str, int]
 """A dataset's id, and a match's index in it."""
@@ -76,6 +78,7 @@ def save_labels(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) 
     seen = disclosed_to(session, dataset.id, {one.reviewer for one in labels}, positions)
     labels = [replace(one, blind=(one.reviewer, one.position) not in seen) for one in labels]
     histories = _append(session, as_stored(dataset, labels))
+    _forget_checks(session, dataset, [one for one in labels if one.said == "withdrawn"])
     changed = {one.position for one in labels if one.kind not in HINT_KINDS}
     carried = [
         carried_label(twin, _own_answer(histories[dataset.id, position]), dataset)
@@ -116,6 +119,14 @@ def erase_remarks(session: Session, dataset: Dataset, positions: Select[int]) ->
     )
     checks = update(AttributeCheck).filter_by(dataset_id=dataset.id)
     session.execute(checks.where(AttributeCheck.position.in_(positions)).values(corrections={}))
+
+
+def _forget_checks(session: Session, dataset: Dataset, withdrawals: Sequence[NewLabel]) -> None:
+    """What a reviewer said of a match's attributes goes with their answer."""
+    for reviewer in {one.reviewer for one in withdrawals}:
+        theirs = delete(AttributeCheck).filter_by(dataset_id=dataset.id, reviewer=reviewer)
+        for some in slices([one.position for one in withdrawals if one.reviewer == reviewer]):
+            session.execute(theirs.where(AttributeCheck.position.in_(some)))
 
 
 def _own_answer(history: Iterable[Entry]) -> Entry | None:
