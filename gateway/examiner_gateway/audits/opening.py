@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sqlalchemy import Select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from examiner_common.translate import goal_from_proto
@@ -101,15 +101,23 @@ def open_successor(session: Session, audit: Audit) -> None:
 
 
 def audited_datasets(session: Session, rule_id: str) -> Iterator[Dataset]:
-    """Those of a rule that still have notes and whose audit is well under way, most recently audited first."""
-    audits = newest_first(Audit).join(Audit.dataset).join(Dataset.version).where(Version.rule_id == rule_id)
-    for audit in session.scalars(audits).all():
-        if audit.dataset.deleted and deleted_mask(audit.dataset).all():
+    """Those of a rule that still have notes and whose audit or study is well under way, the latest first."""
+    opened = select(func.max(Audit.created)).where(Audit.sample_id == Sample.id).scalar_subquery()
+    samples = (
+        select(Sample)
+        .filter_by(unit="matches", comparison_id=None)
+        .join(Sample.dataset)
+        .join(Dataset.version)
+        .where(Version.rule_id == rule_id, Sample.size > 0)
+        .order_by(func.coalesce(opened, Sample.created).desc(), Sample.id)
+    )
+    for sample in session.scalars(samples).all():
+        if sample.dataset.deleted and deleted_mask(sample.dataset).all():
             continue
-        standing = Standing.load(session, audit.sample)
+        standing = Standing.load(session, sample)
         answered = np.intersect1d(standing.drawn, standing.labelled)
-        if len(answered) >= AUDITED_LABELS or len(standing.labelled) == audit.sample.size:
-            yield audit.dataset
+        if len(answered) >= AUDITED_LABELS or len(standing.labelled) == sample.size:
+            yield sample.dataset
 
 
 def audit_to_quote(session: Session, dataset: Dataset) -> Audit | None:
