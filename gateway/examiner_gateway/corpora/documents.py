@@ -59,7 +59,8 @@ def stored_notes(session: Session, corpus_id: str, file: bytes) -> list[pe.Docum
 
 def note_fields(session: Session, corpus: Corpus) -> list[str]:
     """The names in the metadata of its first notes."""
-    some = select(Document.fields).filter_by(corpus_id=corpus.id).order_by(Document.id).limit(200)
+    own = select(Document.fields).filter_by(corpus_id=corpus.id).where(~Document.id.startswith(BLANK_PREFIX))
+    some = own.order_by(Document.id).limit(200)
     return sorted(set().union(*session.scalars(some))) if corpus.fields_hash else []
 
 

@@ -15,7 +15,7 @@ from examiner_gateway.datasets.tables import Dataset, Rule, Version
 from examiner_gateway.deletions.erasure import Erasure
 from examiner_gateway.deletions.experiments import detach_cells, doomed_experiments
 from examiner_gateway.deletions.expiry import expire
-from examiner_gateway.deletions.reach import Reach
+from examiner_gateway.deletions.reach import Reach, jobs_resting_on
 from examiner_gateway.deletions.tables import Deletion
 from examiner_gateway.exports.writing import exports_of
 from examiner_gateway.jobs.states import UNFINISHED, end
@@ -50,9 +50,12 @@ def mark(
     for experiment in doomed_experiments(session, reach.removed):
         session.delete(experiment)
         session.execute(delete(Operation).filter_by(id=experiment.id))
-    for study in studies_of(session, reach.removed):
-        row.paths.append(study.name)
-        session.execute(delete(Study).filter_by(id=study.id))
+    if studies := {study.name: study.id for study in studies_of(session, reach.removed)}:
+        # No job rests on the dataset of a rule without matches.
+        jobs, gone = {**jobs, **jobs_resting_on(session, studies)}, gone | studies.keys()
+        row.paths += studies
+        session.execute(delete(Operation).where(Operation.result.in_(studies)))
+        session.execute(delete(Study).where(Study.id.in_(studies.values())))
     row.paths += remove_jobs(session, jobs, swept=gone)
     if reach.texts:
         erasure = Erasure.of(reach.texts, reach.datasets)

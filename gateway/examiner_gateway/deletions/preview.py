@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.checks.tables import Check
@@ -20,6 +20,7 @@ from examiner_gateway.experiments.tables import Cell
 from examiner_gateway.labels.tables import Label, PassageAnswer
 from examiner_gateway.models.tables import Model
 from examiner_gateway.studies.opening import studies_of
+from examiner_gateway.studies.tables import Signature
 from pattern_examiner.v1 import deletions_pb2 as pb
 
 
@@ -34,6 +35,10 @@ def describe(session: Session, reach: Reach, jobs: Mapping[str, str], copies: Co
             *(
                 pb.Affected(name=one.name, title=f"Experiment: {one.title}")
                 for one in doomed_experiments(session, reach.removed)
+            ),
+            *(
+                pb.Affected(name=one.name, title=f"Study: {one.title}")
+                for one in studies_of(session, reach.removed)
             ),
         ],
         dependents=[
@@ -84,7 +89,9 @@ def _dependents(
         ):
             yield experiment.name, f"Experiment: {experiment.title}"
     for study in studies_of(session, reach.removed):
-        if not own.issuperset(rule.dataset_id for rule in study.rules):
+        if session.scalar(select(exists().where(Signature.study_id == study.id))):
+            yield study.name, f"Study: {study.title}, with its signed reports"
+        elif not own.issuperset(rule.dataset_id for rule in study.rules):
             yield study.name, f"Study: {study.title}"
     for comparison in session.scalars(select(Comparison)).all() if reach.removed else ():
         if (comparison.old_id in own) != (comparison.new_id in own):
