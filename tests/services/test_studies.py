@@ -284,6 +284,61 @@ def test_sheets_alone_give_the_true_figures(client):
     )
 
 
+def test_attributes_of_matches_that_were_labelled_before_are_checked(client, refused):
+    notes, suffix = NOTES[:8], new_rule()
+    corpus = client.upload_corpus(notes, "Notes")
+    [dataset] = client.scan(corpus, {f"dose {suffix}": PATTERNS["dose"]}).values()
+    matches = list(find_matches(notes, PATTERNS["dose"]))
+    for index, match in enumerate(matches):
+        client.label(f"{dataset.name}/matches/{index}", is_ok("dose", match.text, match.start))
+    rules = [pb.StudyRule(dataset=dataset.name, attributes=["amount"])]
+    study = client.studies.CreateStudy(
+        pb.CreateStudyRequest(study=pb.Study(rules=rules, figures=["precision"]))
+    )
+    assert queue(client, study.name)
+    assert not get(client, study.name).done
+
+    done = work(client, study.name)
+
+    study, amounts = get(client, study.name), [item.attributes[0].value for item in done]
+    [result], right = [rule.result for rule in study.rules], amounts.count("5") / len(amounts)
+    assert (study.done, len(done)) == (True, result.ok_count)
+    assert (result.attributes["amount"].right.low, result.attributes["amount"].right.high) == pytest.approx(
+        (right, right)
+    )
+
+    undo = pb.StudyAnswer(label=Label(match=done[0].match.name, withdrawn=True))
+    client.studies.AnswerStudyItem(pb.AnswerStudyItemRequest(name=study.name, answer=undo))
+    client.label(done[0].match.name, True)
+    assert get(client, study.name).rules[0].result.attributes["amount"].checked_count == len(done) - 1
+
+    client.studies.SignStudy(pb.SignStudyRequest(name=study.name))
+    with refused("FAILED_PRECONDITION", "with its signed reports"):
+        client.delete(dataset.name)
+
+
+def test_a_rule_whose_matches_were_all_deleted_holds_no_study_up(client):
+    notes = [
+        Document("many", "He is taking aspirin. " + "No aspirin, " * 120, "p0"),
+        Document("lost", "Give 5 mg each day to the man in the third bed.", "p1"),
+        Document("none", "All is well.", "p2"),
+    ]
+    study = start(
+        client, notes, {"drug": {"goal": Goal(bar=0.9)}}, figures=["precision"], second_look_share=0
+    )
+    client.delete(study.corpus, document_ids=["lost"], force=True)
+    work(client, study.name, notes=notes)
+    study = get(client, study.name)
+    lost = study.rules[1].result.figures["precision"]
+    assert (study.done, study.closed, lost.low, lost.high) == (True, False, 0, 1)
+
+
+def test_a_batch_is_checked_against_a_dataset_that_has_only_a_study(client, finished):
+    rule = finished[0].rules[0]
+    check = client.check([*NOTES[:12], *find_matches(NOTES[:12], PATTERNS["drug"])], rule.title, version=1)
+    assert check.audited_dataset == rule.dataset
+
+
 def test_bad_plans_are_refused(client):
     with pytest.raises(InputError, match="need every note's patient, but 1 of the 5"):
         start(client, [*NOTES[:4], Document("lone", "No patient is named here.")], figures=FIGURES)

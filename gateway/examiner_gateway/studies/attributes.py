@@ -1,6 +1,7 @@
 """The fields of a match that reviewers check."""
 
 from collections.abc import Mapping
+from itertools import chain
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -9,13 +10,17 @@ import pattern_examiner as pe
 from examiner_gateway.datasets.matches import deleted_among
 from examiner_gateway.datasets.tables import Match
 from examiner_gateway.labels.tables import Answer, AttributeCheck
-from examiner_gateway.resources import check_text
-from examiner_gateway.studies.tables import StudyRule
+from examiner_gateway.resources import check_text, hashed_id
+from examiner_gateway.sampling.ledgers import Standing
+from examiner_gateway.studies.tables import Effort, StudyRule
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.study import attribute_of, cell_of
 from pattern_examiner.v1 import studies_pb2 as pb
 
 MAX_CORRECTION = 200
+_NEGLIGIBLE = 0.01
+_MOST_SHOWN_AGAIN = 300
+"""More would take the time of a whole rule."""
 
 
 def attributes_of(session: Session, rule: StudyRule, position: int) -> list[pb.Attribute]:
@@ -52,6 +57,29 @@ def save_check(
         before = session.get(AttributeCheck, key) or AttributeCheck(cells={}, corrections={})
         kept = {field: value for field, value in before.corrections.items() if field not in cells}
         session.merge(AttributeCheck(**key, cells=before.cells | cells, corrections=kept | typed))
+
+
+def unchecked(session: Session, rule: StudyRule, matches: Standing) -> list[int]:
+    """The OK matches to show again, in a random order: they were labelled elsewhere, without their attributes.
+
+    Each widens the interval. A drawn one stands for many, and the others matter only if they are not a tiny share.
+    """
+    if not rule.attributes:
+        return []
+    cells = checked_cells(session, rule).values()
+    asked = session.scalars(select(Effort.position).filter_by(study_id=rule.study_id, place=rule.place))
+    passed = {*asked, *matches.deleted.tolist(), *set.intersection(*map(set, cells))}
+    # A settlement refuses an answer that differs, so such a match might never leave the queue.
+    ok = (
+        own.tolist()
+        for (kind, said), own in matches.positions.items()
+        if said == "ok" and kind != "settlement"
+    )
+    left = set(chain.from_iterable(ok)) - passed
+    possible = matches.sample.size - matches.count("nok", "unsure")
+    if not _NEGLIGIBLE * possible < len(left) <= _MOST_SHOWN_AGAIN:
+        left.intersection_update(matches.drawn.tolist())
+    return sorted(left, key=lambda position: hashed_id(matches.sample.seed, position))
 
 
 def checked_cells(session: Session, rule: StudyRule) -> dict[str, dict[int, str]]:

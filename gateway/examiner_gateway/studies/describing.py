@@ -9,6 +9,7 @@ from examiner_gateway.context import Context
 from examiner_gateway.corpora.documents import note_fields
 from examiner_gateway.labels.tables import ANSWERS
 from examiner_gateway.resources import as_time, find, newest_first
+from examiner_gateway.studies.attributes import unchecked
 from examiner_gateway.studies.preparing import catch_up, waiting_for
 from examiner_gateway.studies.queue import out_in_sheets
 from examiner_gateway.studies.spending import Spent
@@ -26,7 +27,8 @@ def describe_study(context: Context, name: str) -> pb.Study:
         if not study.layout:
             return message
         spent, disputed = Spent.of(session, study), _disputed(session, study)
-        state = state_of(session, study, standings_of(session, study), spent)
+        state = state_of(session, study, standings := standings_of(session, study), spent)
+        is_checked = not any(unchecked(session, one.rule, one.matches) for one in standings)
         message.spent.CopyFrom(spent.to_proto())
         message.sheets.update({reviewer: len(own) for reviewer, own in out_in_sheets(session, study).items()})
         message.note_fields.extend(note_fields(session, study.corpus))
@@ -39,7 +41,8 @@ def describe_study(context: Context, name: str) -> pb.Study:
         )
     message.forecast.CopyFrom(found.forecast)
     message.faults.extend(found.faults)
-    message.promise, message.done = found.promise, spent.left <= 0 or all(one.done for one in found.results)
+    message.promise = found.promise
+    message.done = spent.left <= 0 or (is_checked and all(one.done for one in found.results))
     return message
 
 

@@ -38,6 +38,12 @@ def plan_of(study: Study) -> library.Plan:
     return library.Plan(study.figures, goals, study.minutes, study.answers, study.joint)
 
 
+def shows_passages(study: Study) -> bool:
+    """Even a PPV may need some, of the records whose matches are all wrong."""
+    plan = plan_of(study)
+    return any(plan.figures_of(rule.title) != ("precision",) for rule in study.rules)
+
+
 def set_budget(study: Study, budget: pb.Budget) -> None:
     study.minutes = budget.minutes if budget.HasField("minutes") else None
     study.answers = budget.answers if budget.HasField("answers") else None
@@ -89,16 +95,11 @@ def adjust_studies(session: Session, datasets: Sequence[Dataset]) -> None:
     """After a deletion. The intervals allow for what nobody can read, so a study that has lost much draws no more."""
     for study in studies_of(session, [one.id for one in datasets]):
         standings = [Standing.load(session, one) for one in lock_study(session, study.id)]
-        lost, size = (
-            [
-                sum(count(one) for one in standings if one.sample.unit == unit)
-                for unit in ("matches", "passages")
-            ]
-            for count in (lambda one: len(one.unreadable), lambda one: one.sample.size)
-        )
-        study.closed |= any(rule.dataset.expired for rule in study.rules) or any(
-            part > MOST_UNREADABLE * whole for part, whole in zip(lost, size, strict=True)
-        )
+        study.closed |= any(rule.dataset.expired for rule in study.rules)
+        for unit in ("matches", "passages") if shows_passages(study) else ("matches",):
+            own = [one for one in standings if one.sample.unit == unit]
+            lost, size = sum(len(one.unreadable) for one in own), sum(one.sample.size for one in own)
+            study.closed |= lost > MOST_UNREADABLE * size
 
 
 def close_gutted_studies(session: Session, dataset: Dataset) -> None:

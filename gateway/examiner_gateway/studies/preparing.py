@@ -34,7 +34,7 @@ from examiner_gateway.sampling.ledgers import members_of
 from examiner_gateway.sampling.members import set_members
 from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.sampling.tables import Sample
-from examiner_gateway.studies.opening import plan_of
+from examiner_gateway.studies.opening import shows_passages
 from examiner_gateway.studies.tables import PASSAGES, Effort, Study
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.embedding import WordTraining
@@ -94,7 +94,7 @@ def catch_up(context: Context, name: str, *, to_draw: bool = False) -> None:
 
 
 def _next_step(session: Session, study: Study, to_draw: bool) -> str:
-    if study.closed or (study.layout and (study.corpus.erasing or not to_draw or not _needs_models(study))):
+    if study.closed or (study.layout and (study.corpus.erasing or not to_draw or not shows_passages(study))):
         return ""
     if not study.layout:
         job = session.scalar(jobs_of(study, "lay_out").limit(1))
@@ -105,8 +105,6 @@ def _next_step(session: Session, study: Study, to_draw: bool) -> str:
             if job.state == STATE_SUCCEEDED and not study.corpus.erasing
             else ""
         )
-    if study.order == "":
-        return ""
     if (job := session.scalar(jobs_of(study, "learn_study").limit(1))) is None:
         return "learn"
     if study.order is None:
@@ -114,11 +112,6 @@ def _next_step(session: Session, study: Study, to_draw: bool) -> str:
     is_due = _read_count(session, study) >= GROWTH_TO_REFIT * study.fitted_count + FEWEST_TO_REFIT
     is_busy = session.scalar(select(jobs_of(study, "guess_study").where(Job.state.in_(UNFINISHED)).exists()))
     return "guess" if job.state == STATE_SUCCEEDED and is_due and not is_busy else ""
-
-
-def _needs_models(study: Study) -> bool:
-    plan = plan_of(study)
-    return any(plan.figures_of(rule.title) != ("precision",) for rule in study.rules)
 
 
 def _records(study: Study) -> dict[str, Input]:
@@ -140,7 +133,7 @@ def _plan_models(session: Session, study: Study, gaps: list[int]) -> None:
             ):  # too few matches, or too many, for the recipe; the draws are then even
                 plan_embedding(plan, rule.dataset, _spec(session, earlier.get(rule.title), words))
     plan.store(new_id(), f"Embed the matches of the study {study.title}", study.name, None)
-    if _needs_models(study):
+    if shows_passages(study):
         plan, task = Plan(session), Task(learn_study=LearnStudyTask(gaps=gaps, rule_count=len(study.rules)))
         vectors = JobOutput(words or plan_words(plan, study.corpus, WordTraining(), 0), "words")
         job_id = plan.job(study.name, "Learn where misses may be", task, _records(study) | {"words": vectors})
@@ -204,7 +197,7 @@ def _begin(context: Context, session: Session, study: Study) -> None:
 
 
 def _keep_order(context: Context, session: Session, study: Study) -> None:
-    """If the models have failed or were cancelled, passages are drawn evenly and read as written."""
+    """If the models have failed or were cancelled, passages are read as written, and drawn evenly until a retry."""
     job, store = session.scalars(jobs_of(study, "learn_study").limit(1)).one(), context.artifacts
     if job.state in ABANDONED:
         study.order = ""

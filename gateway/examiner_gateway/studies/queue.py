@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from math import ceil
 
 from sqlalchemy import func, insert, select
@@ -16,7 +17,7 @@ from examiner_gateway.resources import find, not_ready
 from examiner_gateway.sampling.assignment import Assignment, Slot, Wanted, fill_queue, in_turns
 from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.sampling.tables import Reservation, Round, Sample
-from examiner_gateway.studies.attributes import attributes_of
+from examiner_gateway.studies.attributes import attributes_of, unchecked
 from examiner_gateway.studies.preparing import catch_up, waiting_for
 from examiner_gateway.studies.spending import Spent
 from examiner_gateway.studies.state import RuleStanding, add_steering, standings_of, state_of
@@ -99,7 +100,9 @@ def _assign(context: Context, name: str, assignment: Assignment) -> tuple[list[S
         with context.database.write() as session:
             samples = lock_study(session, study.id)
             standings = standings_of(session, now := find(session, Study, name), samples)
-            offered = _offered(now, standings, done, found.needs, assignment)
+            offered = chain(
+                _offered(now, standings, done, found.needs, assignment), _to_check(session, standings)
+            )
             every = [standing for one in standings for standing in (one.matches, one.passages)]
             slots = fill_queue(session, assignment, every, offered).slots
         if len({slot.screen for slot in slots}) >= assignment.count or (slots and spare_draws <= 0):
@@ -140,6 +143,13 @@ def _offered(
         own = by_title[need.rule]
         yield from (Wanted(own.matches, at) for at in need.matches[: _MATCHES_OF_A_RECORD[assignment.sheet]])
         yield from (Wanted(own.passages, at) for at in need.passages[: assignment.count])
+
+
+def _to_check(session: Session, standings: Sequence[RuleStanding]) -> Iterator[Wanted]:
+    for one in standings:
+        yield from (
+            Wanted(one.matches, at, second_look=True) for at in unchecked(session, one.rule, one.matches)
+        )
 
 
 def _keep(session: Session, name: str, turn: int, drawn: estimator_pb2.DrawStudyResponse) -> None:

@@ -116,7 +116,7 @@ def _result(state: State, name: str) -> pb.RuleResult:
     result = pb.RuleResult(
         figures=_intervals(estimate),
         verdict=VERDICTS[estimate.verdict] if given.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
-        done=estimate.done,
+        done=estimate.done or _is_exhausted(state, name),
         match_count=flow.matches,
         label_count=flow.labelled,
         ok_count=flow.ok,
@@ -135,6 +135,19 @@ def _result(state: State, name: str) -> pb.RuleResult:
             )
         )
     return result
+
+
+def _is_exhausted(state: State, name: str) -> bool:
+    """Whether all that could still narrow its figures lay in notes that were deleted."""
+    if not state.layout.deleted:
+        return False
+    (evidence, estimate), layout, rule = state.known[name], state.layout, state.rule(name)
+    pending = (*rule.notes[rule.matches.pending()], *layout.passages.note[rule.passages.pending()])
+    return (
+        layout.deleted.issuperset(pending)
+        and study.choose({name: evidence}, {name: estimate}, state.plan, state.prices, 1) is None
+        and not study.needs(layout, name, rule, state.plan)
+    )
 
 
 def _needs(state: State, name: str) -> Iterator[pb.Need]:
