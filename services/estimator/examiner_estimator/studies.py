@@ -146,7 +146,7 @@ def _is_exhausted(state: State, name: str) -> bool:
     return (
         layout.deleted.issuperset(pending)
         and study.choose({name: evidence}, {name: estimate}, state.plan, state.prices, 1) is None
-        and not study.needs(layout, name, rule, state.plan)
+        and not state.needs(name)
     )
 
 
@@ -155,14 +155,15 @@ def _needs(state: State, name: str) -> Iterator[pb.Need]:
     given = state.message.rules[state.places[name]]
     if not (state.plan.levels_of(name) and (given.matches.rounds or given.passages.rounds)):
         return
+    if not (needs := state.needs(name)):
+        return
     rule = state.rule(name)
-    needs = study.needs(state.layout, name, rule, state.plan)
     if any(len(need.matches) > 1 for need in needs):
         rule = state.with_ok(name, rule)
     if any(len(need.passages) > 1 for need in needs):
         rule = state.with_expected(name, rule)
     matches, passages = state.stored.match_units[state.places[name]], state.stored.passage_units
-    for need in study.needs(state.layout, name, rule, state.plan) if needs else ():
+    for need in study.needs(state.layout, name, rule, state.plan):
         yield pb.Need(
             rule=name,
             matches=matches[list(need.matches)].tolist(),

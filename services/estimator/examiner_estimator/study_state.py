@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 import cachetools
 import numpy as np
@@ -18,11 +18,13 @@ from examiner_estimator.frames import frame_of
 from pattern_examiner import study
 from pattern_examiner.core.features import Dense, Indices
 from pattern_examiner.estimation import Ledger, Round
-from pattern_examiner.study.records import RecordRound
+from pattern_examiner.study.records import Need, RecordRound
 from pattern_examiner.v1 import estimator_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact
 
-_known = cachetools.LRUCache[bytes, tuple[study.Evidence, study.RuleEstimate]](400)
+T = TypeVar("T")
+
+_known = cachetools.LRUCache[tuple[str, bytes], Any](800)
 """An answer changes one rule of many."""
 _known_lock = threading.Lock()
 
@@ -70,21 +72,39 @@ class State:
     @cached_property
     def known(self) -> dict[str, tuple[study.Evidence, study.RuleEstimate]]:
         """Each rule's evidence, and its figures."""
+
+        def of(name: str) -> tuple[study.Evidence, study.RuleEstimate]:
+            evidence = study.gather(self.layout, name, self.rule(name), self.plan)
+            return evidence, study.estimate_rule(name, evidence, self.plan)
+
+        return {name: self._remembered("figures", name, of) for name in self.places}
+
+    def needs(self, name: str) -> list[Need]:
+        """In no useful order. Finding them takes longer in a larger corpus."""
+        return self._remembered(
+            "needs", name, lambda _: study.needs(self.layout, name, self.rule(name), self.plan)
+        )
+
+    def _remembered(self, what: str, name: str, compute: Callable[[str], T]) -> T:
+        key = what, self._digests[name]
+        with _known_lock:
+            found: T | None = _known.get(key)
+        if found is None:
+            found = compute(name)
+            with _known_lock:
+                _known[key] = found
+        return found
+
+    @cached_property
+    def _digests(self) -> dict[str, bytes]:
+        """Of all that `rule` rests on."""
         message = self.message
         shared = repr((message.layout.path, message.order.path, list(message.deleted), self.plan)).encode()
 
-        def of(given: pb.StudyState.Rule) -> tuple[study.Evidence, study.RuleEstimate]:
+        def of(given: pb.StudyState.Rule) -> bytes:
             parts = (given.matches, given.passages, *(given.opened[level] for level in sorted(given.opened)))
             content = (one.SerializeToString(deterministic=True) for one in parts)
-            key = sha256(repr((shared, given.title, sorted(given.opened), *content)).encode()).digest()
-            with _known_lock:
-                found = _known.get(key)
-            if found is None:
-                evidence = study.gather(self.layout, given.title, self.rule(given.title), self.plan)
-                found = evidence, study.estimate_rule(given.title, evidence, self.plan)
-                with _known_lock:
-                    _known[key] = found
-            return found
+            return sha256(repr((shared, given.title, sorted(given.opened), *content)).encode()).digest()
 
         return {given.title: of(given) for given in message.rules}
 
