@@ -15,12 +15,12 @@ from pattern_examiner.client import ServiceError
 from pattern_examiner.patterns.searching import find_matches
 from pattern_examiner.report import verify_report
 from pattern_examiner.v1 import studies_pb2 as pb
-from pattern_examiner.v1.audits_pb2 import Label
+from pattern_examiner.v1.audits_pb2 import CreateAuditRequest, Label
 from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, File, Offsets
 from pattern_examiner.v1.estimator_pb2 import Goal
 from pattern_examiner.v1.models_pb2 import ListModelsRequest
 from pattern_examiner.v1.recalls_pb2 import Reading
-from pattern_examiner.v1.sheets_pb2 import ExportSheetRequest, ImportLabelsRequest
+from pattern_examiner.v1.sheets_pb2 import ExportSheetRequest, ImportLabelsRequest, RecallSheetRequest
 from tests.examples import new_rule
 
 PATTERNS = {"drug": r"aspirin|heparin", "dose": r"(?P<amount>\d+) mg"}
@@ -261,6 +261,7 @@ def filled_in(data, spoil=""):
 def test_sheets_alone_give_the_true_figures(client):
     notes = NOTES[:10]
     study = start(client, notes, {"dose": {"attributes": ["amount"]}}, figures=FIGURES, second_look_share=0)
+    audit = client.audits.CreateAudit(CreateAuditRequest(parent=study.rules[0].dataset))
     out = ExportSheetRequest(name=study.name, reviewer="Reviewer C", count=40)
     back = partial(ImportLabelsRequest, parent=study.name, reviewer="reviewer c")
     while not get(client, study.name).done:
@@ -269,8 +270,12 @@ def test_sheets_alone_give_the_true_figures(client):
         except ServiceError as error:
             client.wait(re.search(r"operations/\w+", str(error))[0])
             continue
-        assert get(client, study.name).sheets["Reviewer C"] > 0
-        if "Passages" in load_workbook(BytesIO(sheet.data)):
+        client.sheets.RecallSheet(RecallSheetRequest(name=audit.name, reviewer="Reviewer C"))
+        book = load_workbook(BytesIO(sheet.data))
+        assert get(client, study.name).sheets["Reviewer C"] == sum(
+            one.max_row - 2 for one in book.worksheets[:-1]
+        )
+        if "Passages" in book:
             with pytest.raises(InputError, match="under the rule that missed it"):
                 client.sheets.ImportLabels(back(file=filled_in(sheet.data, spoil="warfarin")))
         assert client.sheets.ImportLabels(back(file=filled_in(sheet.data))).stored_count > 0

@@ -78,7 +78,9 @@ def save_labels(session: Session, dataset: Dataset, labels: Sequence[NewLabel]) 
     seen = disclosed_to(session, dataset.id, {one.reviewer for one in labels}, positions)
     labels = [replace(one, blind=(one.reviewer, one.position) not in seen) for one in labels]
     histories = _append(session, as_stored(dataset, labels))
-    _forget_checks(session, dataset, [one for one in labels if one.said == "withdrawn"])
+    _forget_checks(
+        session, dataset, [one for one in labels if (one.said, one.kind) == ("withdrawn", "review")]
+    )
     changed = {one.position for one in labels if one.kind not in HINT_KINDS}
     carried = [
         carried_label(twin, _own_answer(histories[dataset.id, position]), dataset)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal, cast
 
 from google.protobuf.empty_pb2 import Empty
-from sqlalchemy import update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from examiner_common.scratch import scratch_folder
@@ -25,7 +25,7 @@ from examiner_gateway.resources import check_file_name, find, new_id, not_ready,
 from examiner_gateway.sampling.assignment import SHEET_SECONDS, Assignment
 from examiner_gateway.sampling.drawing import assign
 from examiner_gateway.sampling.queues import lock_study
-from examiner_gateway.sampling.tables import Reservation
+from examiner_gateway.sampling.tables import Reservation, Sample
 from examiner_gateway.sheets.files import (
     signature,
     standing_imports,
@@ -83,7 +83,8 @@ class SheetService(Servicer):
             else:
                 dataset, unit = self._owner(session, request.name)
                 lock_labels(session, dataset)
-                parts = [(dataset, Reservation.unit == unit)]
+                own = select(Sample.id).filter_by(unit=unit, study_id=None)
+                parts = [(dataset, Reservation.sample_id.in_(own))]
             for dataset, which in parts:
                 theirs = {
                     "dataset_id": dataset.id,
