@@ -53,7 +53,7 @@ def mark(
     if studies := {study.name: study.id for study in studies_of(session, reach.removed)}:
         # No job rests on the dataset of a rule without matches.
         jobs, gone = {**jobs, **jobs_resting_on(session, studies)}, gone | studies.keys()
-        row.paths += studies
+        row.paths += list(studies)
         session.execute(delete(Operation).where(Operation.result.in_(studies)))
         session.execute(delete(Study).where(Study.id.in_(studies.values())))
     row.paths += remove_jobs(session, jobs, swept=gone)

@@ -144,7 +144,7 @@ def _is_exhausted(state: State, name: str) -> bool:
     (evidence, estimate), layout, rule = state.known[name], state.layout, state.rule(name)
     pending = (*rule.notes[rule.matches.pending()], *layout.passages.note[rule.passages.pending()])
     return (
-        layout.deleted.issuperset(pending)
+        all(note in layout.deleted for note in pending)
         and study.choose({name: evidence}, {name: estimate}, state.plan, state.prices, 1) is None
         and not state.needs(name)
     )
