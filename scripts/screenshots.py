@@ -23,13 +23,18 @@ from pattern_examiner import demo
 from pattern_examiner.client import Client
 from pattern_examiner.core.matches import Match
 from pattern_examiner.transport.discovery import PREFIX
-from pattern_examiner.v1.recalls_pb2 import Passage
+from pattern_examiner.v1 import studies_pb2 as studies
+from pattern_examiner.v1.audits_pb2 import Label
+from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK, Offsets
+from pattern_examiner.v1.recalls_pb2 import Passage, Reading
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListRulesRequest
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 PATIENCE_MS = 120_000
-MENTIONS = demo.demo_mentions()
+MENTIONS = {demo.RULE: demo.demo_mentions()} | {
+    one.title: one.mentions(demo.demo_corpus()) for one in demo.OTHER_RULES
+}
 
 
 @contextmanager
@@ -62,10 +67,10 @@ def answer_draws(client: Client, audit_or_comparison: str, count: int) -> None:
         client.label(match.name, fields["ok"] == "true")
 
 
-def misses_in(passage: Passage) -> list[Match]:
+def misses_in(passage: Passage, rule: str = demo.RULE) -> list[Match]:
     return [
         mention
-        for mention in MENTIONS
+        for mention in MENTIONS[rule]
         if mention.document_id == passage.document_id
         and passage.span.start <= mention.start < passage.span.end
         and not any(match.start < mention.end and mention.start < match.end for match in passage.matches)
@@ -80,6 +85,38 @@ def read_draws(client: Client, recall: str, count: int) -> Passage:
             return passage
         client.mark(passage.name, [(miss.start, miss.end) for miss in misses])
         count -= 1
+
+
+def true_answer(client: Client, item: studies.StudyItem) -> studies.StudyAnswer:
+    if not item.HasField("match"):
+        return studies.StudyAnswer(
+            readings=[
+                Reading(
+                    passage=one.name,
+                    marks=[Offsets(start=miss.start, end=miss.end) for miss in misses_in(one, rule)],
+                )
+                for rule, one in zip(item.rules, item.passages, strict=True)
+            ]
+        )
+    match = client.rules.GetMatch(GetMatchRequest(name=item.match.name, whole_document=True))
+    if match.metadata["ok"] != "true":
+        return studies.StudyAnswer(label=Label(match=match.name, answer=ANSWER_NOK))
+    place = match.document_id, len(match.context.left)
+    truth = {(one.document_id, one.start): one.metadata for one in MENTIONS[item.rules[0]]}
+    return studies.StudyAnswer(
+        label=Label(match=match.name, answer=ANSWER_OK),
+        corrections={one.field: truth[place][one.field] for one in item.attributes},
+    )
+
+
+def study_items(client: Client, study: str) -> Iterator[studies.StudyItem]:
+    while True:
+        response = client.studies.AssignStudyItems(studies.AssignStudyItemsRequest(name=study, count=25))
+        if response.operation:
+            client.wait(response.operation)
+        elif not response.items:
+            return
+        yield from response.items
 
 
 def mark(page: Page, passage: Passage, miss: Match) -> None:
@@ -101,6 +138,30 @@ def shoot(page: Page, name: str, ready: str) -> None:
     print(f"docs/images/{name}.png")
 
 
+def study_tour(page: Page, client: Client, study: str) -> None:
+    """Answers until the study is done, and stops on the way at a passage that shows both a match and a miss."""
+    home, shown = page.url.partition("#")[0], False
+    for item in study_items(client, study):
+        own = zip(item.rules, item.passages, strict=False)
+        missed = [(rule, miss) for rule, one in own for miss in misses_in(one, rule)]
+        found = any(
+            one.span.start <= match.start < one.span.end for one in item.passages for match in one.matches
+        )
+        if missed and found and len(item.rules) > 1 and not shown:
+            page.goto(f"{home}#/{study}/answer")
+            for rule, miss in missed:
+                mark(page, item.passages[0], miss)
+                page.locator(".rule-keys").get_by_title(rule).click()
+            shoot(page, "study-answer", ".marks button")
+            page.goto(f"{home}#/studies")
+            shown = True
+        client.studies.AnswerStudyItem(
+            studies.AnswerStudyItemRequest(name=study, answer=true_answer(client, item))
+        )
+    page.goto(f"{home}#/{study}")
+    shoot(page, "study", ".forest table")
+
+
 def tour(page: Page, client: Client, link: str) -> None:
     def go(screen: str) -> None:
         page.get_by_role("link", name=screen, exact=True).click()
@@ -110,7 +171,10 @@ def tour(page: Page, client: Client, link: str) -> None:
     answer_draws(client, client.open_audit(dataset, bar=0.6, seed=0).name, 150)
     passage = read_draws(client, client.open_recall(dataset, width=0.1, seed=0).name, 100)
 
-    page.goto(f"{link.partition('&next=')[0]}&next=%23/{dataset}/label")
+    page.goto(link)
+    page.wait_for_url("**/#/studies/*")
+    home, _, study = page.url.partition("#/")
+    page.goto(f"{home}#/{dataset}/label")
     shoot(page, "label", ".deck mark")
     go("Read")
     for miss in misses_in(passage):
@@ -130,6 +194,7 @@ def tour(page: Page, client: Client, link: str) -> None:
     answer_draws(client, page.url.partition("#/")[2], 80)
     page.reload()
     shoot(page, "compare", ".deck mark")
+    study_tour(page, client, study)
 
 
 def main() -> None:

@@ -62,7 +62,10 @@ def answer_truly(page):
     return True
 
 
-def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_window, visit, server, tmp_path):
+def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(
+    page, new_window, visit, server, tmp_path, tolerated
+):
+    tolerated.append("status of 400")
     suffix = new_rule()
     visit("/studies/new")
     page.get_by_label("Study's name").fill("Spring")
@@ -80,6 +83,10 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_win
     page.get_by_label("Counted in").select_option("answers")
     page.get_by_text("More settings").click()
     page.get_by_label("Second looks").fill("0")
+    page.get_by_label("Other fields").fill("colour")
+    press(page, "Start the study")
+    expect(page.get_by_role("alert").filter(has_text="No match of any rule")).to_contain_text("colour")
+    page.get_by_label("Other fields").clear()
     press(page, "Start the study")
 
     expect(page.get_by_role("alert").filter(has_text="Raise the budget")).to_be_visible()
@@ -123,7 +130,7 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(page, new_win
 
 
 def test_a_study_of_regexes_outlasts_a_lost_connection_is_settled_and_repeats(
-    page, new_window, visit, server, tmp_path, tolerated
+    page, visit, server, tmp_path, tolerated
 ):
     tolerated += ["status of 400", "ERR_INTERNET_DISCONNECTED"]
     suffix, note = new_rule(), tmp_path / "note.txt"
@@ -148,9 +155,7 @@ def test_a_study_of_regexes_outlasts_a_lost_connection_is_settled_and_repeats(
         expect(page.locator(".deck .note mark")).to_be_visible()
         page.keyboard.press("o")
     expect(page.locator(".task.new")).to_contain_text("Reading for 2 rules")
-    assert [
-        one.get_attribute("data-found-by").split()[0] for one in page.locator("[data-found-by]").all()
-    ] == ["drug", "dose"]
+    expect(word(page, "aspirin")).to_have_attribute("data-found-by", f"drug {suffix}")
     page.context.set_offline(True)
     page.keyboard.press("z")  # from the passage back to a match, whose N must not answer the passage too
     page.keyboard.press("n")

@@ -47,7 +47,13 @@ class StudyReport(Record):
     def to_html(self) -> str:
         """One self-contained page, with the JSON inside it. Save it as UTF-8."""
         goals = [wording.goal_in_words(one.goal) for one in self.evidence.rules]
-        return render_page(self.model_dump(mode="json"), "study.html", titles=wording.TITLES, goals=goals)
+        return render_page(
+            self.model_dump(mode="json"),
+            "study.html",
+            titles=wording.TITLES,
+            meanings=wording.MEANINGS,
+            goals=goals,
+        )
 
 
 def make_study_report(

@@ -14,6 +14,20 @@ def _title(figure: str) -> str:
 
 
 TITLES = {figure: _title(figure) for figure in FIGURES}
+MEANINGS = {
+    "precision": "of the rule's matches, the share that are right",
+    "recall": "of the true mentions, the share that the rule finds",
+    "f1": "the harmonic mean of precision and recall",
+} | {
+    f"{level}_{name}": f"of the {level}s {meaning}"
+    for level in ("note", "patient")
+    for name, meaning in {
+        "ppv": "that the rule flags, the share with a true mention",
+        "sensitivity": "with a true mention, the share that the rule flags",
+        "specificity": "without a true mention, the share that the rule does not flag",
+        "npv": "that the rule does not flag, the share without a true mention",
+    }.items()
+}
 
 
 def goal_in_words(goal: RuleGoal | None) -> str:

@@ -89,7 +89,8 @@ export function signingPanel(fields, onChange, signal) {
     update(study) {
       shown = study;
       const open = study.rules.reduce((sum, { disagreementCount }) => sum + disagreementCount, 0);
-      node.hidden = study.signatures.length === 0 && (study.spent.answers === 0 || !may("label"));
+      node.hidden =
+        study.signatures.length === 0 && ((study.spent.answers === 0 && !study.done) || !may("label"));
       list.hidden = study.signatures.length === 0;
       fill(list, study.signatures.map(row));
       fill(
