@@ -30,7 +30,10 @@ export function whyDone(study) {
 /** @param {api.Study} study */
 function left({ budget, spent, forecast, rules }) {
   if (budget?.minutes)
-    return [h("strong", minutes(budget.minutes - spent.minutes)), ` left of ${count(budget.minutes)}`];
+    return [
+      h("strong", minutes(Math.max(0.5, budget.minutes - Math.round(spent.minutes)))),
+      ` left of ${count(budget.minutes)}`,
+    ];
   if (budget?.answers) {
     const rest = budget.answers - spent.answers;
     const each = spent.answers > 0 ? spent.minutes / spent.answers : spent.secondsPerMatch / 60;
