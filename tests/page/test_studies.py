@@ -90,7 +90,7 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(
     press(page, "Start the study")
 
     expect(page.get_by_role("alert").filter(has_text="Raise the budget")).to_be_visible()
-    page.get_by_text("Change the budget").click()
+    page.get_by_text("Change the budget", exact=True).click()
     page.get_by_label("Budget", exact=True).last.fill("100")
     press(page, "Set the budget")
     expect(page.locator(".verdict")).to_contain_text("100 answers left")
