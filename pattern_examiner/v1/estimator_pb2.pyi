@@ -2424,12 +2424,15 @@ class DrawStudyResponse(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     LEVEL_FIELD_NUMBER: _builtins.int
     RECORD_FIELD_NUMBER: _builtins.int
+    NEEDS_STEERING_FIELD_NUMBER: _builtins.int
     sample: _builtins.str
     """The rule whose matches were drawn or whose record is opened, or "" for passages."""
     level: _builtins.str
     """In place of rounds: the level of a doubtful record to open."""
     record: _builtins.int
     """Its number."""
+    needs_steering: _builtins.bool
+    """In place of rounds: true if the chosen rule came without its `steering`. Send that, and call again."""
     @_builtins.property
     def rounds(self) -> _containers.MessageMap[_builtins.str, Global___DrawRoundsResponse]:
         """The new rounds, by rule. Those of passages have the same picks for all."""
@@ -2441,10 +2444,11 @@ class DrawStudyResponse(_message.Message):
         rounds: _abc.Mapping[_builtins.str, Global___DrawRoundsResponse] | None = ...,
         level: _builtins.str = ...,
         record: _builtins.int = ...,
+        needs_steering: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "sample", b"sample"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "level", b"level", "record", b"record", "rounds", b"rounds", "sample", b"sample"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sample", b"_sample", "level", b"level", "needs_steering", b"needs_steering", "record", b"record", "rounds", b"rounds", "sample", b"sample"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__sample: _TypeAlias = _typing.Literal["sample"]  # noqa: Y015
     _WhichOneofArgType__sample: _TypeAlias = _typing.Literal["_sample", b"_sample"]  # noqa: Y015

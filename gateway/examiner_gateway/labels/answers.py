@@ -50,17 +50,23 @@ def answered_among(session: Session, dataset_id: str, unit: Unit, positions: Col
     return {at for some in _among(table.position, positions) for at in session.scalars(own.where(*some))}
 
 
-def positions_by_answer(
-    session: Session, dataset_id: str, *which: ColumnElement[bool], unit: Unit = "matches"
-) -> Positions:
-    """By kind and answer. The database joins the numbers into one text, since a row for each takes ten times as long."""
+def positions_by_answer(session: Session, dataset_id: str, *which: ColumnElement[bool]) -> Positions:
+    """Of one dataset's matches."""
+    return positions_in(session, [dataset_id], "matches", *which)[dataset_id]
+
+
+def positions_in(
+    session: Session, dataset_ids: Collection[str], unit: Unit, *which: ColumnElement[bool]
+) -> dict[str, Positions]:
+    """By dataset. The database joins the numbers into one text, since a row for each takes ten times as long."""
     table, answer = ANSWERS[unit], Answer.said if unit == "matches" else PassageAnswer.count
-    joined = func.aggregate_strings(cast(table.position, String), " ")
-    rows = select(table.kind, answer, joined).where(table.dataset_id == dataset_id, *which)
-    return {
-        (kind, said): np.fromstring(positions, np.int64, sep=" ")
-        for kind, said, positions in session.execute(rows.group_by(table.kind, answer))
-    }
+    keys, found = (table.dataset_id, table.kind, answer), {key: Positions() for key in dataset_ids}
+    rows = select(*keys, func.aggregate_strings(cast(table.position, String), " "))
+    for key, kind, said, positions in session.execute(
+        rows.where(table.dataset_id.in_(found), *which).group_by(*keys)
+    ):
+        found[key][kind, said] = np.fromstring(positions, np.int64, sep=" ")
+    return found
 
 
 def labels_message(positions: Positions) -> Labels:

@@ -168,6 +168,8 @@ def in_turns(standings: Iterable[Standing]) -> Iterator[Wanted]:
 
 def _left_unanswered(standing: Standing) -> Iterator[Wanted]:
     """The matches that the count rests on and that have no answer: they were seen and left, or it was taken back."""
+    if not standing.rounds:
+        return iter(())
     shown = shown_draws(standing.sample)[:, 0]
     known = np.array([unit for one in standing.rounds for unit in one.joined], dtype=np.int64)
     needed = np.r_[standing.drawn[shown], known]

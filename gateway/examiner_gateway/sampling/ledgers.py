@@ -1,17 +1,18 @@
 """A sample's ledger, read from the database."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.labels.answers import IS_LABEL, Positions, labels_message, positions_by_answer
+from examiner_gateway.labels.answers import IS_LABEL, Positions, labels_message, positions_in
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.sampling.tables import Round, Sample
 from examiner_gateway.storage.bitmaps import Mask, unpack
@@ -33,20 +34,37 @@ class Standing:
 
     @classmethod
     def load(cls, session: Session, sample: Sample) -> "Standing":
-        messages = session.scalars(
-            select(Round.message).filter_by(sample_id=sample.id).order_by(Round.number)
+        return cls.load_all(session, [sample])[0]
+
+    @classmethod
+    def load_all(cls, session: Session, samples: Sequence[Sample]) -> list["Standing"]:
+        """In a number of queries that does not depend on theirs."""
+        rounds, datasets = defaultdict(list), defaultdict(set)
+        stored = select(Round.sample_id, Round.message).where(
+            Round.sample_id.in_([one.id for one in samples])
         )
-        dataset, counted = sample.dataset, Answer.kind != "hint" if sample.counts_unvouched else IS_LABEL
-        if sample.unit == "matches":
-            positions, has_lost = positions_by_answer(session, dataset.id, counted), dataset.deleted
-        else:
-            positions = positions_by_answer(session, dataset.id, unit="passages")
-            has_lost = dataset.corpus.deleted_passages
+        for sample_id, message in session.execute(stored.order_by(Round.sample_id, Round.number)):
+            rounds[sample_id].append(pb.Round.FromString(message))
+        for one in samples:
+            datasets[one.unit, bool(one.counts_unvouched)].add(one.dataset_id)
+        answered = {
+            (unit, unvouched): positions_in(session, ids, unit, *_counted(unit, unvouched))
+            for (unit, unvouched), ids in datasets.items()
+        }
+        return [
+            cls._of(one, rounds[one.id], answered[one.unit, bool(one.counts_unvouched)][one.dataset_id])
+            for one in samples
+        ]
+
+    @classmethod
+    def _of(cls, sample: Sample, rounds: Sequence[pb.Round], positions: Positions) -> "Standing":
+        dataset = sample.dataset
+        has_lost = dataset.deleted if sample.unit == "matches" else dataset.corpus.deleted_passages
         if sample.members is not None:
             members = members_of(sample)
             positions = {key: own[members[own]] for key, own in positions.items()}
         deleted = np.flatnonzero(deleted_units(dataset, sample.unit) & members_of(sample) if has_lost else [])
-        return cls(sample, list(map(pb.Round.FromString, messages)), positions, deleted)
+        return cls(sample, rounds, positions, deleted)
 
     @cached_property
     def labelled(self) -> Indices:
@@ -79,6 +97,10 @@ class Standing:
             shown=shown_draws(self.sample)[:, 0].tolist(),
             unreadable=len(self.unreadable),
         )
+
+
+def _counted(unit: Unit, unvouched: bool) -> list[ColumnElement[bool]]:
+    return [] if unit == "passages" else [Answer.kind != "hint" if unvouched else IS_LABEL]
 
 
 def deleted_units(dataset: Dataset, unit: Unit) -> Mask:

@@ -18,7 +18,7 @@ from examiner_gateway.sampling.assignment import Assignment, Slot, Wanted, fill_
 from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.sampling.tables import Reservation, Round, Sample
 from examiner_gateway.studies.attributes import attributes_of, unchecked
-from examiner_gateway.studies.preparing import catch_up, waiting_for
+from examiner_gateway.studies.preparing import catch_up, latest_guesses, waiting_for
 from examiner_gateway.studies.spending import Spent
 from examiner_gateway.studies.state import RuleStanding, add_steering, standings_of, state_of
 from examiner_gateway.studies.tables import Study
@@ -26,6 +26,7 @@ from pattern_examiner import study as library
 from pattern_examiner.transport.channel import ServiceError
 from pattern_examiner.v1 import estimator_pb2
 from pattern_examiner.v1 import studies_pb2 as pb
+from pattern_examiner.v1.estimator_pb2 import StudyState
 
 _MATCHES_OF_A_RECORD = {False: 1, True: 3}
 """How many are handed out at once on the page, and in a sheet. The first is likely to settle it."""
@@ -89,10 +90,9 @@ def _assign(context: Context, name: str, assignment: Assignment) -> tuple[list[S
             study = find(session, Study, name)
             standings = standings_of(session, study)
             state = state_of(session, study, standings, Spent.of(session, study))
-            add_steering(session, context.artifacts, study, standings, state)
-        found = context.estimator.EstimateStudy(
-            estimator_pb2.EstimateStudyRequest(study=state, with_needs=True)
-        )
+            if guesses := latest_guesses(session, study):
+                state.guesses.CopyFrom(guesses)
+        found = _estimate(context, name, state)
         done = {rule.title for rule, result in zip(study.rules, found.results, strict=True) if result.done}
         reading = {
             one.rule.dataset_id for one in standings if one.passages.rounds and one.rule.title not in done
@@ -108,7 +108,7 @@ def _assign(context: Context, name: str, assignment: Assignment) -> tuple[list[S
         if len({slot.screen for slot in slots}) >= assignment.count or (slots and spare_draws <= 0):
             return slots, reading
         try:
-            drawn = context.estimator.DrawStudy(state)
+            drawn = _draw(context, name, state)
         except ServiceError:
             if slots:
                 return slots, reading
@@ -122,6 +122,23 @@ def _assign(context: Context, name: str, assignment: Assignment) -> tuple[list[S
             return slots, reading
         with context.database.write() as session:
             _keep(session, name, study.turn, drawn)
+
+
+def _estimate(context: Context, name: str, state: StudyState) -> estimator_pb2.EstimateStudyResponse:
+    """With the needs. Only the rules that have matches to rank get their models, which take a while to gather."""
+    found = context.estimator.EstimateStudy(estimator_pb2.EstimateStudyRequest(study=state, with_needs=True))
+    if not (to_rank := {need.rule for need in found.needs if len(need.matches) > 1}):
+        return found
+    add_steering(context, name, state, to_rank)
+    return context.estimator.EstimateStudy(estimator_pb2.EstimateStudyRequest(study=state, with_needs=True))
+
+
+def _draw(context: Context, name: str, state: StudyState) -> estimator_pb2.DrawStudyResponse:
+    drawn = context.estimator.DrawStudy(state)
+    if drawn.needs_steering:
+        add_steering(context, name, state, {drawn.sample})
+        return context.estimator.DrawStudy(state)
+    return drawn
 
 
 def _offered(

@@ -1,17 +1,17 @@
 """A study with its samples, read from the database."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from examiner_common.artifacts import ArtifactStore
+from examiner_gateway.context import Context
+from examiner_gateway.resources import find
 from examiner_gateway.sampling.ledgers import Standing
 from examiner_gateway.sampling.steering import steering
 from examiner_gateway.sampling.tables import Sample
 from examiner_gateway.studies.attributes import checked_cells
-from examiner_gateway.studies.preparing import latest_guesses
 from examiner_gateway.studies.spending import Spent
 from examiner_gateway.studies.tables import Study, StudyRule
 from pattern_examiner.transport.messages import goal_to_proto
@@ -31,7 +31,7 @@ def standings_of(
 ) -> list[RuleStanding]:
     """In the order of the rules. The study must have its layout."""
     samples = samples or session.scalars(select(Sample).filter_by(study_id=study.id)).all()
-    own = {(one.dataset_id, one.unit): Standing.load(session, one) for one in samples}
+    own = {(one.sample.dataset_id, one.sample.unit): one for one in Standing.load_all(session, samples)}
     return [
         RuleStanding(rule, own[rule.dataset_id, "matches"], own[rule.dataset_id, "passages"])
         for rule in study.rules
@@ -75,15 +75,12 @@ def state_of(session: Session, study: Study, standings: Sequence[RuleStanding], 
     return state
 
 
-def add_steering(
-    session: Session,
-    artifacts: ArtifactStore,
-    study: Study,
-    standings: Sequence[RuleStanding],
-    state: StudyState,
-) -> None:
-    """What the draws need besides. None of it can bias a figure."""
-    if guesses := latest_guesses(session, study):
-        state.guesses.CopyFrom(guesses)
-    for one, message in zip(standings, state.rules, strict=True):
-        message.steering.CopyFrom(steering(session, artifacts, one.matches.sample))
+def add_steering(context: Context, name: str, state: StudyState, titles: Collection[str]) -> None:
+    """What the models of some rules' matches learn from. None of it can bias a figure."""
+    with context.database.read() as session:
+        study = find(session, Study, name)
+        for rule, message in zip(study.rules, state.rules, strict=True):
+            if rule.title in titles:
+                own = select(Sample).filter_by(study_id=study.id, dataset_id=rule.dataset_id, unit="matches")
+                message.steering.CopyFrom(steering(session, context.artifacts, session.scalars(own).one()))
+                message.steering.SetInParent()

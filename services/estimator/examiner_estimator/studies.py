@@ -84,6 +84,8 @@ class Studies:
                 response.rounds[one].rounds.extend(
                     round_to_proto(each, state.stored.passage_units) for each in rounds
                 )
+        elif not request.rules[state.places[name]].HasField("steering"):
+            response.needs_steering = True
         else:
             rule, units = state.with_ok(name, state.rule(name)), state.stored.match_units[state.places[name]]
             rounds = study.draw_matches(layout, name, rule, plan, choice.weights[name], request.seed)
