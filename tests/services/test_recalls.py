@@ -15,6 +15,7 @@ from pattern_examiner.v1 import recalls_pb2 as pb
 from pattern_examiner.v1.audits_pb2 import LABEL_KIND_SETTLEMENT
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComparisonRequest
 from pattern_examiner.v1.fixes_pb2 import Edit, GetSearchRequest, SaveVersionRequest, SearchMissesRequest
+from pattern_examiner.v1.rules_pb2 import SetGuidelineRequest
 from tests.examples import QUICK, new_rule, verified_report
 
 MENTION = re.compile(r"(?<=taking )\w+")
@@ -184,6 +185,14 @@ def test_bad_input_is_refused_and_the_earlier_answer_stands(client, recall):
         client.open_recall(only_matched.name)
     assert caught.value.option == "whole"
     assert not client.dataset(only_matched.name).audit
+
+
+def test_a_guideline_stays_once_passages_were_read_under_it(client, refused):
+    dataset = client.dataset(audited(client, NOTES[:9]).dataset)
+    client.rules.SetGuideline(SetGuidelineRequest(name=dataset.version.name, guideline="Drugs taken."))
+    client.mark(f"{dataset.name}/passages/0", [])
+    with refused("FAILED_PRECONDITION", "so it stays"):
+        client.rules.SetGuideline(SetGuidelineRequest(name=dataset.version.name, guideline="Any drug."))
 
 
 def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, refused):

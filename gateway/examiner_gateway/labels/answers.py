@@ -44,10 +44,19 @@ def counted_labels(
     return {row.position: Entry(*row) for row in rows}
 
 
-def answered_among(session: Session, dataset_id: str, unit: Unit, positions: Collection[int]) -> set[int]:
+def answered_among(
+    session: Session, dataset_ids: Collection[str], unit: Unit, positions: Collection[int]
+) -> set[tuple[str, int]]:
+    """Each of the datasets, with each of the positions for which it has an answer."""
     table = ANSWERS[unit]
-    own = select(table.position).where(table.dataset_id == dataset_id, table.kind.not_in(HINT_KINDS))
-    return {at for some in _among(table.position, positions) for at in session.scalars(own.where(*some))}
+    own = select(table.dataset_id, table.position).where(
+        table.dataset_id.in_(dataset_ids), table.kind.not_in(HINT_KINDS)
+    )
+    return {
+        (key, at)
+        for some in _among(table.position, positions)
+        for key, at in session.execute(own.where(*some))
+    }
 
 
 def positions_by_answer(session: Session, dataset_id: str, *which: ColumnElement[bool]) -> Positions:

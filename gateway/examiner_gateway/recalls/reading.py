@@ -1,10 +1,10 @@
 """Hands out passages, and takes one person's answer for one."""
 
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.context import Context
@@ -27,7 +27,7 @@ from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import find, new_id, not_ready
 from examiner_gateway.sampling.assignment import Assignment
 from examiner_gateway.sampling.drawing import assign
-from examiner_gateway.sampling.queues import note_answers, reserve_again
+from examiner_gateway.sampling.queues import note_answers_in, reserve_again
 from pattern_examiner import reviews
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.recall import checked_marks
@@ -56,30 +56,39 @@ def assign_passages(context: Context, name: str, assignment: Assignment) -> pb.A
 
 
 def answer(
-    session: Session, given: pb.Reading, reading_id: str, holder: str, reserved_seconds: float
-) -> pb.Reading:
-    """Save it, unless a reading of that id is there, and move its reviewer's queue on."""
-    if (kind := kind_of(given)) == "import" or (given.withdrawn and given.marks):
-        raise InputError("A reading is a review or a settlement, and has no marks if it withdraws one.")
-    dataset, number = find_passage(session, given.passage)
-    lock_labels(session, dataset)
-    saved = select(Reading).filter_by(id=reading_id)
-    if (row := session.scalar(saved)) is None:
-        passage = load_passages(session, dataset, [number])[number]
-        marks = (
-            None if given.withdrawn else checked_marks(passage, [(one.start, one.end) for one in given.marks])
-        )
-        new = NewReading(dataset.id, number, holder, marks, kind, id=reading_id)
-        save_readings(session, dataset, _with_settlement(session, new, given.replaces))
-        if marks is not None:
-            note_answers(session, dataset, holder, {number}, sheet=False, unit="passages")
-        elif kind == "review":
-            reserve_again(session, dataset, holder, number, time.time() + reserved_seconds, "passages")
-        row = session.scalars(saved).one()
-    message, review = (
-        reading_to_proto(row),
-        resolve_rows(reading_history(session, dataset.id, [number])).get(number),
-    )
+    session: Session, given: Mapping[str, pb.Reading], holder: str, reserved_seconds: float
+) -> list[pb.Reading]:
+    """Save one passage's readings, each for another dataset, by their ids. Then move the reviewer's queue on."""
+    saved, answered = [], defaultdict(list)
+    for reading_id, one in given.items():
+        if (kind := kind_of(one)) == "import" or (one.withdrawn and one.marks):
+            raise InputError("A reading is a review or a settlement, and has no marks if it withdraws one.")
+        dataset, number = find_passage(session, one.passage)
+        lock_labels(session, dataset)
+        history = reading_history(session, dataset.id, [number])
+        if all(row.id != reading_id for row in history):
+            spans = [(mark.start, mark.end) for mark in one.marks]
+            marks = checked_marks(load_passages(session, dataset, [number])[number], spans) if spans else ()
+            new = NewReading(
+                dataset.id, number, holder, None if one.withdrawn else marks, kind, id=reading_id
+            )
+            save_readings(
+                session, dataset, _with_settlement(resolve_rows(history).get(number), new, one.replaces)
+            )
+            if not one.withdrawn:
+                answered[number].append(dataset.id)
+            elif kind == "review":
+                reserve_again(session, dataset, holder, number, time.time() + reserved_seconds, "passages")
+            history = reading_history(session, dataset.id, [number])
+        saved.append(_as_it_stands(history, reading_id))
+    for number, dataset_ids in answered.items():
+        note_answers_in(session, dataset_ids, holder, {number}, sheet=False, unit="passages")
+    return saved
+
+
+def _as_it_stands(history: Sequence[Reading], reading_id: str) -> pb.Reading:
+    row = next(one for one in history if one.id == reading_id)
+    message, review = reading_to_proto(row), resolve_rows(history).get(row.position)
     if review and row.marks is not None and review.counted.reviewer != row.reviewer:
         message.overruled_by = "" if review.counted.agrees_with(entry_of(row)) else review.counted.reviewer
     return message
@@ -108,9 +117,10 @@ def read_passages(
     ]
 
 
-def _with_settlement(session: Session, new: NewReading, replaces: str) -> list[NewReading]:
+def _with_settlement(
+    review: reviews.Review[reviews.Reading] | None, new: NewReading, replaces: str
+) -> list[NewReading]:
     """The readings to save for one that a person gives."""
-    review = resolve_rows(reading_history(session, new.dataset_id, [new.position])).get(new.position)
     if (
         new.marks is None
         or not review

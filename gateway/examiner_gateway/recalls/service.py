@@ -62,8 +62,8 @@ class RecallService(Servicer):
         reading_id = request_key(request.reading.passage, request.request_id)
         with self.write() as session:
             return answer(
-                session, request.reading, reading_id, caller().holder, self.context.settings.hold_seconds
-            )
+                session, {reading_id: request.reading}, caller().holder, self.context.settings.hold_seconds
+            )[0]
 
     def ListReadPassages(self, request: pb.ListReadPassagesRequest) -> pb.ListReadPassagesResponse:
         holder = caller().holder

@@ -13,7 +13,7 @@ from examiner_gateway.datasets.matches import (
 )
 from examiner_gateway.datasets.tables import MAX_GUIDELINE, Dataset, Rule, Version
 from examiner_gateway.labels.messages import answered_matches
-from examiner_gateway.labels.tables import Label
+from examiner_gateway.labels.tables import Label, Reading
 from examiner_gateway.resources import (
     check_text,
     find,
@@ -48,7 +48,8 @@ class RuleService(Servicer):
                 Dataset.version_id == version.id,
                 Label.kind.not_in(HINT_KINDS),
             )
-            if version.guideline not in ("", guideline) and session.scalar(select(labelled)):
+            read = exists().where(Reading.dataset_id == Dataset.id, Dataset.version_id == version.id)
+            if version.guideline not in ("", guideline) and session.scalar(select(labelled | read)):
                 raise not_ready(
                     "Labels were made under this guideline, so it stays. "
                     "Import the matches again with the new guideline, which makes a new version."

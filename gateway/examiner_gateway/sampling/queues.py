@@ -28,13 +28,29 @@ def note_answers(
     unit: Unit = "matches",
 ) -> None:
     """A reviewer has answered these units, on the page or in a sheet. The caller holds `lock_labels`."""
+    note_answers_in(session, [dataset.id], reviewer, positions, sheet, unit)
+
+
+def note_answers_in(
+    session: Session,
+    dataset_ids: Collection[str],
+    reviewer: str,
+    positions: Collection[int],
+    sheet: bool,
+    unit: Unit,
+) -> None:
+    """The same for several datasets, such as those for which a passage was read."""
     own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet)
     sample_ids = set()
-    for entry in session.scalars(own.filter_by(dataset_id=dataset.id, unit=unit, asked=True)):
+    for entry in session.scalars(
+        own.filter_by(unit=unit, asked=True).where(Reservation.dataset_id.in_(dataset_ids))
+    ):
         if entry.position in positions:
             entry.answered = True
             sample_ids.add(entry.sample_id)
-    for samples in {_with_siblings(session, session.get_one(Sample, one)) for one in sample_ids}:
+    while sample_ids:
+        samples = _with_siblings(session, session.get_one(Sample, min(sample_ids)))
+        sample_ids -= {one.id for one in samples}
         queue = own.where(Reservation.sample_id.in_([one.id for one in samples])).order_by(Reservation.place)
         advance(session, samples, session.scalars(queue).all())
 
@@ -116,11 +132,12 @@ def _with_siblings(session: Session, sample: Sample) -> tuple[Sample, ...]:
 
 
 def _labelled(session: Session, queue: Sequence[Reservation]) -> set[tuple[str, Unit, int]]:
-    positions = defaultdict(list)
+    datasets, positions = defaultdict(set), defaultdict(set)
     for entry in queue:
-        positions[entry.dataset_id, entry.unit].append(entry.position)
+        datasets[entry.unit].add(entry.dataset_id)
+        positions[entry.unit].add(entry.position)
     return {
-        (key, unit, position)
-        for (key, unit), own in positions.items()
-        for position in answered_among(session, key, unit, own)
+        (key, unit, at)
+        for unit, ids in datasets.items()
+        for key, at in answered_among(session, ids, unit, positions[unit])
     }

@@ -13,7 +13,7 @@ from examiner_gateway.labels.tables import Label
 from examiner_gateway.recalls import reading
 from examiner_gateway.resources import find, hashed_id
 from examiner_gateway.sampling.queues import lock_study
-from examiner_gateway.studies.attributes import save_check
+from examiner_gateway.studies.attributes import save_check, with_corrections
 from examiner_gateway.studies.spending import note_effort
 from examiner_gateway.studies.tables import PASSAGES, Study, StudyRule
 from pattern_examiner.core.errors import InputError
@@ -38,6 +38,7 @@ def answer_item(
         dataset, index = find_match(session, given.label.match)
         rule, label_id = rule_of(study, dataset), hashed_id(answer_id, given.label.match)
         is_new = session.scalar(select(Label.id).filter_by(id=label_id)) is None
+        given.label.comment = with_corrections(given.label.comment, given.corrections)
         saved.label.CopyFrom(answering.answer(session, given.label, label_id, holder, reserved_seconds))
         if is_new and given.label.answer == ANSWER_OK:
             save_check(session, rule, index, holder, given.corrections)
@@ -52,10 +53,8 @@ def answer_item(
         raise InputError(
             "The readings of one answer must be of one passage, each for another of the study's rules."
         )
-    for one in given.readings:
-        saved.readings.append(
-            reading.answer(session, one, hashed_id(answer_id, one.passage), holder, reserved_seconds)
-        )
+    by_id = {hashed_id(answer_id, one.passage): one for one in given.readings}
+    saved.readings.extend(reading.answer(session, by_id, holder, reserved_seconds))
     if not all(one.withdrawn for one in given.readings):
         text = load_passages(session, dataset, [number])[number].wording
         note_effort(session, study, PASSAGES, number, holder, seconds, text)

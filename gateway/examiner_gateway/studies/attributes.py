@@ -10,6 +10,7 @@ import pattern_examiner as pe
 from examiner_gateway.datasets.matches import deleted_among
 from examiner_gateway.datasets.tables import Match
 from examiner_gateway.labels.tables import Answer, AttributeCheck
+from examiner_gateway.labels.writing import MAX_COMMENT
 from examiner_gateway.resources import check_text, hashed_id
 from examiner_gateway.sampling.ledgers import Standing
 from examiner_gateway.studies.tables import Effort, StudyRule
@@ -97,3 +98,12 @@ def checked_cells(session: Session, rule: StudyRule) -> dict[str, dict[int, str]
             if ("/" in own[field]) == rule.attributes[field]:
                 cells[field][position] = own[field]
     return cells
+
+
+def with_corrections(comment: str, corrections: Mapping[str, str]) -> str:
+    """A label's comment, which is where the rule's engineer reads them."""
+    said = (
+        f"{field} should be {true.strip()}" if true.strip() else f"{field} is wrong"
+        for field, true in sorted(corrections.items())
+    )
+    return "; ".join(filter(None, (comment, *said)))[: max(MAX_COMMENT, len(comment))]

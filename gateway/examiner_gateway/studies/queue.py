@@ -197,7 +197,10 @@ def _items(
 ) -> Iterator[pb.StudyItem]:
     """A passage is also read for the other rules that go on, so that it is known for them all."""
     numbers = list(dict.fromkeys(slot.position for slot in slots if slot.unit == "passages"))
-    items = {slot.screen: pb.StudyItem() for slot in slots}
+    items, known = (
+        {slot.screen: pb.StudyItem() for slot in slots},
+        answered_among(session, reading, "passages", numbers),
+    )
     for rule in study.rules:
         own = [slot for slot in slots if slot.dataset_id == rule.dataset_id]
         if indices := [slot.position for slot in own if slot.unit == "matches"]:
@@ -209,7 +212,7 @@ def _items(
                 items[rule.dataset_id, match.index] = item
         wanted = {slot.position for slot in own if slot.unit == "passages"}
         if numbers and rule.dataset_id in reading:
-            wanted |= set(numbers) - answered_among(session, rule.dataset_id, "passages", numbers)
+            wanted |= {number for number in numbers if (rule.dataset_id, number) not in known}
         for number, passage in zip(wanted, show_passages(session, rule.dataset, list(wanted)), strict=True):
             items["", number].passages.append(passage)
             items["", number].rules.append(rule.title)

@@ -41,7 +41,7 @@ def save_expected(folder: Path, place: int, expected: Dense, gaps: Sequence[int]
     save_array(folder / f"{place}.npy", np.log(whole.clip(_FEWEST)).astype(np.float16))
 
 
-def load_expected(folder: Path, place: int) -> Dense | None:
-    """None for a rule that has no model."""
+def load_ranks(folder: Path, place: int) -> Dense | None:
+    """The logarithms, which order the passages as the guesses do, and are read as needed. None without a model."""
     path = folder / f"{place}.npy"
-    return np.exp(np.load(path, allow_pickle=False).astype(np.float32)) if path.exists() else None
+    return np.load(path, mmap_mode="r", allow_pickle=False) if path.exists() else None

@@ -12,7 +12,7 @@ import numpy as np
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.forgetting import kept_in_memory
-from examiner_common.studies import StoredLayout, load_expected
+from examiner_common.studies import StoredLayout, load_ranks
 from examiner_common.translate import ledger_from_proto
 from examiner_estimator.frames import frame_of
 from pattern_examiner import study
@@ -51,7 +51,7 @@ class State:
             self.stored.notes[place],
             _ledger(given.matches, self.stored.match_units[place]),
             _ledger(given.passages, self.stored.passage_units),
-            order=self._expected(self.message.order, name) if levels and given.passages.rounds else None,
+            order=self._ranks(self.message.order, name) if levels and given.passages.rounds else None,
             opened={level: tuple(records.numbers) for level, records in given.opened.items()},
         )
 
@@ -67,7 +67,8 @@ class State:
 
     def with_expected(self, name: str, rule: study.Rule) -> study.Rule:
         latest = self.message.guesses if self.message.HasField("guesses") else self.message.order
-        return replace(rule, expected=self._expected(latest, name))
+        ranks = self._ranks(latest, name)
+        return replace(rule, expected=None if ranks is None else np.exp(ranks, dtype=np.float32))
 
     @cached_property
     def known(self) -> dict[str, tuple[study.Evidence, study.RuleEstimate]]:
@@ -108,8 +109,8 @@ class State:
 
         return {given.title: of(given) for given in message.rules}
 
-    def _expected(self, artifact: Artifact, name: str) -> Dense | None:
-        return load_expected(self._artifacts.open(artifact), self.places[name]) if artifact.path else None
+    def _ranks(self, artifact: Artifact, name: str) -> Dense | None:
+        return load_ranks(self._artifacts.open(artifact), self.places[name]) if artifact.path else None
 
 
 def round_to_proto(one: study.StudyRound, units: Indices) -> pb.Round:
