@@ -1,19 +1,15 @@
-"""Studies on generated records: the figures by patient beside chart review, and the time on a large corpus.
+"""Studies on long generated records: the figures by patient, beside chart review.
 
-python -m benchmarks.study records [--runs 40] [--minutes 120] [--patients 1000]
-python -m benchmarks.study scale [--notes 100000] [--rules 30]
+python -m benchmarks.study [--runs 40] [--minutes 120] [--patients 1000]
 """
 
 import argparse
-import resource
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from benchmarks.recall import generated
 from pattern_examiner import Document, Match, Study, embed
 from pattern_examiner.recall.marks import Offsets
 from pattern_examiner.recall.passages import SCREEN_COST
@@ -169,45 +165,13 @@ def report_records(runs: int, minutes: float, patients: int) -> None:
                 print(name, figure, *(f"{one:.3f}" for one in row), sep=" | ")
 
 
-def report_scale(notes: int, count: int) -> None:
-    """The rules share out the matches. Times are the processor's."""
-    documents, matches, _ = generated(notes, 20)
-    documents = [replace(one, patient_id=f"p{number // 20}") for number, one in enumerate(documents)]
-    rules = {f"rule {number}": matches[number::count] for number in range(count)}
-    began = time.process_time()
-    study = Study(documents, rules, ("precision", "recall", *FIGURES))
-    items = study.draw()
-    print(f"{notes:,} notes, {len(study.layout.passages):,} passages, {len(matches):,} matches")
-    print(f"first match after {time.process_time() - began:.1f} s", flush=True)
-    seconds: list[float] = []
-    while len(seconds) < 4:
-        for item in items:
-            if item.passage is None:
-                study.label(item, True)
-            else:
-                study.mark(item, dict.fromkeys(item.rules, ()))
-        began = time.process_time()
-        if (items := study.draw())[0].passage:
-            seconds.append(time.process_time() - began)
-    print(
-        f"first passages after {seconds[0]:.1f} s more, and later ones after {max(seconds[1:]):.1f} s at most"
-    )
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=("records", "scale"))
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--minutes", type=float, default=120)
     parser.add_argument("--patients", type=int, default=1000)
-    parser.add_argument("--notes", type=int, default=100_000)
-    parser.add_argument("--rules", type=int, default=30)
     options = parser.parse_args()
-    if options.part == "records":
-        report_records(options.runs, options.minutes, options.patients)
-    else:
-        report_scale(options.notes, options.rules)
+    report_records(options.runs, options.minutes, options.patients)
 
 
 if __name__ == "__main__":

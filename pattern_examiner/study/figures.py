@@ -17,6 +17,10 @@ from pattern_examiner.study.totals import (
 )
 from pattern_examiner.study.verdicts import verdict_of
 
+_BLAMED = dict.fromkeys(("precision", "ppv", "specificity"), "precision") | dict.fromkeys(
+    ("recall", "sensitivity", "npv"), "recall"
+)
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -44,6 +48,8 @@ class RuleEstimate(Mapping[str, Interval]):
     """Against the bar of its goal. Always undecided without one."""
     done: bool
     """It needs no more answers: its goal is reached, or its figures are exact."""
+    failed: str = ""
+    """The figure that is below its bar, if the verdict is a fail."""
 
     def __getitem__(self, figure: str) -> Interval:
         return self.figures[figure]
@@ -92,17 +98,21 @@ def estimate_rule(name: str, evidence: Evidence, plan: Plan) -> RuleEstimate:
     )
     # Without matches, the first mark makes every figure exact, and says little of how much is missed.
     done = (reached and begun) or (all(map(exact, plan.figures_of(name))) and bool(begun or matches.size))
-    return RuleEstimate(figures, totals, flow, verdict, done)
+    return RuleEstimate(
+        figures, totals, flow, verdict, done, goal.figure if goal and verdict == "fail" else ""
+    )
 
 
 def fix_first(estimates: Mapping[str, RuleEstimate]) -> list[tuple[str, str, float]]:
     """Each rule with its larger fault, "wrong matches" or "misses", and the share that this takes off its precision or
-    recall. Rules that failed come first and those that passed last, and otherwise the worst first.
+    recall. Rules that failed come first, with the fault that they failed for. Those that passed come last, and
+    otherwise the worst first.
     """
     faults = []
     for name, one in estimates.items():
         kinds = (("precision", "wrong matches"), ("recall", "misses"))
-        losses = [(1 - one[figure].value, kind) for figure, kind in kinds if figure in one]
+        blamed = _BLAMED.get(one.failed.rpartition("_")[2])
+        losses = [(1 - one[it].value, kind) for it, kind in kinds if it in one and blamed in (None, it)]
         if losses := [loss for loss in losses if loss[0] > 0]:
             faults.append((name, max(losses)[1], max(losses)[0]))
     rank = {"fail": 0, "undecided": 1, "pass": 2}

@@ -74,10 +74,11 @@ def forecast(layout: Layout, rules: Mapping[str, Rule], plan: Plan, prices: Pric
             draws[best] = min(draws[best] + int(step), sizes[best])
         return draws
 
-    least = cost(run(0, [])) / more
+    least, amount = cost(run(0, [])) / more, (plan.budget or 0) / each
+    budget = f"{amount:,.10g} {unit.removesuffix('s') if amount == 1 else unit}"
     if plan.budget is not None and plan.budget < least:
         raise InputError(
-            f"A budget of {plan.budget / each:,.0f} {unit} is too small to give each rule a first estimate, which takes "
+            f"A budget of {budget} is too small to give each rule a first estimate, which takes "
             f"about {np.ceil(least / each):,.0f}. Raise the budget, or study fewer rules."
         )
     draws = run(plan.budget or inf, list(rules if plan.budget else plan.goals))
@@ -86,7 +87,7 @@ def forecast(layout: Layout, rules: Mapping[str, Rule], plan: Plan, prices: Pric
     if short and plan.budget:
         needed = max(cost(run(inf, list(plan.goals))), plan.budget)
         warning = (
-            f"A budget of {plan.budget / each:,.0f} {unit} is probably too small for the goals of {', '.join(short)}. "
+            f"A budget of {budget} is probably too small for the goals of {', '.join(short)}. "
             f"All the goals together may take about {needed / each:,.0f}. Raise the budget, or ease the goals."
         )
     widths = {name: one.widths(draws[name], draws[PASSAGES]) for name, one in typical.items()}

@@ -2394,6 +2394,30 @@ class GatherStudyResponse(_message.Message):
 Global___GatherStudyResponse: _TypeAlias = GatherStudyResponse  # noqa: Y015
 
 @_typing.final
+class DrawStudyRequest(_message.Message):
+    """The request of DrawStudy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STUDY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def study(self) -> Global___StudyState:
+        """The study so far."""
+
+    def __init__(
+        self,
+        *,
+        study: Global___StudyState | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["study", b"study"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawStudyRequest: _TypeAlias = DrawStudyRequest  # noqa: Y015
+
+@_typing.final
 class DrawStudyResponse(_message.Message):
     """The response of DrawStudy. It is empty if nothing is left to draw."""
 

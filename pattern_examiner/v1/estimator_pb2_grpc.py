@@ -104,7 +104,7 @@ class EstimatorServiceStub:
                 _registered_method=True)
         self.DrawStudy = channel.unary_unary(
                 '/pattern_examiner.v1.EstimatorService/DrawStudy',
-                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.SerializeToString,
+                request_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.FromString,
                 _registered_method=True)
         self.ChoosePart = channel.unary_unary(
@@ -318,7 +318,7 @@ def add_EstimatorServiceServicer_to_server(servicer, server):
             ),
             'DrawStudy': grpc.unary_unary_rpc_method_handler(
                     servicer.DrawStudy,
-                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.FromString,
+                    request_deserializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.SerializeToString,
             ),
             'ChoosePart': grpc.unary_unary_rpc_method_handler(
@@ -715,7 +715,7 @@ class EstimatorService:
             request,
             target,
             '/pattern_examiner.v1.EstimatorService/DrawStudy',
-            pattern__examiner_dot_v1_dot_estimator__pb2.StudyState.SerializeToString,
+            pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_estimator__pb2.DrawStudyResponse.FromString,
             options,
             channel_credentials,

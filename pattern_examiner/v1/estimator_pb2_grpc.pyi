@@ -45,7 +45,7 @@ class EstimatorServiceStub:
     """Estimates a study's figures for each group of notes."""
     GatherStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.GatherStudyRequest, _estimator_pb2.GatherStudyResponse]
     """Gives what a study's report needs of each rule's samples."""
-    DrawStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.StudyState, _estimator_pb2.DrawStudyResponse]
+    DrawStudy: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.DrawStudyRequest, _estimator_pb2.DrawStudyResponse]
     """Chooses where a study's next minute helps most, and draws there."""
     ChoosePart: _grpc.UnaryUnaryMultiCallable[_estimator_pb2.ChoosePartRequest, _estimator_pb2.ChoosePartResponse]
     """Says in which part of a comparison another round would narrow the change most."""
@@ -166,7 +166,7 @@ class EstimatorServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def DrawStudy(
         self,
-        request: _estimator_pb2.StudyState,
+        request: _estimator_pb2.DrawStudyRequest,
         context: _grpc.ServicerContext,
     ) -> _estimator_pb2.DrawStudyResponse:
         """Chooses where a study's next minute helps most, and draws there."""

@@ -215,7 +215,7 @@ def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, 
         with refused("FAILED_PRECONDITION", "Reviewer B has settled"):
             first.mark(last_word.passage, [])
         assert all(
-            one.reviewer == "Reviewer A"
+            one.reviewer == "Reviewer A" or one.kind == LABEL_KIND_SETTLEMENT
             for each in listed(first, recall.dataset, own=True)
             for one in each.readings
         )

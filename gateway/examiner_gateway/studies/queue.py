@@ -134,10 +134,10 @@ def _estimate(context: Context, name: str, state: StudyState) -> estimator_pb2.E
 
 
 def _draw(context: Context, name: str, state: StudyState) -> estimator_pb2.DrawStudyResponse:
-    drawn = context.estimator.DrawStudy(state)
+    drawn = context.estimator.DrawStudy(estimator_pb2.DrawStudyRequest(study=state))
     if drawn.needs_steering:
         add_steering(context, name, state, {drawn.sample})
-        return context.estimator.DrawStudy(state)
+        return context.estimator.DrawStudy(estimator_pb2.DrawStudyRequest(study=state))
     return drawn
 
 

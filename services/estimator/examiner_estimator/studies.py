@@ -60,14 +60,14 @@ class Studies:
         )
         return pb.GatherStudyResponse(samples=[one.model_dump_json() for one in samples])
 
-    def DrawStudy(self, request: pb.StudyState) -> pb.DrawStudyResponse:
-        state = State(self._artifacts, request)
-        layout, plan, last = state.layout, state.plan, request.last if request.HasField("last") else None
+    def DrawStudy(self, request: pb.DrawStudyRequest) -> pb.DrawStudyResponse:
+        state = State(self._artifacts, given := request.study)
+        layout, plan, last = state.layout, state.plan, given.last if given.HasField("last") else None
         evidence = {name: one for name, (one, _) in state.known.items()}
         estimates = {name: one for name, (_, one) in state.known.items()}
         words = float(layout.passages.cost.mean())
         choice = study.choose(
-            evidence, estimates, plan, state.prices, words, last, passages_ready=request.passages_ready
+            evidence, estimates, plan, state.prices, words, last, passages_ready=given.passages_ready
         )
         if choice is None:
             return pb.DrawStudyResponse()
@@ -78,17 +78,17 @@ class Studies:
             rules = {one: state.with_expected(one, state.rule(one)) for one in choice.weights}
             count = min(1 + len(layout.passages) // PASSAGES_PER_ROUND, _MOST_ROUNDS)
             drawn = study.draw_passages(
-                layout, rules, plan, choice.weights, request.seed, count, request.passage_rounds
+                layout, rules, plan, choice.weights, given.seed, count, given.passage_rounds
             )
             for one, rounds in drawn.items():
                 response.rounds[one].rounds.extend(
                     round_to_proto(each, state.stored.passage_units) for each in rounds
                 )
-        elif not request.rules[state.places[name]].HasField("steering"):
+        elif not given.rules[state.places[name]].HasField("steering"):
             response.needs_steering = True
         else:
             rule, units = state.with_ok(name, state.rule(name)), state.stored.match_units[state.places[name]]
-            rounds = study.draw_matches(layout, name, rule, plan, choice.weights[name], request.seed)
+            rounds = study.draw_matches(layout, name, rule, plan, choice.weights[name], given.seed)
             response.rounds[name].rounds.extend(round_to_proto(each, units) for each in rounds)
         return response
 
