@@ -106,7 +106,7 @@ def _show_warnings(study: pb.Study) -> None:
                 else "To count its misses, ask for recall."
             )
             say(f"Warning: The rule {rule.title!r} has no matches, so it has no precision. {more}", err)
-    if study.forecast.warning and not all(rule.result.done for rule in study.rules):
+    if study.forecast.warning and not all(rule.result.done or rule.result.reached for rule in study.rules):
         say(f"Warning: {study.forecast.warning}", err)
 
 
@@ -189,4 +189,4 @@ def _goal(rule: pb.StudyRule) -> str:
 def _standing(rule: pb.StudyRule) -> str:
     if rule.goal.HasField("bar"):
         return word_for(Verdict.Name(rule.result.verdict)) or "undecided"
-    return "done" if rule.result.done else ""
+    return "done" if rule.result.done else "reached" if rule.result.reached else ""

@@ -1,6 +1,6 @@
 """Where a study looks next: the sample where a minute should take most off the widths of the rules that go on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, isnan, log, sqrt
 
@@ -55,7 +55,9 @@ def choose(
     for name, one in evidence.items():
         if estimates[name].done:
             continue
-        weights = weigh(name, estimates[name].totals, one.matches.size, one.sizes, plan)
+        weights = weigh(
+            name, estimates[name].totals, one.matches.size, one.sizes, plan, estimates[name].vague
+        )
         found, missed = ({t: w for t, w in weights.items() if t.endswith(end)} for end in ("found", "missed"))
         if found and (shrink := _shrink(one.matches)):
             gain = sum(found.values()) * shrink / match if one.matches.rounds else inf
@@ -84,12 +86,15 @@ def choose(
 
 
 def weigh(
-    name: str, totals: Totals, matches: int, sizes: Mapping[str, Sizes], plan: Plan
+    name: str, totals: Totals, matches: int, sizes: Mapping[str, Sizes], plan: Plan, only: Sequence[str] = ()
 ) -> dict[str, float]:
-    """How fast a rule's widths fall as each total's own interval narrows. Exact totals are left out."""
+    """How fast a rule's widths fall as each total's own interval narrows. Exact totals are left out.
+
+    `only` names the figures that count, unless all do.
+    """
     goal, weights = plan.goals.get(name), dict[str, float]()
     totals = {total: _guessed(one, matches) for total, one in totals.items()}
-    for figure in plan.figures_of(name):
+    for figure in only or plan.figures_of(name):
         now = figure_of(figure, totals, matches, sizes)
         for total in totals_of(figure):
             if (one := totals[total]).low < one.high:

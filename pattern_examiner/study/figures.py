@@ -17,6 +17,7 @@ from pattern_examiner.study.totals import (
 )
 from pattern_examiner.study.verdicts import verdict_of
 
+TOO_WIDE = 0.5
 _BLAMED = dict.fromkeys(("precision", "ppv", "specificity"), "precision") | dict.fromkeys(
     ("recall", "sensitivity", "npv"), "recall"
 )
@@ -50,6 +51,10 @@ class RuleEstimate(Mapping[str, Interval]):
     """It needs no more answers: its goal is reached, or its figures are exact."""
     failed: str = ""
     """The figure that is below its bar, if the verdict is a fail."""
+    reached: bool = False
+    """Its goal has its verdict or its width."""
+    vague: tuple[str, ...] = ()
+    """The figures for which it goes on after that, while a budget lasts, since they say next to nothing."""
 
     def __getitem__(self, figure: str) -> Interval:
         return self.figures[figure]
@@ -97,9 +102,15 @@ def estimate_rule(name: str, evidence: Evidence, plan: Plan) -> RuleEstimate:
         {level: size.flagged for level, size in sizes.items()},
     )
     # Without matches, the first mark makes every figure exact, and says little of how much is missed.
-    done = (reached and begun) or (all(map(exact, plan.figures_of(name))) and bool(begun or matches.size))
+    is_known = all(map(exact, plan.figures_of(name))) and bool(begun or matches.size)
+    vague = tuple(
+        one
+        for one in plan.figures_of(name)
+        if reached and plan.budget and not exact(one) and figures[one].high - figures[one].low > TOO_WIDE
+    )
+    failed = goal.figure if goal and verdict == "fail" else ""
     return RuleEstimate(
-        figures, totals, flow, verdict, done, goal.figure if goal and verdict == "fail" else ""
+        figures, totals, flow, verdict, is_known or (reached and begun and not vague), failed, reached, vague
     )
 
 

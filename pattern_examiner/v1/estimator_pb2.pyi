@@ -1892,6 +1892,7 @@ class RuleResult(_message.Message):
     MARKED_COUNT_FIELD_NUMBER: _builtins.int
     FLAGGED_FIELD_NUMBER: _builtins.int
     MISSED_FIELD_NUMBER: _builtins.int
+    REACHED_FIELD_NUMBER: _builtins.int
     verdict: Global___Verdict.ValueType
     """The verdict on its goal's figure, which holds however often people look."""
     done: _builtins.bool
@@ -1906,6 +1907,8 @@ class RuleResult(_message.Message):
     """How many passages have been read for it."""
     marked_count: _builtins.int
     """How many misses are marked in those."""
+    reached: _builtins.bool
+    """True once its goal has its verdict or its width. With a budget it goes on until no figure is wider than 0.5."""
     @_builtins.property
     def figures(self) -> _containers.MessageMap[_builtins.str, _common_pb2.Interval]:
         """By name: those that were asked for, and any other that the same draws give."""
@@ -1936,10 +1939,11 @@ class RuleResult(_message.Message):
         marked_count: _builtins.int = ...,
         flagged: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         missed: _common_pb2.Interval | None = ...,
+        reached: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["missed", b"missed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "done", b"done", "figures", b"figures", "flagged", b"flagged", "label_count", b"label_count", "marked_count", b"marked_count", "match_count", b"match_count", "missed", b"missed", "ok_count", b"ok_count", "read_count", b"read_count", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "done", b"done", "figures", b"figures", "flagged", b"flagged", "label_count", b"label_count", "marked_count", b"marked_count", "match_count", b"match_count", "missed", b"missed", "ok_count", b"ok_count", "reached", b"reached", "read_count", b"read_count", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

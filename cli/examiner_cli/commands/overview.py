@@ -13,6 +13,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.v1 import operations_pb2
 from pattern_examiner.v1.common_pb2 import Estimate, State
 from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from pattern_examiner.v1.studies_pb2 import ListStudiesRequest
 
 
 def rules(as_json: Json = False) -> None:
@@ -22,6 +23,8 @@ def rules(as_json: Json = False) -> None:
         if as_json:
             show_json(found)
             return
+        studies = reversed(list(client.every(client.studies.ListStudies, ListStudiesRequest())))
+        studied = {rule.dataset: f"in {study.name}" for study in studies for rule in study.rules}
         rows = [
             (
                 dataset.name,
@@ -30,9 +33,9 @@ def rules(as_json: Json = False) -> None:
                 dataset.title,
                 f"{dataset.match_count:,}",
                 f"{dataset.label_count:,}",
-                interval(
-                    client.audit(dataset.reported_audit).result.estimate if dataset.audit else Estimate()
-                ),
+                interval(client.audit(dataset.reported_audit).result.estimate)
+                if dataset.audit
+                else studied.get(dataset.name, interval(Estimate())),
                 figure(client.recall(dataset.reported_recall).result.recall) if dataset.recall else "",
             )
             for rule in found

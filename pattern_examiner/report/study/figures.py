@@ -38,12 +38,14 @@ class Row(Record):
     figures: Figures
     """Those of the study, and that of its goal."""
     verdict: Verdict | None
-    done: bool
+    reached: bool
     matches: int
     labelled: int
     ok: int
     read: int
     marked: int
+    missed: Interval | None
+    """The mentions that it misses in all the notes."""
     flagged: dict[str, int]
     attributes: tuple[Attribute, ...]
     fields: tuple[Grouped, ...]
@@ -101,7 +103,8 @@ def _row(record: StudyRule, estimate: study.RuleEstimate, plan: study.Plan) -> R
         name=name,
         figures=_known({figure: estimate[figure] for figure in plan.figures_of(name)}),
         verdict=estimate.verdict if record.goal and record.goal.bar else None,
-        done=estimate.done,
+        reached=estimate.reached,
+        missed=Interval.known(estimate.totals["missed"]),
         **{count: getattr(flow, count) for count in ("matches", "labelled", "ok", "read", "marked")},
         flagged=dict(flow.flagged),
         attributes=tuple(

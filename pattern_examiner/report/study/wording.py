@@ -120,8 +120,8 @@ def methods(evidence: StudyEvidence, figures: StudyFigures, software: str) -> st
         f"{counted(round(figures.minutes), 'minute')}."
     )
     sentences.append(
-        f"A second, blinded reviewer repeated {counted(looks, 'answer')} picked at random, "
-        f"and agreed in {percent(agreed / looks)}."
+        f"A second, blinded reviewer repeated answers picked at random, and agreed in {percent(agreed / looks)} of "
+        f"{looks:,}, with a passage counted once for each rule."
         if looks
         else "Agreement between reviewers was not measured."
     )

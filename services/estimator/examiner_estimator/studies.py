@@ -119,6 +119,7 @@ def _result(state: State, name: str) -> pb.RuleResult:
         figures=_intervals(estimate),
         verdict=VERDICTS[estimate.verdict] if given.goal.HasField("bar") else pb.VERDICT_UNSPECIFIED,
         done=estimate.done or _is_exhausted(state, name),
+        reached=estimate.reached,
         match_count=flow.matches,
         label_count=flow.labelled,
         ok_count=flow.ok,

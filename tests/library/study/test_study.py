@@ -181,3 +181,16 @@ def test_a_bad_answer_changes_nothing(world):
     with pytest.raises(pe.InputError, match="with `mark`"):
         study.label(item, True)
     assert (study.draw()[0], study.rule("a").passages.labels) == (item, {})
+
+
+def test_a_budget_that_is_left_goes_to_figures_that_say_next_to_nothing():
+    world, goal = long_records(200, notes=6, sentences=6, positive=0.2), pe.RuleGoal(bar=0.05)
+    stopped, went_on = (
+        world.run(study_of(world, ["precision", "recall"], goals=goal, **budget)).estimate()["rule"]
+        for budget in ({}, {"answers": 5000})
+    )
+    assert (
+        stopped["recall"].high - stopped["recall"].low > 0.5 >= went_on["recall"].high - went_on["recall"].low
+    )
+    assert (went_on.verdict, went_on.done) == ("pass", True)
+    assert went_on.flow.read < went_on.flow.passages / 2

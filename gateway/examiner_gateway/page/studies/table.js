@@ -95,7 +95,7 @@ function goalCell(rule) {
   if (!goalFigure) return h("span.muted", "None");
   const badge = goal.bar
     ? verdictBadge({ goal, result, inheritedDraws: 0 })
-    : h("span.badge.busy", result.done ? "Reached" : "Not reached");
+    : h("span.badge.busy", result.reached ? "Reached" : "Not reached");
   return [badge, h("small.hint", ruleGoalText(rule))];
 }
 
