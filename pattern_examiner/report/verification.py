@@ -26,7 +26,7 @@ TOLERANCE = 1e-9
 
 _DIGESTED = {
     "evidence": "A label, a ledger or another part of the evidence",
-    "wording": "The time, the software's name, the limits, the methods paragraph or a signer",
+    "wording": "The time, the software's name, a signer, the limits or the methods paragraph",
 }
 
 

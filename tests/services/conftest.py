@@ -1,4 +1,7 @@
-"""A module with the mark `on_every_store` runs twice: on SQLite and a folder, and on PostgreSQL and S3."""
+"""A module with the mark `on_every_store` runs twice: on SQLite and a folder, and on PostgreSQL and S3.
+
+A long test in it whose queries others cover has the mark `on_one_store`, and runs only on the first.
+"""
 
 from contextlib import contextmanager
 
@@ -12,7 +15,10 @@ from tests.processes import Server
 
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("on_every_store") and "server" in metafunc.fixturenames:
-        metafunc.parametrize("stores", ["sqlite", "postgresql"], indirect=True, scope="module")
+        only_one = metafunc.definition.get_closest_marker("on_one_store")
+        metafunc.parametrize(
+            "stores", ["sqlite"] if only_one else ["sqlite", "postgresql"], indirect=True, scope="module"
+        )
 
 
 @pytest.fixture(scope="module")

@@ -69,7 +69,6 @@ def test_a_datasets_events_include_every_way_to_its_notes(server):
         assert [len(one.subjects) for one in read] == [1, 2, 1, 1, 1, 1, 2, 1, 1]
 
 
-@pytest.mark.on_every_store
 def test_events_keep_their_titles_after_a_deletion(server):
     with new_project(server) as admin:
         wanted = uploads_pb2.Upload(kind="UPLOAD_KIND_DATASET", rule="Pulse", title="March")

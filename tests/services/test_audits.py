@@ -29,7 +29,7 @@ def test_with_no_draw_answered_there_is_no_figure(client):
     assert (audit.result.estimate.low, audit.result.estimate.high) == (0, 1)
 
 
-@pytest.mark.on_every_store
+@pytest.mark.on_one_store
 def test_the_interval_narrows_round_the_truth_and_ends_exact(client):
     dataset, truth = upload(client), sum(TRUTH) / len(TRUTH)
     client.cluster(dataset.name, method("kmeans", k=5), embedding=QUICK)

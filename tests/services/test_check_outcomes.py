@@ -166,7 +166,6 @@ def test_an_experiment_scores_the_matches_that_remain_after_a_deletion(server):
     assert sum(row.ok + row.mixed + row.nok for row in rows) == pytest.approx(remaining)
 
 
-@pytest.mark.on_every_store
 def test_the_check_waits_for_features_that_are_under_way(client):
     dataset = upload(client)
     label_draws(client, client.open_audit(dataset.name, seed=0).name, 30)

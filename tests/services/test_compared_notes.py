@@ -36,6 +36,7 @@ def compare(client, old, new):
     ],
     ids=["it lists notes without a match", "its regex matches in them", "one has another text"],
 )
+@pytest.mark.on_one_store
 def test_notes_that_one_version_never_saw_are_no_gain(client, old, pattern, sizes):
     first, second = client.upload(old, "Rule", pattern=pattern), client.upload(MATCHES, "Rule", tag="next")
     for pair in ((first, second), (second, first)):
@@ -58,6 +59,7 @@ def test_a_deleted_note_that_comes_again_is_no_gain(client, tmp_path):
 @pytest.mark.parametrize(
     "pattern", ["", r"\w+"], ids=["no regex", "a regex whose matches the pipeline thins"]
 )
+@pytest.mark.on_one_store
 def test_a_table_without_a_note_has_lost_its_matches(client, pattern):
     first, second = (
         client.upload(MATCHES, "Rule"),

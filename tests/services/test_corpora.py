@@ -162,6 +162,7 @@ def test_deleting_a_note_takes_its_patient_its_fields_and_an_open_scan(client, t
     assert [text for text, _ in listed(client, dataset)] == ["BP", "BP"]
 
 
+@pytest.mark.on_one_store
 def test_the_commands_store_notes_and_run_a_file_of_rules(server, tmp_path):
     notes, rules, titles = tmp_path / "notes.jsonl", tmp_path / "rules.toml", [new_rule(), new_rule()]
     notes.write_text("".join(json.dumps({"id": one.id, "text": one.text}) + "\n" for one in ward_notes()))

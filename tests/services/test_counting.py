@@ -42,6 +42,7 @@ def test_a_returned_sheet_counts_although_the_owner_has_matches_open(client, aud
     )
 
 
+@pytest.mark.on_one_store
 def test_reviewers_count_while_a_sheet_is_out_and_the_owner_has_walked_away(server, client, audit):
     [left, *_] = client.draw(audit.name, 6)
     send_sheet(client, audit.name, "slow doctor", 50)
@@ -102,6 +103,7 @@ def test_a_label_from_exploring_does_not_jump_the_queue(client, audit):
     assert (estimate_of(client, audit).draws, client.audit(audit.name).waiting_count) == (0, 1)
 
 
+@pytest.mark.on_one_store
 def test_a_new_goal_keeps_the_estimate_and_bets_only_on_later_answers(server, client, audit, tmp_path):
     label_draws(client, audit.name, 60, TRUTH)
     rows, before = send_sheet(client, audit.name, "ward doctor", 20), estimate_of(client, audit)
@@ -150,6 +152,7 @@ def test_a_sheet_counts_although_a_shorter_one_went_out_after_it(client, audit):
     assert estimate_of(client, audit).answers == 50
 
 
+@pytest.mark.on_one_store
 def test_a_title_means_the_audited_version_until_the_next_is_under_way(server, client):
     old = upload(client, numbered(200))
     label_draws(client, client.open_audit(old.name).name, 40, TRUTH)

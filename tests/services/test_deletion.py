@@ -64,13 +64,15 @@ def test_a_deleted_dataset_leaves_no_trace_and_takes_its_dependents_only_when_fo
         "embeddings",
         "checks",
         "comparisons",
+        "studies",
     }
     assert ([one.name for one in plan.keepers], plan.document_count) == ([edited.name], 0)
     with refused("FAILED_PRECONDITION", names["filters"]):
         client.delete(audited.name)
     assert client.dataset(audited.name) == audited
 
-    assert client.delete(audited.name, force=True).label_count == audited.label_count
+    read = client.recall(audited.recall).result.read_count
+    assert client.delete(audited.name, force=True).label_count == audited.label_count + read
     assert marker in client.rules.GetMatch(GetMatchRequest(name=f"{edited.name}/matches/0")).context.left
     assert client.delete(edited.name).document_count == audited.document_count
 
@@ -161,7 +163,6 @@ def test_notes_that_come_again_after_one_was_deleted_are_stored_anew(client):
     ]
 
 
-@pytest.mark.on_every_store
 def test_a_deletion_stops_a_running_job(client, traces, refused):
     marker = new_marker()
     dataset = upload(client, marked_records(marker), pattern=PATTERN).name
@@ -178,7 +179,7 @@ def test_a_deletion_stops_a_running_job(client, traces, refused):
     assert_gone(traces, marker)
 
 
-@pytest.mark.on_every_store
+@pytest.mark.on_one_store
 def test_a_corpus_and_imported_vectors_go_with_what_was_embedded_by_them(client, traces, tmp_path):
     marker, dataset = new_marker(), upload(client, numbered(5)).name
     corpus = client.upload_corpus([*marked_records(marker)[:1], *demo_notes(3)], "For training")

@@ -71,6 +71,7 @@ def test_a_note_goes_from_other_imports_excerpts_and_a_killed_upload(client, tra
     ]
 
 
+@pytest.mark.on_one_store
 def test_one_excerpt_takes_the_others_of_its_note_and_the_note_itself(client, traces):
     marker = new_marker()
     lines = excerpts(marker, "note_id")
@@ -124,6 +125,7 @@ def test_deleting_a_dataset_lists_the_imports_that_keep_its_notes(client):
     }
 
 
+@pytest.mark.on_one_store
 def test_files_that_are_on_their_way_in_are_listed_and_can_be_deleted(client, traces):
     marker, dataset = new_marker(), upload(client, numbered(3)).name
     waiting = begin_upload(client, file={"file_name": "note.txt", "data": note_with(marker).encode()})
@@ -132,6 +134,7 @@ def test_files_that_are_on_their_way_in_are_listed_and_can_be_deleted(client, tr
     assert_gone(traces, marker)
 
 
+@pytest.mark.on_one_store
 def test_a_note_that_was_uploaded_as_word_vectors_is_discarded(client, traces, tmp_path):
     marker = new_marker()
     (tmp_path / "note.txt").write_text(f"{marker} was seen\nby {marker} at {marker}.\n")

@@ -63,6 +63,7 @@ def audited(server):
     return server.client.dataset(dataset.name)
 
 
+@pytest.mark.on_one_store
 def test_a_fix_becomes_a_version_whose_gain_is_measured_on_fresh_draws(client, audited):
     found = client.wait(client.fixes.SuggestFixes(pb.SuggestFixesRequest(parent=audited.name)).name).result
     first, second, *_ = client.fixes.GetSuggestions(pb.GetSuggestionsRequest(name=found)).fixes

@@ -97,6 +97,7 @@ def test_stored_models_embed_a_later_dataset_without_training(client, trained):
 
 
 @pytest.mark.parametrize("kind", ["word vectors", "autoencoder"])
+@pytest.mark.on_one_store
 def test_a_bento_serves_the_same_vectors(server, client, trained, tmp_path, kind):
     model = trained
     if kind == "autoencoder":

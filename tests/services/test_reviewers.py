@@ -94,6 +94,7 @@ def test_a_settlement_has_the_last_word_and_the_history_stays(client, first, sec
 
 
 @pytest.mark.parametrize(("ok", "verdict"), [(True, VERDICT_PASS), (False, VERDICT_FAIL)])
+@pytest.mark.on_one_store
 def test_a_verdict_says_when_to_stop_and_is_replayed_after_corrections(client, ok, verdict):
     dataset = upload(client, numbered(2000)).name
     audit, done = client.open_audit(dataset, bar=0.5), []
@@ -109,6 +110,7 @@ def test_a_verdict_says_when_to_stop_and_is_replayed_after_corrections(client, o
     assert client.audit(audit.name).result.verdict == VERDICT_UNDECIDED
 
 
+@pytest.mark.on_one_store
 def test_an_audit_can_stop_at_a_width(client):
     audit = client.open_audit(upload(client, numbered(2000)).name, width=0.3, seed=0).name
     label_draws(client, audit, 25, [index % 2 == 0 for index in range(2000)])

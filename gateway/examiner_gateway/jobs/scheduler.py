@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 
 from examiner_common.request_ids import under_request_id
 from examiner_gateway.context import Context
-from examiner_gateway.jobs.states import ABANDONED, SERVICES, end, interrupt, is_blocked, state_of
+from examiner_gateway.jobs.states import ABANDONED, SERVICES, UNFINISHED, end, interrupt, is_blocked, state_of
 from examiner_gateway.jobs.tables import Dependency, Job
 from pattern_examiner.transport.channel import ServiceError
 from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_RUNNING, STATE_WAITING
@@ -19,10 +19,14 @@ log = logging.getLogger(__name__)
 
 _BULK_QUEUED = 6
 """How many jobs of experiments wait in the queues, and so how many a person's job can be behind."""
+_HAS_WORK = select(exists().where(Job.state.in_(UNFINISHED)))
 
 
 def schedule(context: Context) -> None:
     """One round."""
+    with context.database.read() as session:
+        if not session.connection().scalar(_HAS_WORK):
+            return
     now, jobs = time.time(), defaultdict(list)
     with context.database.write() as session:
         for job in _take(session, select(Job).where(Job.state == STATE_RUNNING, Job.deadline < now)):
@@ -67,6 +71,8 @@ def _take(session: Session, query: Select[Job]) -> list[Job]:
 
 
 def _pass_on_failures(session: Session) -> None:
+    if not session.scalar(select(exists().where(Job.state.in_(ABANDONED)))):
+        return
     cause = aliased(Job)
     doomed = (
         select(Job, cause)
@@ -76,8 +82,6 @@ def _pass_on_failures(session: Session) -> None:
         .where(cause.state.in_(ABANDONED), Job.state == STATE_WAITING)
         .with_for_update(skip_locked=True, key_share=True, of=Job)
     )
-    if not session.scalar(select(exists().where(Job.state.in_(ABANDONED)))):
-        return
     while pairs := session.execute(doomed).all():
         for job, needed in pairs:
             end(job, state_of(needed), needed.error)

@@ -1,6 +1,7 @@
 """What can be read off a job's row, and the changes of state that several parts make."""
 
 import time
+from functools import cache
 from typing import Any, cast
 
 from sqlalchemy import Exists, Update, exists, select, update
@@ -64,6 +65,7 @@ def summary_of(job: Job) -> dict[str, Any]:
     return job.output.get("summary", {})
 
 
+@cache  # an alias takes long to build
 def is_blocked() -> Exists:
     """In a query of jobs: whether one that it needs has yet to succeed."""
     needed = aliased(Job)

@@ -21,7 +21,7 @@ from examiner_gateway.labels.readings import marked_passages
 from examiner_gateway.recalls.describing import recall_request
 from examiner_gateway.recalls.opening import precision_audit
 from examiner_gateway.recalls.tables import Recall
-from examiner_gateway.resources import find, not_ready
+from examiner_gateway.resources import find, not_found, not_ready
 from examiner_gateway.sampling.ledgers import Standing, members_of
 from examiner_gateway.sampling.tables import Sample
 from pattern_examiner.core.errors import InputError
@@ -138,7 +138,8 @@ def _samples(session: Session, name: str) -> tuple[Sample, pb.EstimateRecallRequ
             return None
         standing = Standing.load(session, recall.sample)
         return recall.sample, recall_request(session, recall, standing, precision_audit(session, recall))
-    dataset = find(session, Dataset, f"datasets/{dataset_id}")
+    if (dataset := session.get(Dataset, dataset_id.replace("\0", ""))) is None:
+        raise not_found(name)
     own = select(Sample).filter_by(study_id=study.removeprefix("studies/"), dataset_id=dataset.id)
     samples = {one.unit: one for one in session.scalars(own)}
     if not samples:
