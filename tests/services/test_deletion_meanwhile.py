@@ -2,6 +2,7 @@
 
 import pytest
 
+import examiner_gateway.server.app  # noqa: F401 (it defines every table)
 from examiner_common.settings import Settings
 from examiner_gateway.context import Context
 from examiner_gateway.datasets.tables import Dataset
