@@ -15,7 +15,7 @@ from pattern_examiner.study.attributes import (
     estimate_attribute,
     is_yes_or_no,
 )
-from pattern_examiner.study.draws import PASSAGES, StudyRound, draw_matches, draw_passages
+from pattern_examiner.study.draws import PASSAGES, StudyRound, draw_matches, draw_passages, rounds_at_a_time
 from pattern_examiner.study.figures import Flow, RuleEstimate, estimate_rule, fix_first
 from pattern_examiner.study.forecast import Forecast, forecast
 from pattern_examiner.study.groups import estimate_subgroups, group_notes
@@ -75,5 +75,6 @@ __all__ = [
     "needs",
     "notes_of",
     "promise",
+    "rounds_at_a_time",
     "train_words",
 ]

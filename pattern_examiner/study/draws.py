@@ -23,6 +23,8 @@ FOCUS = 0.75
 """The rest goes by this power of the misses that are expected for a passage's cost."""
 PASSAGES = ""
 """The name of the sample of passages. A sample of matches has its rule's."""
+_PASSAGES_PER_ROUND = 200_000
+_MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,11 @@ def draw_matches(
         by_level = {level: _as_records(one, records, before, f, q) for level, records in levels.items()}
         rounds.append(StudyRound(*astuple(one), records=by_level))  # type: ignore[misc]
     return rounds
+
+
+def rounds_at_a_time(layout: Layout) -> int:
+    """Of passages. Working out the chances takes longer in a large corpus, so more rounds share that work."""
+    return min(1 + len(layout.passages) // _PASSAGES_PER_ROUND, _MOST_ROUNDS)
 
 
 def draw_passages(

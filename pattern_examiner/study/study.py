@@ -21,7 +21,7 @@ from pattern_examiner.recall.audit import GROWTH_TO_REFIT
 from pattern_examiner.recall.marks import Offsets
 from pattern_examiner.study import attributes as fields
 from pattern_examiner.study.allocation import Choice, choose
-from pattern_examiner.study.draws import PASSAGES, draw_matches, draw_passages
+from pattern_examiner.study.draws import PASSAGES, draw_matches, draw_passages, rounds_at_a_time
 from pattern_examiner.study.figures import RuleEstimate, estimate_rule, fix_first
 from pattern_examiner.study.forecast import Forecast, forecast
 from pattern_examiner.study.groups import estimate_subgroups, group_notes
@@ -40,8 +40,6 @@ from pattern_examiner.study.verdicts import promise
 
 FEWEST_TO_REFIT = 30
 """Passages, on top of `GROWTH_TO_REFIT`. Each rule has few misses among them."""
-PASSAGES_PER_ROUND = 200_000
-"""Working out the chances takes longer in a large corpus, so it gets one more round at a time for so many."""
 
 
 @dataclass(frozen=True)
@@ -345,7 +343,7 @@ class Study:
         for name in choice.weights:
             self._guess_misses(name)
         rules = {name: self.rule(name) for name in choice.weights}
-        count = min(1 + len(self.layout.passages) // PASSAGES_PER_ROUND, 3)
+        count = rounds_at_a_time(self.layout)
         drawn = draw_passages(
             self.layout, rules, self.plan, choice.weights, self.seed, count, self._passage_rounds
         )

@@ -18,7 +18,7 @@ from examiner_gateway.recalls.tables import Recall
 from examiner_gateway.resources import new_id, newest_first
 from examiner_gateway.sampling.ledgers import Standing, shown_draws
 from examiner_gateway.sampling.members import adjust_to_deletion, is_gutted, set_members
-from examiner_gateway.sampling.quoting import has_same_notes, progress, to_quote
+from examiner_gateway.sampling.quoting import has_same_notes, progress
 from examiner_gateway.sampling.tables import Sample
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation import Goal
@@ -30,11 +30,6 @@ from pattern_examiner.recall.verdict import MOST_HIDDEN
 def newest_recall(session: Session, dataset: Dataset) -> Recall | None:
     """Reading goes to this one."""
     return session.scalar(newest_first(Recall).filter_by(dataset_id=dataset.id).limit(1))
-
-
-def recall_to_quote(session: Session, dataset: Dataset) -> Recall | None:
-    found = to_quote(session, newest_first(Recall).filter_by(dataset_id=dataset.id), Recall).get(dataset.id)
-    return session.get_one(Recall, found[0]) if found else None
 
 
 def precision_audit(session: Session, recall: Recall) -> Audit | None:

@@ -94,7 +94,7 @@ def studies_of(session: Session, dataset_ids: Sequence[str]) -> Sequence[Study]:
 def adjust_studies(session: Session, datasets: Sequence[Dataset]) -> None:
     """After a deletion. The intervals allow for what nobody can read, so a study that has lost much draws no more."""
     for study in studies_of(session, [one.id for one in datasets]):
-        standings = [Standing.load(session, one) for one in lock_study(session, study.id)]
+        standings = Standing.load_all(session, lock_study(session, study.id))
         study.closed |= any(rule.dataset.expired for rule in study.rules)
         for unit in ("matches", "passages") if shows_passages(study) else ("matches",):
             own = [one for one in standings if one.sample.unit == unit]

@@ -12,11 +12,8 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation import Interval
 from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.report.study import Checks, Samples
-from pattern_examiner.study.study import PASSAGES_PER_ROUND
 from pattern_examiner.v1 import common_pb2
 from pattern_examiner.v1 import estimator_pb2 as pb
-
-_MOST_ROUNDS = 3
 
 
 class Studies:
@@ -76,7 +73,7 @@ class Studies:
             response.level, response.record = choice.record
         elif name == study.PASSAGES:
             rules = {one: state.with_expected(one, state.rule(one)) for one in choice.weights}
-            count = min(1 + len(layout.passages) // PASSAGES_PER_ROUND, _MOST_ROUNDS)
+            count = study.rounds_at_a_time(layout)
             drawn = study.draw_passages(
                 layout, rules, plan, choice.weights, given.seed, count, given.passage_rounds
             )
