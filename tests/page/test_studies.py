@@ -156,6 +156,7 @@ def test_a_study_of_regexes_outlasts_a_lost_connection_is_settled_and_repeats(
         page.keyboard.press("o")
     expect(page.locator(".task.new")).to_contain_text("Reading for 2 rules")
     expect(word(page, "aspirin")).to_have_attribute("data-found-by", f"drug {suffix}")
+    all_read(page)
     page.context.set_offline(True)
     page.keyboard.press("z")  # from the passage back to a match, whose N must not answer the passage too
     page.keyboard.press("n")
