@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from examiner_cli.output import err, say
-from pattern_examiner.client import Query
 from pattern_examiner.core import limits
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document
@@ -12,12 +12,15 @@ from pattern_examiner.core.progress import Progress, silent
 from pattern_examiner.formats import Findings, NoteOptions, Reading, ReadOptions, read_corpus, read_records
 from pattern_examiner.formats.io.source import Source
 
+if TYPE_CHECKING:
+    from pattern_examiner.client import Query
+
 
 class CorpusOptions(NoteOptions):
     database: str | None = None
     """The SQLAlchemy URL at which to run a .sql file. The password comes from SOURCE_DATABASE_PASSWORD."""
 
-    def tables(self, *paths: Path | None) -> list[Path | Query | None]:
+    def tables(self, *paths: Path | None) -> "list[Path | Query | None]":
         """Each path, or the query that it holds."""
         queries = [path for path in paths if path and path.suffix.lower() == ".sql"]
         if not self.database:
@@ -28,6 +31,8 @@ class CorpusOptions(NoteOptions):
             return list(paths)
         if not queries:
             raise InputError("--database goes with a query. Save that in a file whose name ends in .sql.")
+        from pattern_examiner.client import Query  # the client loads gRPC
+
         texts = {
             path: Source(path, ReadOptions(encoding=self.encoding)).text(limits.MAX_LINE) for path in queries
         }

@@ -1,19 +1,18 @@
 """Options that several commands share. Each group is a model, whose fields become flags."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import typer
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from examiner_cli import names
+from examiner_cli.flags import InputPath as InputPath
+from examiner_cli.flags import Json as Json
+from examiner_cli.flags import Pattern as Pattern
+from examiner_cli.flags import Seed as Seed
 from examiner_cli.output import progress_bar
 from pattern_examiner.client import Client
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.registry import option_error
 from pattern_examiner.transport.messages import goal_to_proto
 from pattern_examiner.v1.audits_pb2 import Audit
 from pattern_examiner.v1.common_pb2 import Method
@@ -21,17 +20,6 @@ from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.recalls_pb2 import Recall
 from pattern_examiner.v1.rules_pb2 import Dataset
 
-InputPath = Annotated[
-    Path,
-    typer.Argument(
-        metavar="INPUT",
-        help="A table of matches, or what an NLP or annotation tool saved; or, with --pattern, notes. "
-        "Or a .sql file that selects either.",
-    ),
-]
-Pattern = Annotated[str | None, typer.Option(help="The regex that finds the matches in notes.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Fixes the random choices.")]
 DatasetName = Annotated[str, typer.Argument(metavar="DATASET", help=names.HELP)]
 ScopeName = Annotated[str, typer.Argument(metavar="NAME", help=f"{names.HELP} Or a cluster's name.")]
 ModelName = Annotated[
@@ -170,40 +158,3 @@ def choose(registry: Any, name: str | None, settings: list[str] | None) -> Metho
     if not (name or settings):
         return None
     return method_to_proto(configure(registry, name or next(iter(registry)).name, settings or ()))
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn each of a command's parameters that is a model into one flag for each of the model's fields."""
-    own = inspect.signature(command).parameters.values()
-    groups = {
-        p.name: p.annotation
-        for p in own
-        if inspect.isclass(p.annotation) and issubclass(p.annotation, BaseModel)
-    }
-    flags = [
-        inspect.Parameter(
-            field.alias or name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=field.default,
-            annotation=Annotated[
-                field.annotation, typer.Option(help=field.description, rich_help_panel=panel.title())
-            ],
-        )
-        for panel, group in groups.items()
-        for name, field in group.model_fields.items()
-    ]
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        for name, group in groups.items():
-            try:
-                own = (field.alias or key for key, field in group.model_fields.items())
-                given[name] = group(**{flag: given.pop(flag) for flag in own})
-            except ValidationError as error:
-                raise option_error(error, group) from None
-        command(**given)
-
-    parameters = [p for p in own if p.name not in groups] + flags
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run

@@ -5,9 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
@@ -15,7 +14,11 @@ from rich.text import Text
 
 from pattern_examiner.core.matches import Match
 from pattern_examiner.core.progress import Progress
-from pattern_examiner.v1.common_pb2 import Context, Estimate, Interval
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+    from pattern_examiner.v1.common_pb2 import Context, Estimate, Interval
 
 FAILED, BAD_INPUT, FOUND = 1, 2, 3
 """Exit codes. The last says that a check ran, and found something."""
@@ -41,7 +44,9 @@ def say(text: object, console: Console = out) -> None:
 
 
 def show_json(value: object) -> None:
-    def as_json(message: Message) -> object:
+    def as_json(message: "Message") -> object:
+        from google.protobuf.json_format import MessageToDict
+
         return MessageToDict(
             message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
         )
@@ -58,12 +63,20 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     (out if out.is_terminal else Console(width=10_000)).print(table)
 
 
-def context_of(match: Match) -> Context:
+class Excerpt(NamedTuple):
+    """As the API's `Context`, for commands that load no stubs."""
+
+    left: str
+    match: str
+    right: str
+
+
+def context_of(match: Match) -> Excerpt:
     left, right = (
         match.text[max(0, match.start - _REACH) : match.start],
         match.text[match.end : match.end + _REACH],
     )
-    return Context(left=left, match=match.matched, right=right)
+    return Excerpt(left, match.matched, right)
 
 
 def placed(match: Match) -> dict[str, object]:
@@ -73,7 +86,7 @@ def placed(match: Match) -> dict[str, object]:
     return place | {"left": context.left, "match": context.match, "right": context.right}
 
 
-def in_context(context: Context, reach: int = 35) -> Text:
+def in_context(context: "Context | Excerpt", reach: int = 35) -> Text:
     left, match, right = context.left, context.match, context.right
     shown = match if len(match) <= 2 * reach else f"{match[:reach]}…{match[-reach:]}"
     return Text.assemble(
@@ -81,13 +94,13 @@ def in_context(context: Context, reach: int = 35) -> Text:
     )
 
 
-def interval(estimate: Estimate, style: str = ".3f") -> str:
+def interval(estimate: "Estimate", style: str = ".3f") -> str:
     if estimate.draws or estimate.exact:
         return with_ends(estimate.precision, estimate.low, estimate.high, style)
     return "no estimate yet"
 
 
-def figure(found: Interval, style: str = ".3f") -> str:
+def figure(found: "Interval", style: str = ".3f") -> str:
     if not found.HasField("value"):
         return "no estimate yet"
     if not found.HasField("high"):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.installs import require
 from pattern_examiner.core.quoting import quote
 from pattern_examiner.core.wording import advice
 
@@ -26,6 +27,7 @@ class Query(Iterable[dict[str, object]]):
     """
 
     def __init__(self, database: str, sql: str) -> None:
+        require("sqlalchemy", "A query")
         self._url, self._sql = _checked(database), sql
 
     def __iter__(self) -> Iterator[dict[str, object]]:

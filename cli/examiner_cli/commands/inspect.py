@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from examiner_cli.flags import InputPath, Json, Pattern
 from examiner_cli.inputs import InputOptions, show_warnings
-from examiner_cli.options import InputPath, Json, Pattern
 from examiner_cli.output import context_of, in_context, placed, progress_bar, say, show_json, show_table
 from pattern_examiner.core.matches import Match
 from pattern_examiner.formats import Preview, preview

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from pattern_examiner.core import limits
 from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.installs import require
 from pattern_examiner.core.quoting import quote
 from pattern_examiner.formats.io.cells import as_text
 from pattern_examiner.formats.io.source import Source, unreadable
@@ -66,6 +67,7 @@ class Sheet:
 @contextmanager
 def open_sheets(source: Source, most_bytes: int = limits.MAX_WORKBOOK) -> Iterator[list[Sheet]]:
     """Whatever goes wrong while they are read becomes an `InputError`. The limit is on the unpacked size."""
+    require("openpyxl", "Reading an xlsx workbook")
     try:
         file = source.path.open("rb")
     except OSError as error:

@@ -4,9 +4,8 @@ import html.entities
 import re
 from html.parser import HTMLParser
 
-from striprtf.striprtf import font_table_group, rtf_to_text
-
 from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.installs import require
 from pattern_examiner.formats.io.cells import paired
 
 _RTF_START = "{\\rtf"
@@ -80,6 +79,9 @@ def _character(entity: re.Match[str]) -> str:
 
 def _of_rtf(note: str) -> str:
     """The library reads one document, and a note with an addendum may be several with plain text between them."""
+    require("striprtf", "Reading RTF")
+    from striprtf.striprtf import rtf_to_text
+
     pieces: list[str] = []
     done = 0
     while (start := note.find(_RTF_START, done)) >= 0:
@@ -100,6 +102,8 @@ def _of_rtf(note: str) -> str:
 
 def _simplified(document: str) -> str:
     """The library's searches for fonts and links take minutes on a damaged note. It would also add a link's address."""
+    from striprtf.striprtf import font_table_group
+
     if table := font_table_group(document):  # type: ignore[no-untyped-call]
         fonts = ((_FONT.search(entry), _CHARSET.search(entry)) for entry in table.split(";"))
         kept = "".join(f"{{{font[0]}{charset[0]} x;}}" for font, charset in fonts if font and charset)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.installs import require
 from pattern_examiner.formats.io.rows import Row
 from pattern_examiner.formats.io.source import STAGE, Source
 from pattern_examiner.formats.tables.header import Columns, column_names, explain_missing
@@ -21,6 +22,7 @@ class Parquet(Table):
     extensions = (".parquet", ".pq")
 
     def rows(self, source: Source, *layouts: Columns) -> Iterator[Row]:
+        require("pyarrow", "Reading Parquet")
         import pyarrow as pa
         from pyarrow.parquet import ParquetFile
 
@@ -49,7 +51,9 @@ def batch_rows(batches: Iterable[Any]) -> Iterator[Sequence[object]]:
 
 def _values(column: Any) -> Iterable[object]:
     # Arrow's "float" has 32 bits, which `to_pylist` would widen with digits that nobody wrote.
-    return column.to_numpy(zero_copy_only=False) if str(column.type) == "float" else column.to_pylist()
+    if str(column.type) == "float":
+        return [one and float(one) for one in column.cast("string").to_pylist()]
+    return column.to_pylist()
 
 
 def typed_rows(
