@@ -2,15 +2,14 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable
-from functools import partial
+from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
 from uuid import uuid4
 
 import grpc
 
+from pattern_examiner.client.exporting import Exporting
 from pattern_examiner.client.storing import Storing, as_stored
 from pattern_examiner.client.studying import Studying
 from pattern_examiner.client.uploading import send, send_dataset
@@ -33,18 +32,17 @@ from pattern_examiner.v1 import (
     rules_pb2,
     uploads_pb2,
 )
-from pattern_examiner.v1.common_pb2 import Context, FilePart, Method, Offsets
+from pattern_examiner.v1.common_pb2 import Context, Method, Offsets
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.uploads_pb2 import Upload
 
-_EXPORT_SECONDS = 1800
 _REACH = 1001
 """A recipe reads 1,000 characters on each side. One more tells it that the note goes on."""
 _FILTERED = re.compile(r"(^| )filter \d+ at \S+$")
 """How the tag ends of a version that a filter made."""
 
 
-class Client(Storing, Studying):
+class Client(Exporting, Storing, Studying):
     """A connection to the gateway.
 
     With no arguments it uses `PATTERN_EXAMINER_GATEWAY` and `PATTERN_EXAMINER_TOKEN` or, if those are not
@@ -62,17 +60,6 @@ class Client(Storing, Studying):
         upload = Upload(kind=uploads_pb2.UPLOAD_KIND_WORD_VECTORS, title=path.name)
         model = self.wait(send(self.uploads, upload, file_chunks(path, progress)).result, progress).result
         return self.models.GetModel(models_pb2.GetModelRequest(name=model))
-
-    def download_model(self, name: str, file: BinaryIO, file_format: str = "zip") -> None:
-        """Write a model to a file. Word vectors also come as "word2vec", "word2vec-binary" and "glove"."""
-        _download(
-            self.models.DownloadModel, models_pb2.DownloadModelRequest(name=name, format=file_format), file
-        )
-
-    def export(self, dataset: str, file: BinaryIO, file_format: str = "csv") -> None:
-        """Write the matches with their cluster, label and score, as "csv", "xlsx", "jsonl" or "parquet"."""
-        request = rules_pb2.ExportMatchesRequest(name=dataset, format=file_format, request_id=uuid4().hex)
-        _download(partial(self.rules.ExportMatches, timeout=_EXPORT_SECONDS), request, file)
 
     def score(self, filter_name: str, matches: Iterable[Span]) -> list[float]:
         """Each match's P(OK) by a stored filter."""
@@ -292,11 +279,3 @@ def _version_that_ran(rule: rules_pb2.Rule, pattern: str, tag: str, number: int 
 def _versions(rule: rules_pb2.Rule) -> str:
     named = (f"{one.number} ({one.tag})" if one.tag else str(one.number) for one in reversed(rule.versions))
     return f"Its versions: {', '.join(named)}."
-
-
-def _download(call: Callable[[Any], FilePart], request: Any, file: BinaryIO) -> None:
-    while True:
-        piece = call(request)
-        request.offset += file.write(piece.data)
-        if request.offset >= piece.total_size:
-            return

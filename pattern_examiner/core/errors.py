@@ -21,6 +21,7 @@ class Code(StrEnum):
     BAD_ROWS = "BAD_ROWS"
     OVER_LIMIT = "OVER_LIMIT"
     NO_SUCH_RULE = "NO_SUCH_RULE"
+    NOTES_MISSING = "NOTES_MISSING"
 
 
 class InputError(ValueError):

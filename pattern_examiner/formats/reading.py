@@ -188,7 +188,7 @@ class Reading(Iterator[Document | Match]):
         findings.settle()
         if (
             self._notes
-            and not findings.notes_are_stored
+            and not (findings.notes_are_stored or findings.notes_are_spare)
             and findings.documents
             and not any(layout in findings.format for layout in (OMOP, JOINED))
         ):

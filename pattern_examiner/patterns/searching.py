@@ -34,19 +34,9 @@ def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]
 
 def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) -> list[Match]:
     """One document's matches, which all carry `metadata`."""
-    seconds = limits.REGEX_SECONDS + limits.REGEX_SECONDS_PER_CHARACTER * len(document.text)
-    try:
-        hits = list(pattern.finditer(document.text, timeout=seconds))
-    except (TimeoutError, MemoryError):
-        raise InputError(
-            f"The pattern was stopped on the note {quote(document.id)}, where it may run for {seconds:.0f} s. "
-            + RUNAWAY_ADVICE,
-            code=Code.BAD_PATTERN,
-            option="pattern",
-        ) from None
     matches = []
     seen: DiskMap[int] = DiskMap()
-    for hit in hits:
+    for hit in _hits(document, pattern):
         start, end = hit.span("match" if "match" in pattern.groupindex else 0)
         if start < end:
             match_id = numbered(span_id(document.id, start, end), seen)
@@ -54,6 +44,25 @@ def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) ->
                 Match(match_id, document.id, document.text, start, end, extracted_by(hit), metadata)
             )
     return matches
+
+
+def count_matches(document: Document, pattern: Pattern) -> int:
+    """How many `search` would give, in much less time."""
+    group = "match" if "match" in pattern.groupindex else 0
+    return sum(hit.start(group) < hit.end(group) for hit in _hits(document, pattern))
+
+
+def _hits(document: Document, pattern: Pattern) -> list[regex.Match[str]]:
+    seconds = limits.REGEX_SECONDS + limits.REGEX_SECONDS_PER_CHARACTER * len(document.text)
+    try:
+        return list(pattern.finditer(document.text, timeout=seconds))
+    except (TimeoutError, MemoryError):
+        raise InputError(
+            f"The pattern was stopped on the note {quote(document.id)}, where it may run for {seconds:.0f} s. "
+            + RUNAWAY_ADVICE,
+            code=Code.BAD_PATTERN,
+            option="pattern",
+        ) from None
 
 
 def extracted_by(hit: regex.Match[str] | re.Match[str]) -> dict[str, str]:

@@ -621,3 +621,37 @@ class ExportMatchesRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportMatchesRequest: _TypeAlias = ExportMatchesRequest  # noqa: Y015
+
+@_typing.final
+class ExportSuiteRequest(_message.Message):
+    """The request of ExportSuite."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    WITH_NOTES_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """datasets/{id} or studies/{id}"""
+    with_notes: _builtins.bool
+    """Whether the file carries the labelled notes, and so is patient data. By default it holds no text and no id."""
+    request_id: _builtins.str
+    """Any unique text, such as a UUID, and the same for all parts of one export."""
+    offset: _builtins.int
+    """Where the part starts, in bytes."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        with_notes: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
+        offset: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "offset", b"offset", "request_id", b"request_id", "with_notes", b"with_notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportSuiteRequest: _TypeAlias = ExportSuiteRequest  # noqa: Y015

@@ -66,6 +66,11 @@ class RuleServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
                 _registered_method=True)
+        self.ExportSuite = channel.unary_unary(
+                '/pattern_examiner.v1.RuleService/ExportSuite',
+                request_serializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportSuiteRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
+                _registered_method=True)
 
 
 class RuleServiceServicer:
@@ -114,6 +119,13 @@ class RuleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportSuite(self, request, context):
+        """Reads a part of a suite: the labels, checked values and marked misses of a rule or a study, as regression tests.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RuleServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -145,6 +157,11 @@ def add_RuleServiceServicer_to_server(servicer, server):
             'ExportMatches': grpc.unary_unary_rpc_method_handler(
                     servicer.ExportMatches,
                     request_deserializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
+            ),
+            'ExportSuite': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportSuite,
+                    request_deserializer=pattern__examiner_dot_v1_dot_rules__pb2.ExportSuiteRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
             ),
     }
@@ -310,6 +327,33 @@ class RuleService:
             target,
             '/pattern_examiner.v1.RuleService/ExportMatches',
             pattern__examiner_dot_v1_dot_rules__pb2.ExportMatchesRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportSuite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.RuleService/ExportSuite',
+            pattern__examiner_dot_v1_dot_rules__pb2.ExportSuiteRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
             options,
             channel_credentials,

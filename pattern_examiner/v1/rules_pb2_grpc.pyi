@@ -29,6 +29,8 @@ class RuleServiceStub:
     """Gets a match."""
     ExportMatches: _grpc.UnaryUnaryMultiCallable[_rules_pb2.ExportMatchesRequest, _common_pb2.FilePart]
     """Reads a part of a table of all matches, with cluster, label and score. Call it until `total_size` bytes have come."""
+    ExportSuite: _grpc.UnaryUnaryMultiCallable[_rules_pb2.ExportSuiteRequest, _common_pb2.FilePart]
+    """Reads a part of a suite: the labels, checked values and marked misses of a rule or a study, as regression tests."""
 
 class RuleServiceServicer(metaclass=_abc_1.ABCMeta):
     """Rules, their datasets and their matches. UploadService makes them."""
@@ -80,5 +82,13 @@ class RuleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _common_pb2.FilePart:
         """Reads a part of a table of all matches, with cluster, label and score. Call it until `total_size` bytes have come."""
+
+    @_abc_1.abstractmethod
+    def ExportSuite(
+        self,
+        request: _rules_pb2.ExportSuiteRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.FilePart:
+        """Reads a part of a suite: the labels, checked values and marked misses of a rule or a study, as regression tests."""
 
 def add_RuleServiceServicer_to_server(servicer: RuleServiceServicer, server: _grpc.Server) -> None: ...

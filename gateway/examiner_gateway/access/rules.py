@@ -147,6 +147,7 @@ _RULES = {
         "ListMatches": Rule(_ALL, ACTION_READ),
         "GetMatch": Rule(_ALL, ACTION_READ),
         "ExportMatches": Rule(_BUILD, ACTION_EXPORT),
+        "ExportSuite": Rule(_BUILD, ACTION_EXPORT),
     },
     # An import signs labels with any name, so a reviewer cannot make one.
     "SheetService": {

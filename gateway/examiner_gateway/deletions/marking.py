@@ -17,7 +17,7 @@ from examiner_gateway.deletions.experiments import detach_cells, doomed_experime
 from examiner_gateway.deletions.expiry import expire
 from examiner_gateway.deletions.reach import Reach, jobs_resting_on
 from examiner_gateway.deletions.tables import Deletion
-from examiner_gateway.exports.writing import exports_of
+from examiner_gateway.exports.parts import exports_of
 from examiner_gateway.jobs.states import UNFINISHED, end
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.labels.writing import lock_labels

@@ -1,1 +1,1 @@
-"""A dataset's matches as a file."""
+"""A dataset's matches, or its labels as a suite, in a file."""

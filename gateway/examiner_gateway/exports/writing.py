@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session
 
 from examiner_common.records import read_documents, read_match_records
 from examiner_common.scratch import scratch_folder
-from examiner_gateway.access.callers import caller, request_key
 from examiner_gateway.clusterings.clusters import Finished, newest_clustering
 from examiner_gateway.context import Context
 from examiner_gateway.corpora.documents import documents_of
@@ -15,23 +14,9 @@ from examiner_gateway.datasets.records import matches_of
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.adopting import adopted_features
 from examiner_gateway.labels.answers import counted_labels
-from examiner_gateway.labels.disclosures import disclose
-from examiner_gateway.resources import (
-    find,
-    hashed_id,
-    not_ready,
-)
 from examiner_gateway.sampling.steering import training_of
-from pattern_examiner.core.errors import InputError
 from pattern_examiner.export import ExportRow, check_export, write_export
-from pattern_examiner.v1 import rules_pb2 as pb
-from pattern_examiner.v1.common_pb2 import FilePart
 from pattern_examiner.v1.estimator_pb2 import PredictMatchesRequest
-
-
-def exports_of(dataset: Dataset) -> str:
-    """Where its exports wait to be fetched."""
-    return f"{dataset.name}/exports/{dataset.fingerprint[:20]}"
 
 
 def export(context: Context, session: Session, dataset: Dataset, file_format: str) -> bytes:
@@ -88,24 +73,3 @@ def _rows(context: Context, session: Session, dataset: Dataset) -> Iterator[Expo
             reason=label.reason if label else "",
             score=round(scores[index], 4) if scores else None,
         )
-
-
-def export_part(context: Context, request: pb.ExportMatchesRequest) -> FilePart:
-    if request.offset < 0 or (request.offset and not request.request_id):
-        raise InputError("offset must be at least 0, and all parts of an export need the same request_id.")
-    artifacts, file_format = context.artifacts, request.format or "csv"
-    with context.database.read() as session:
-        dataset = find(session, Dataset, request.name)
-        # In the shared store, since the next part may be asked of another gateway. Each caller has one at a time.
-        folder = f"{exports_of(dataset)}/{hashed_id(caller().holder)}"
-        path = f"{folder}/{request_key(file_format, request.request_id)}"
-        if not artifacts.exists(path):
-            if request.offset:
-                raise not_ready("A later export took this one's place. Start it again.")
-            data = export(context, session, dataset, file_format)
-            artifacts.delete(folder)
-            artifacts.write(path, data)
-    if not request.offset:
-        with context.database.write() as session:
-            disclose(session, find(session, Dataset, request.name), caller().holder)
-    return artifacts.read_part(path, request.offset)

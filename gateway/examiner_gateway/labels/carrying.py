@@ -26,7 +26,7 @@ _IS_OWN = IS_LABEL & (Answer.reviewer != CARRIED)
 def carry_labels(session: Session, dataset: Dataset) -> None:
     """Give a dataset's unlabelled matches the answers that are known; the newest dataset's win. They are never draws."""
     carried: dict[int, NewLabel] = {}
-    for other in _answered(session, dataset):
+    for other in answered_datasets(session, dataset):
         carried |= {label.position: label for label in _from_misses(session, other, dataset)}
         if other is not dataset:
             rows = session.scalars(select(Answer).filter_by(dataset_id=other.id).where(_IS_OWN))
@@ -42,7 +42,7 @@ def carry_labels(session: Session, dataset: Dataset) -> None:
 def known_answers(session: Session, dataset: Dataset) -> dict[Where, Said]:
     """For spans in the dataset's corpus, whether or not it has them."""
     known: dict[Where, Said] = {}
-    for other in _answered(session, dataset):
+    for other in answered_datasets(session, dataset):
         own = {
             (row.document_id, (row.start, row.end, NO_VALUES)): row.said for row in _misses(session, other)
         }
@@ -51,12 +51,12 @@ def known_answers(session: Session, dataset: Dataset) -> dict[Where, Said]:
             same = (Answer.dataset_id == Match.dataset_id) & (Answer.position == Match.position)
             for match, said in session.execute(labelled.join(Answer, same)):
                 own[match.document_id, (match.start, match.end, frozenset(match.extracted.items()))] = said
-        shared = _shared_documents(session, other, dataset, {document_id for document_id, _ in own})
+        shared = shared_documents(session, other, dataset, {document_id for document_id, _ in own})
         known |= {where: said for where, said in own.items() if where[0] in shared}
     return known
 
 
-def _answered(session: Session, dataset: Dataset) -> list[Dataset]:
+def answered_datasets(session: Session, dataset: Dataset) -> list[Dataset]:
     """The related datasets that have answers, oldest first."""
     answered = or_(
         *(exists().where(one.dataset_id == Dataset.id) for one in (Answer, MissLabel, PassageAnswer))
@@ -79,7 +79,7 @@ def _misses(session: Session, dataset: Dataset) -> list[MissLabel]:
 
 def _from_misses(session: Session, source: Dataset, dataset: Dataset) -> Iterator[NewLabel]:
     misses = {(row.document_id, row.start, row.end): row for row in _misses(session, source)}
-    shared = _shared_documents(session, source, dataset, {document_id for document_id, _, _ in misses})
+    shared = shared_documents(session, source, dataset, {document_id for document_id, _, _ in misses})
     for some in slices(list(shared)):
         for match in session.scalars(
             select(Match).filter_by(dataset_id=dataset.id).where(Match.document_id.in_(some))
@@ -91,7 +91,7 @@ def _from_misses(session: Session, source: Dataset, dataset: Dataset) -> Iterato
                 yield NewLabel(dataset.id, match.position, CARRIED, miss.said, "carried", comment=origin)
 
 
-def _shared_documents(session: Session, one: Dataset, other: Dataset, ids: set[str]) -> Mapping[str, str]:
+def shared_documents(session: Session, one: Dataset, other: Dataset, ids: set[str]) -> Mapping[str, str]:
     """Those of the documents that have the same text in both corpora."""
     here = load_texts(session, other.corpus_id, ids)
     return (

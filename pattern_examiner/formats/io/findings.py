@@ -35,6 +35,8 @@ class Findings:
         """If a match had no value there, the fields that the first such one has."""
         self.notes_are_stored = False
         """The table of notes is a stored corpus, which an input with its own notes does not need."""
+        self.notes_are_spare = False
+        """The table of notes only adds those without a match, so a table with its own text need not name them."""
         self.has_split_notes = False
         self.fields: dict[str, None] = {}
         """The names of the matches' metadata."""

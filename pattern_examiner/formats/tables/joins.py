@@ -132,6 +132,8 @@ def has_notes_apart(first: Row, source: Source) -> bool:
     """Whether a table that starts with this row, not yet renamed, has offsets into the notes of another."""
     renamed = source.options.renamed()
     has = {name for name in ("text", "start", "end", *NOTE_IDS) if renamed.get(name, name) in first.cells}
+    if source.findings.notes_are_spare and "text" in has and has.isdisjoint(NOTE_IDS):
+        return False
     if not {"start", "end"} <= has or source.notes:
         return {"start", "end"} <= has
     if "text" not in has or has.isdisjoint(NOTE_IDS):

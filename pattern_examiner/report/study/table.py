@@ -2,11 +2,11 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from pattern_examiner.core.errors import InputError
+from pattern_examiner.core.quoting import in_markdown
 from pattern_examiner.formats.io.escaping import csv_text, printable, xlsx_text
 from pattern_examiner.report.figures import Interval
 from pattern_examiner.report.study.document import StudyReport
@@ -17,8 +17,6 @@ from pattern_examiner.report.styles import STYLES, percent, percent_down, percen
 Value: TypeAlias = str | float | Interval | None
 Table: TypeAlias = list[dict[str, Value]]
 """Rows by their columns' titles. A figure without an estimate is None, and one that was not asked for is left out."""
-
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&$]")
 
 
 def write_table(report: StudyReport, file_format: str) -> bytes:
@@ -176,7 +174,7 @@ def _markdown(report: StudyReport) -> bytes:
             ends = f" ({percent_down(value.low)} to {percent_up(value.high)})" * (value.low < value.high)
             return percent(value.value) + ends
         if isinstance(value, str):
-            return _MARKDOWN.sub(r"\\\g<0>", " ".join(value.split()))
+            return in_markdown(value)
         return "no estimate" if value is None else f"{value:,}"
 
     blocks = [

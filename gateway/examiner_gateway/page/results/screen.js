@@ -17,6 +17,7 @@ import { figureTiles, noRecallPanel, recallPanels } from "./recall.js";
 import { reportPanel } from "./report.js";
 import { answersPanel, sheetsPanel } from "./sheets.js";
 import { subgroupsPanel } from "./subgroups.js";
+import { suitePanel } from "./suite.js";
 
 /** @param {RouteIds} ids @param {AbortSignal} signal */
 export async function resultsScreen(ids, signal) {
@@ -91,7 +92,7 @@ export async function resultsScreen(ids, signal) {
         h(
           "aside.stack.compact",
           reportPanel(dataset, name, signal),
-          may("manage") && exportPanel(dataset, signal),
+          may("manage") && [exportPanel(dataset, signal), suitePanel(dataset.name, signal)],
           panel("Do reviewers agree?", agreement),
           recall?.oversights,
           sheets && [sheets.node, answersPanel(dataset, refresh, signal), goldPanel(dataset)],
@@ -123,6 +124,7 @@ function noAudit(dataset, signal) {
     h(
       "aside.stack.compact",
       exportPanel(dataset, signal),
+      suitePanel(dataset.name, signal),
       answersPanel(dataset, () => {}, signal),
       goldPanel(dataset),
     ),

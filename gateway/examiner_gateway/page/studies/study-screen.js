@@ -4,6 +4,7 @@ import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { watch } from "../audit/watch.js";
 import { answersPanel, sheetsPanel } from "../results/sheets.js";
+import { suitePanel } from "../results/suite.js";
 import { go } from "../shell/router.js";
 import { fill, h } from "../ui/dom.js";
 import { empty, panel } from "../ui/layout.js";
@@ -82,6 +83,7 @@ export async function studyScreen({ study: id }, signal) {
           report,
           budget.node,
           sheets && [reviewersPanel(first), sheets.node, answersPanel(first, changed, signal)],
+          may("manage") && suitePanel(first.name, signal),
         ),
       ),
     ),

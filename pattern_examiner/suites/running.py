@@ -1,0 +1,205 @@
+"""A rule, or a pipeline's output, against a suite."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pattern_examiner.core.attributes import attribute_of
+from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.matches import Match
+from pattern_examiner.core.quoting import listing, quote
+from pattern_examiner.core.rule_titles import rule_title
+from pattern_examiner.core.wording import advice
+from pattern_examiner.suites.cases import Case, Found, NoteMatches
+from pattern_examiner.suites.gathering import Gathered
+from pattern_examiner.suites.reports import as_text, without_text
+from pattern_examiner.suites.results import CHECKS, Change, Check, RuleResult, SuiteResult, Tolerance
+from pattern_examiner.suites.suite import SealedCase, Suite, damaged, read_suite
+
+_WHAT: dict[tuple[str, Found], str] = {
+    ("ok", "no"): "OK match lost",
+    ("ok", "partly"): "OK match found with other boundaries",
+    ("ok", "yes"): "OK match found again",
+    ("missed", "no"): "marked mention lost",
+    ("missed", "yes"): "marked miss found",
+    ("nok", "no"): "NOK match gone",
+    ("nok", "partly"): "NOK match found with other boundaries or values",
+    ("nok", "yes"): "NOK match back",
+}
+
+
+def run_suite(
+    path: str | os.PathLike[str],
+    given: object = None,
+    pattern: str | Mapping[str, str] | None = None,
+    *,
+    rule: str = "",
+    rule_column: str = "",
+    tolerance: int | str = 0,
+    **options: object,
+) -> SuiteResult:
+    """Test the matches that are `given`, or those of `pattern` in the given notes, against the suite at `path`.
+
+    `given` and `options` are what `read_matches` takes, or `Document`s and `Match`es. A suite with notes needs none
+    for a pattern. For a study's suite, `pattern` maps titles to regexes, or the field `rule_column` names each match's
+    rule, or `rule` picks one. `tolerance` is the regressions that each check may have: 2, say, or "1%".
+    Raises `InputError` if a note of the suite is missing or has changed.
+    """
+    suite, limit = read_suite(path), Tolerance.parse(tolerance)
+    titles = [_title_in(suite, rule)] if rule else sorted(suite.rules)
+    if given is None:
+        if not (suite.texts and pattern is not None):
+            raise InputError(
+                "Give the notes and a regex, or the pipeline's output. Only a suite with notes can do without."
+            )
+        given = suite.documents
+    gathered = Gathered(suite, titles)
+    if pattern is None:
+        gathered.read(given, rule_column, options)
+    else:
+        if isinstance(engines := options.get("engine"), Mapping):
+            options["engine"] = _by_title(engines, titles)
+        gathered.search(given, _patterns(pattern, titles), options)
+    gathered.check_complete(path, pattern is not None or options.get("notes") is not None)
+    runs = [_RuleRun(suite, Path(path), title, gathered) for title in titles]
+    found = {key: now for run in runs for key, now in run.found.items()}
+    accepted = replace(
+        suite,
+        rules={**suite.rules, **{title: gathered.counts[title] for title in titles}},
+        cases=[case._replace(found=found.get(case.key, case.found)) for case in suite.cases],
+        unjudged={**suite.unjudged, **{key: spans for run in runs for key, spans in run.unjudged.items()}},
+    )
+    return SuiteResult(Path(path), [run.result(limit) for run in runs], accepted)
+
+
+def assert_no_regression(
+    path: str | os.PathLike[str],
+    given: object = None,
+    pattern: str | Mapping[str, str] | None = None,
+    *,
+    show_text: bool = False,
+    **options: object,
+) -> SuiteResult:
+    """`run_suite` for a test: a regression raises `AssertionError`. Only with `show_text` does that quote the notes."""
+    __tracebackhide__ = True  # or pytest would print the arguments, which may be notes
+    try:
+        result = run_suite(path, given, pattern, **options)  # type: ignore[arg-type]
+    except InputError as error:
+        raise (error if show_text else without_text(error, path)).with_traceback(None) from None
+    if not result.passed:
+        raise AssertionError(as_text(result, show_text))
+    return result
+
+
+class _RuleRun:
+    def __init__(self, suite: Suite, path: Path, title: str, gathered: Gathered) -> None:
+        self._suite, self._path, self._title, self._gathered = suite, path, title, gathered
+        self.found: dict[tuple[str, ...], Found] = {}
+        self.unjudged: dict[tuple[str, str], str] = {}
+        self._guarded: Counter[Check] = Counter()
+        self._worse: list[Change] = []
+        self._better: list[Change] = []
+        self._new: list[Match] = []
+        by_note = defaultdict[str, list[SealedCase]](list)
+        for line in suite.cases:
+            if line.rule == title:
+                by_note[line.note].append(line)
+        for note, lines in by_note.items():
+            self._run(note, lines)
+
+    def result(self, tolerance: Tolerance) -> RuleResult:
+        return RuleResult(
+            self._title,
+            {check: self._guarded[check] for check in CHECKS},
+            {check: tolerance.allowed(self._guarded[check]) for check in CHECKS},
+            self._worse,
+            self._better,
+            self._new,
+            len(self.unjudged),
+            self._gathered.counts[self._title],
+            self._suite.rules[self._title],
+        )
+
+    def _run(self, note: str, lines: Sequence[SealedCase]) -> None:
+        seal, cases = self._gathered.seals[note], [self._opened(line) for line in lines]
+        matches = NoteMatches(self._gathered.matches(self._title, note), cases)
+        for line, case in zip(lines, cases, strict=True):
+            if (now := matches.found(case)) is None:
+                continue
+            check: Check = "value" if case.field else "nok" if case.answer == "nok" else "ok"
+            self._guarded[check] += line.found != ("yes" if case.answer == "nok" else "no")
+            self.found[line.key] = now
+            if gain := case.gain(line.found, now):
+                judged = Match("", self._gathered.ids[seal.text], seal.text, *case.span)
+                change = Change(check, line.line, _what(case, now, gain), judged, _detail(case, now, matches))
+                (self._better if gain > 0 else self._worse).append(change)
+        try:
+            before = seal.open_spans(self._suite.unjudged.get((self._title, note), ""))
+        except ValueError:
+            raise damaged(
+                self._path, 0, f"the unjudged spans of the note {note} are damaged. Restore the file."
+            ) from None
+        self._new += (match for span, match in matches.unjudged().items() if span not in before)
+        self.unjudged[self._title, note] = seal.seal_spans(matches.unjudged())
+
+    def _opened(self, line: SealedCase) -> Case:
+        try:
+            span, values = self._gathered.seals[line.note].open_case(line.sealed)
+        except ValueError:
+            raise damaged(self._path, line.line) from None
+        if line.field and line.field not in values:
+            raise damaged(self._path, line.line)
+        return Case(*span, line.answer, line.field, values)
+
+
+def _what(case: Case, now: Found, gain: int) -> str:
+    if case.field:
+        return f"{quote(case.field)} {'changed' if gain < 0 else 'now right' if case.answer == 'ok' else 'mended'}"
+    return _WHAT[case.answer, now]
+
+
+def _detail(case: Case, now: Found, matches: NoteMatches) -> str:
+    near = matches.near(case)
+    if case.field:
+        value = case.values[case.field]
+        judged = ("yes" if value else "no") if isinstance(value, bool) else quote(value)
+        verdict = "right" if case.answer == "ok" else "wrong"
+        return f"now {quote(attribute_of(near[0], case.field))}; {judged} was judged {verdict}"
+    return f"now {listing(match.matched for match in near)}" if now == "partly" else ""
+
+
+def _title_in(suite: Suite, rule: str) -> str:
+    for title in suite.rules:
+        if title.casefold() == rule_title(rule).casefold():
+            return title
+    raise InputError(
+        f"The suite has no rule {quote(rule)}. It has {listing(suite.rules)}.",
+        code=Code.NO_SUCH_RULE,
+        option="rule",
+    )
+
+
+def _patterns(pattern: str | Mapping[str, str], titles: Sequence[str]) -> dict[str, str]:
+    if not isinstance(pattern, Mapping):
+        if len(titles) > 1:
+            raise InputError(
+                f"The suite has several rules: {listing(titles)}. "
+                + advice("Say whose regex this is with <rule>, or give each rule its own."),
+                code=Code.CHOICE_NEEDED,
+            )
+        return {titles[0]: pattern}
+    given = _by_title(pattern, titles)
+    if lacking := [title for title in titles if title not in given]:
+        raise InputError(
+            f"There is no regex for the suite's {listing(lacking)}. "
+            + advice("Add it, or test one rule with <rule>."),
+            code=Code.CHOICE_NEEDED,
+        )
+    return given
+
+
+def _by_title(typed: Mapping[str, str], titles: Sequence[str]) -> dict[str, str]:
+    given = {rule_title(title).casefold(): one for title, one in typed.items()}
+    return {title: given[title.casefold()] for title in titles if title.casefold() in given}
