@@ -1,14 +1,15 @@
 """How precise is an extraction rule, and where does it fail?"""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pattern_examiner.core.errors import InputError
+from pattern_examiner.core import installs
+from pattern_examiner.core.errors import InputError, InputWarning
 from pattern_examiner.core.matches import Document, Match
 
 if TYPE_CHECKING:
     from pattern_examiner.clustering import cluster
-    from pattern_examiner.core.errors import InputWarning
     from pattern_examiner.core.features import Features
     from pattern_examiner.display import show
     from pattern_examiner.embedding import embed
@@ -42,7 +43,6 @@ __all__ = [
 _HOMES = {
     "Audit": "estimation",
     "Features": "core.features",
-    "InputWarning": "formats",
     "RecallAudit": "recall",
     "RuleGoal": "study",
     "Study": "study",
@@ -55,10 +55,18 @@ _HOMES = {
     "to_frame": "frames",
 }
 
+_LACKING: set[str] = set()
+if installs.is_light():
+    _LACKING = {name for name, home in _HOMES.items() if not installs.is_in_light(home)}
+    __all__ = [name for name in __all__ if name not in _LACKING]
+    sys.meta_path.insert(0, installs.LightGuard())
+
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name in _LACKING:
+        raise installs.needs_full(f"{__name__}.{name}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

@@ -126,6 +126,9 @@ NAMES = frozenset(name for panel in PANELS.values() for name in panel)
 OFFLINE = frozenset({"inspect", "test"})
 """These read files, and neither call a gateway nor run one."""
 
+IN_LIGHT = OFFLINE | {"suite"}
+"""The commands of the light distribution."""
+
 
 def load(function: str) -> Callable[..., None]:
     module, name = function.split(".")

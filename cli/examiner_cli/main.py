@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from examiner_cli.catalogue import NAMES, OFFLINE, PANELS, Subcommands, load
+from examiner_cli.catalogue import IN_LIGHT, NAMES, OFFLINE, PANELS, Subcommands, load
 from examiner_cli.output import BAD_INPUT, FAILED, err, say
 from examiner_cli.problems import in_terms_of_flags, show_error
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.installs import NotInstalledError
+from pattern_examiner.core.installs import FULL, LIGHT, NotInstalledError, is_light, needs_full
 
 
 def _group(about: str) -> typer.Typer:
@@ -24,7 +24,7 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        say(version("pattern-examiner"))
+        say(version(LIGHT if is_light() else FULL))
         raise typer.Exit
 
 
@@ -41,7 +41,8 @@ def build_app(names: Collection[str] = NAMES) -> typer.Typer:
     from examiner_cli.flags import with_groups
 
     app = _group("How precise is an extraction rule, how much does it miss, and where does it fail?")
-    app.callback()(_options)
+    more = f"This is {LIGHT}. The full distribution has the page, the servers and every other command."
+    app.callback(epilog=more if is_light() else None)(_options)
     for panel, commands in PANELS.items():
         for name, command in commands.items():
             if name not in names:
@@ -57,14 +58,17 @@ def build_app(names: Collection[str] = NAMES) -> typer.Typer:
 
 
 def _run(name: str) -> None:
-    if name in OFFLINE:
+    installed = IN_LIGHT if is_light() else NAMES
+    if name in NAMES - installed:
+        raise needs_full(f"The command `{name}`")
+    if name in OFFLINE or is_light():
         # Unwind as on Ctrl-C, so that no temporary file stays behind.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     else:
         from examiner_cli.processes import stop_on_sigterm
 
         stop_on_sigterm()
-    build_app([name] if name in NAMES else NAMES)(prog_name="pattern-examiner")
+    build_app([name] if name in NAMES else installed)(prog_name="pattern-examiner")
 
 
 def main() -> None:

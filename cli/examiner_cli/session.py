@@ -1,23 +1,15 @@
 """A command's way to a gateway: the one in the environment, the one that is running, or its own."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from examiner_cli.output import err, say
-from examiner_common.logs import start_logging
-from examiner_common.settings import Settings
 from pattern_examiner.client import Client
+from pattern_examiner.core.installs import LIGHT, NotInstalledError, is_light
 from pattern_examiner.transport import discovery
-from pattern_examiner.transport.discovery import RUNNING_FILE, Location
-
-_QUIET_SECONDS = 20
+from pattern_examiner.transport.discovery import PREFIX, Location
 
 
 @dataclass(frozen=True)
@@ -44,17 +36,12 @@ def open_session(
     """
     with ExitStack() as held:
         location, own = discovery.configured(), False
-        if location is None:
-            apart = {"home": home, "database_url": None, "artifacts_url": None} if home else {}
-            settings = Settings.read(**apart)
-            lock = FileLock(settings.folder() / "lock", mode=0o600)
-            if (location := _join(settings.home, lock)) is None:
-                from examiner_cli.embedded import run_embedded
+        if location is None and is_light():
+            location = _running()
+        elif location is None:
+            from examiner_cli.home import join_or_run
 
-                held.callback(lock.release)
-                chatty = "log_level" in settings.model_fields_set
-                start_logging(settings.log_level if chatty else "WARNING", settings.log_format)
-                location, own = held.enter_context(run_embedded(settings, port, lasting)), True
+            location, own = held.enter_context(join_or_run(port, home, lasting))
         yield Session(
             held.enter_context(Client(location.address, location.token, ca=location.ca, patience=10)),
             location,
@@ -68,18 +55,10 @@ def open_client(*, lasting: bool = False) -> Iterator[Client]:
         yield session.client
 
 
-def _join(home: Path, lock: BaseFileLock) -> Location | None:
-    """The process that runs on `home`. If there is none, take the lock instead."""
-    for tick in count(1):
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            if location := discovery.running(home):
-                return location
-            if tick == 5 * _QUIET_SECONDS:
-                say(f"Waiting for another command, which is using {home}.", err)
-            time.sleep(0.2)
-        else:
-            (home / RUNNING_FILE).unlink(missing_ok=True)  # left by a killed process, or by a copy
-            break
-    return None
+def _running() -> Location:
+    if location := discovery.running(discovery.default_home()):
+        return location
+    raise NotInstalledError(
+        f"{LIGHT} has no gateway of its own, so name one with {PREFIX}GATEWAY and {PREFIX}TOKEN, "
+        "or run `pattern-examiner start` from the full distribution."
+    )

@@ -2,12 +2,12 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from pattern_examiner.core.private_files import write_private
 
@@ -54,6 +54,8 @@ def running(home: Path) -> Location | None:
 @contextmanager
 def announced(home: Path, location: Location) -> Iterator[None]:
     """Let `running` find this process until the block ends. No other may be running on `home`."""
+    from filelock import FileLock
+
     lock = _running_lock(home)
     for stale in home.glob("running-*.lock"):
         stale.unlink()
@@ -75,8 +77,24 @@ def _running_lock(home: Path) -> Path:
 def _is_held(lock: Path) -> bool:
     if not lock.exists():
         return False
+    if sys.platform != "win32" and not find_spec("filelock"):
+        return _is_flocked(lock)
+    from filelock import FileLock, Timeout
+
     try:
         with FileLock(lock, mode=0o600, blocking=False):
             return False
     except Timeout:
         return True
+
+
+def _is_flocked(lock: Path) -> bool:
+    """Tries the lock that filelock takes on Unix, where the light distribution does without that package."""
+    import fcntl
+
+    with lock.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

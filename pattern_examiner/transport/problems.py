@@ -1,13 +1,17 @@
-"""An `InputError` on the wire, as Google's AIP-193 has it: a status whose details say what a program needs."""
+"""An `InputError` on the wire, as Google's AIP-193 has it: a status whose details say what a program needs.
+
+Only servers use `google.rpc`, which the light distribution lacks.
+"""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
 
+from google.protobuf.any_pb2 import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError, Message
-from google.rpc.error_details_pb2 import ErrorInfo
-from google.rpc.status_pb2 import Status
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.wording import Option, Style, Wording
@@ -15,6 +19,8 @@ from pattern_examiner.v1.problems_pb2 import Problem
 
 STATUS_TRAILER = "grpc-status-details-bin"
 DOMAIN = "pattern-examiner"
+_DETAILS = 3
+"""The number of that field in `google.rpc.Status`."""
 
 # gRPC drops a status of more than 8 KiB. It holds the message three times, and spells some bytes with three.
 _FAULT_BYTES, _PLACE_BYTES = 900, 100
@@ -73,6 +79,8 @@ def shortened(error: InputError) -> InputError:
 
 def details_of(error: InputError) -> list[Message]:
     """What any client library knows, and then the whole problem, for a front end that words options itself."""
+    from google.rpc.error_details_pb2 import ErrorInfo
+
     known = {"file": error.file, "place": error.place, "option": error.option}
     info = ErrorInfo(
         reason=error.code, domain=DOMAIN, metadata={key: one for key, one in known.items() if one}
@@ -81,6 +89,8 @@ def details_of(error: InputError) -> list[Message]:
 
 
 def status_trailer(code: int, message: str, details: Iterable[Message]) -> tuple[str, bytes]:
+    from google.rpc.status_pb2 import Status
+
     status = Status(code=code, message=message)
     for detail in details:
         status.details.add().Pack(detail)
@@ -90,8 +100,9 @@ def status_trailer(code: int, message: str, details: Iterable[Message]) -> tuple
 def error_from_status(message: str, trailer: bytes) -> InputError:
     """An older server sends no details, and a proxy may drop them."""
     with suppress(DecodeError):
-        for detail in Status.FromString(trailer).details:
-            if detail.Unpack(problem := Problem()):
+        for field in UnknownFieldSet(Empty.FromString(trailer)):  # type: ignore[attr-defined]
+            is_detail = field.field_number == _DETAILS and isinstance(field.data, bytes)
+            if is_detail and Any.FromString(field.data).Unpack(problem := Problem()):
                 return error_from_proto(problem)
     return InputError(message)
 
