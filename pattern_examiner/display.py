@@ -11,7 +11,7 @@ from pattern_examiner.frames import is_audit, is_recall_audit, rows_of, to_frame
 
 _ROWS, _REACH, _LONGEST = 20, 60, 200
 # The classes keep a notebook's MathJax from reading the $ in a note as the start of a formula.
-_BOX = Markup('<div class="tex2jax_ignore mathjax_ignore">{}</div>')
+BOX = Markup('<div class="tex2jax_ignore mathjax_ignore">{}</div>')
 _CELL = Markup('<td style="text-align: {}; white-space: pre-wrap">{}</td>')
 _BAR = Markup(
     '<div style="width: 20em; height: 0.7em; background: #8884">'
@@ -48,7 +48,9 @@ def show(result: object) -> object:
 def _html(result: Any) -> Markup:
     if is_audit(result):
         labelled = f"{len(result.labels):,} of {len(result.features):,} matches have a label."
-        parts = [*_estimate(result.estimate(), result.goal.bar), _paragraph(labelled)]
+        reason = result.why_no_estimate()
+        shown = [_paragraph(reason)] if reason else _estimate(result.estimate(), result.goal.bar)
+        parts = [*shown, _paragraph(labelled)]
     elif type(result).__name__ == "Estimate":
         parts = _estimate(result, None)
     elif is_recall_audit(result):
@@ -66,7 +68,7 @@ def _html(result: Any) -> Markup:
     else:
         rows = rows_of(result)
         parts = [_table((), ([_cell(name), _cell(value)] for row in rows for name, value in row.items()), 0)]
-    return _BOX.format(Markup().join(parts))
+    return BOX.format(Markup().join(parts))
 
 
 def _estimate(estimate: Any, bar: float | None) -> list[Markup]:
@@ -91,6 +93,14 @@ def _recall(estimate: Any, bar: float | None) -> list[Markup]:
     )
     said = f"Passages read: {estimate.read:,}. Misses marked in them: {estimate.marked:,}."
     return [_table(("", "estimate", "low", "high"), rows, 0), _paragraph(said + _verdict(estimate, bar))]
+
+
+def figure_line(name: str, value: float, interval: Any) -> str:
+    """A share and its interval in a few words."""
+    if math.isnan(value):
+        return f"{name}: no estimate yet"
+    low, high = _outwards(interval, 3)
+    return f"{name}: {value:.3f} ({low:.3f} to {high:.3f})"
 
 
 def _outwards(interval: Any, digits: int) -> tuple[float, float]:

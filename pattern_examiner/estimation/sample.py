@@ -1,7 +1,8 @@
 """A sample that keeps its own ledger. An audit has one, and a comparison three."""
 
+from dataclasses import dataclass
 from numbers import Integral
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation.arrays import check_index, check_seed
@@ -9,6 +10,16 @@ from pattern_examiner.estimation.ledger import Goal, Ledger, Round
 from pattern_examiner.estimation.sampling import Frame, draw_rounds
 
 Answer = TypeVar("Answer", bound=int | None)
+
+
+@dataclass(frozen=True)
+class StoredSample:
+    """All of a sample but its frame."""
+
+    seed: int
+    goal: Goal
+    rounds: list[Round]
+    labels: dict[int, bool | int | None]
 
 
 class Sample(Generic[Answer]):
@@ -33,8 +44,19 @@ class Sample(Generic[Answer]):
         """
         if waiting := self.ledger.pending():
             return waiting
-        self.rounds += draw_rounds(self.ledger, self.frame, self.seed, self.goal)
+        self.rounds += self._next_round(self.ledger)
         return self.ledger.pending()
+
+    def stored_sample(self) -> StoredSample:
+        return StoredSample(self.seed, self.goal, self.rounds, dict(self.labels))
+
+    def resume(self, stored: StoredSample) -> None:
+        """Go on from where a sample of the same frame stood."""
+        self.seed, self.goal, self.rounds = stored.seed, stored.goal, stored.rounds
+        self.labels = cast("dict[int, Answer]", stored.labels)
+
+    def _next_round(self, ledger: Ledger) -> list[Round]:
+        return draw_rounds(ledger, self.frame, self.seed, self.goal)
 
 
 def checked_label(size: int, index: int, ok: bool | None) -> tuple[int, bool | None]:

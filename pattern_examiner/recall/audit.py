@@ -1,17 +1,26 @@
 """A recall audit that keeps its own ledger and marks, for scripts and notebooks."""
 
+import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import isnan
+from typing import Annotated, Self
 
 import numpy as np
 
-from pattern_examiner.core.errors import Code, InputError
+from pattern_examiner.core.errors import Code, InputError, InputWarning
 from pattern_examiner.core.matches import Document, Match
+from pattern_examiner.core.private_files import AnyPath
 from pattern_examiner.core.progress import Progress, silent
+from pattern_examiner.display import figure_line
 from pattern_examiner.embedding import WordVectors
 from pattern_examiner.embedding.seeds import check_seed
 from pattern_examiner.estimation import Audit, CountFrame, Goal, Ledger, Sample
+from pattern_examiner.estimation.arrays import Floats
+from pattern_examiner.estimation.audit import StoredAudit
+from pattern_examiner.estimation.sample import StoredSample
+from pattern_examiner.notebook import PassageQuestion, Question, review
 from pattern_examiner.recall.corpus import check_corpus, fingerprint
 from pattern_examiner.recall.figures import RecallEstimate, estimate_recall
 from pattern_examiner.recall.groups import GroupRecall, estimate_recall_groups
@@ -19,6 +28,7 @@ from pattern_examiner.recall.kinds import MissGroup, group_misses
 from pattern_examiner.recall.marks import Offsets, Passage, checked_marks, gold_marks
 from pattern_examiner.recall.model import guess_misses
 from pattern_examiner.recall.preparation import Preparation, prepare
+from pattern_examiner.saving import ArrayPart, Notes, NotesPart, Part, Saved
 
 GROWTH_TO_REFIT = 1.25
 """The model is fitted again once the passages read have grown by this factor. A few more would change little."""
@@ -26,7 +36,19 @@ OWN_DRAWS = 0x2545F491
 """With the precision audit's seed, both samples would draw from the same places in the corpus, and not be independent."""
 
 
-class RecallAudit:
+@dataclass(frozen=True, eq=False)
+class StoredRecallAudit:
+    notes: NotesPart
+    audit: StoredAudit
+    preparation: Annotated[Preparation, Part(Preparation.save, Preparation.load)]
+    goal: Goal
+    sample: StoredSample
+    marks: dict[int, tuple[Offsets, ...]]
+    expected: ArrayPart | None
+    next_fit: float
+
+
+class RecallAudit(Saved):
     """Draws passages to read, and estimates what the rule missed from the mentions that are marked in them.
 
     `documents` are all the notes that the rule was run on, and `audit` is the precision audit of its `matches`, which
@@ -34,6 +56,8 @@ class RecallAudit:
     at most one of them. `whole=True` vouches that no note was left out, though each holds a match. Ready word vectors
     as `words`, or a whole `preparation`, save time.
     """
+
+    KIND, STORED = "RecallAudit", StoredRecallAudit
 
     def __init__(
         self,
@@ -50,9 +74,8 @@ class RecallAudit:
         progress: Progress = silent,
     ) -> None:
         check_seed(seed)
-        self.documents, self.matches, self.audit = list(documents), matches, audit
-        self.goal = Goal(bar, width)
-        check_corpus(self.documents, matches, whole=whole)
+        documents, goal = list(documents), Goal(bar, width)
+        check_corpus(documents, matches, whole=whole)
         if not len(matches):
             raise InputError("The rule has no matches, so its recall is 0.", code=Code.NO_MATCHES)
         if len(audit.features) != len(matches):
@@ -61,14 +84,16 @@ class RecallAudit:
                 "Give the audit of these matches."
             )
         if preparation is None:
-            preparation = prepare(
-                self.documents, matches, _ok(audit), words, seed, whole=whole, progress=progress
-            )
-        elif preparation.fingerprint != fingerprint(self.documents, matches):
+            preparation = prepare(documents, matches, _ok(audit), words, seed, whole=whole, progress=progress)
+        elif preparation.fingerprint != fingerprint(documents, matches):
             raise InputError(
                 "The preparation was made for other notes or matches, or another order. Make it again."
             )
-        self.preparation = preparation
+        self._set_up(Notes(documents, {"": matches}), audit, preparation, seed, goal)
+
+    def _set_up(self, notes: Notes, audit: Audit, preparation: Preparation, seed: int, goal: Goal) -> None:
+        self._corpus, self.documents, self.matches = notes, notes.documents, notes.matches[""]
+        self.audit, self.preparation, self.goal = audit, preparation, goal
         self.marks: dict[int, tuple[Offsets, ...]] = {}
         """The misses of each passage that was read, by its unit."""
         self._frame = CountFrame(np.arange(len(preparation.passages)), costs=preparation.passages.cost)
@@ -76,7 +101,7 @@ class RecallAudit:
         self._next_fit = 0.0
         self._notes = {document.id: note for note, document in enumerate(self.documents)}
         spans: dict[str, list[Offsets]] = {}
-        for match in matches:
+        for match in self.matches:
             spans.setdefault(match.document_id, []).append((match.start, match.end))
         self._spans = {name: tuple(some) for name, some in spans.items()}
 
@@ -88,7 +113,7 @@ class RecallAudit:
     def draw(self) -> list[Passage]:
         """Passages to read next: the unanswered draws, or else a new round. Empty only when all have been read."""
         if len(self.marks) >= self._next_fit and not self.ledger.pending():
-            self._sample.frame = replace(self._frame, expected=guess_misses(self.preparation, self.marks))
+            self._expect(guess_misses(self.preparation, self.marks))
             self._next_fit = max(GROWTH_TO_REFIT * len(self.marks), 1)
         return [self.passage(unit) for unit in self._sample.draw()]
 
@@ -152,6 +177,84 @@ class RecallAudit:
         }
         return group_misses(self.ledger, texts, self.estimate().found)
 
+    def review(self, count: int | None = None) -> None:
+        """Read the draws in a notebook or a terminal, until the goal is reached, or else for `count` answers.
+
+        It asks for labels of `audit` while those help more. Each answer is saved at once if there is a `folder`.
+        """
+        self.audit.check_matches(self.matches)
+        review(
+            lambda: self._next_question(count is None),
+            self._status,
+            lambda: self.save_answers(self.audit),
+            count,
+        )
+
+    def save(self, folder: AnyPath | None = None) -> None:
+        """As `Audit.save`. The folder holds the notes, and the precision audit too."""
+        super().save(folder)
+        self.audit.holder = self
+
+    @classmethod
+    def load(cls, folder: AnyPath, audit: Audit | None = None) -> Self:
+        """Open what `save` wrote. Give the precision `audit` if it has gone on in a folder of its own."""
+        recall = super().load(folder)
+        if audit is not None:
+            _check_goes_on(recall.audit, audit, recall.matches)
+            recall.audit = audit
+        recall.audit.holder = recall
+        return recall
+
+    def to_stored(self) -> StoredRecallAudit:
+        return StoredRecallAudit(
+            notes=self._corpus,
+            audit=self.audit.to_stored(),
+            preparation=self.preparation,
+            goal=self.goal,
+            sample=self._sample.stored_sample(),
+            marks=self.marks,
+            expected=self._frame.expected,
+            next_fit=self._next_fit,
+        )
+
+    @classmethod
+    def from_stored(cls, stored: StoredRecallAudit) -> Self:
+        recall = cls.__new__(cls)
+        recall._set_up(stored.notes, Audit.from_stored(stored.audit), stored.preparation, 0, stored.goal)
+        recall._sample.resume(stored.sample)
+        recall._expect(stored.expected)
+        recall.marks, recall._next_fit = stored.marks, stored.next_fit
+        return recall
+
+    def _expect(self, expected: Floats | None) -> None:
+        self._sample.frame = self._frame = replace(self._frame, expected=expected)
+
+    def _next_question(self, stops_at_goal: bool) -> Question | None:
+        now = self.estimate()
+        if stops_at_goal and now.done and not isnan(now.found.value):
+            return None
+        # A round is finished first, so that the reviewer does not change tasks at every answer.
+        labelling = not self.ledger.pending() and (now.limited_by == "matches" or self.audit.ledger.pending())
+        if labelling and (question := self.audit.next_question(self.matches)):
+            return question
+        if not self.draw():
+            return self.audit.next_question(self.matches)
+        unit = self.ledger.pending()[0]
+        passage = self.passage(unit)
+        return PassageQuestion(
+            passage.text,
+            (passage.start, passage.end),
+            {"": passage.matches},
+            lambda marks, _: self.mark(passage, marks[""]),
+            lambda: (self.marks.pop(unit), self._sample.labels.pop(unit)),
+        )
+
+    def _status(self) -> list[str]:
+        now = self.estimate()
+        counts = f"Passages read: {now.read:,} · labels: {len(self.audit.labels):,}"
+        verdict = f" · against {self.goal.bar:g}: {now.verdict}" if self.goal.bar else ""
+        return [f"{counts} · {figure_line('recall', now.recall.value, now.recall)}{verdict}"]
+
     def _units(self, document_id: str) -> range:
         if document_id not in self._notes:
             raise InputError(f"The note {document_id!r} is not in this audit's corpus.")
@@ -159,6 +262,27 @@ class RecallAudit:
 
     def _record(self, unit: int, spans: tuple[Offsets, ...]) -> None:
         self.marks[unit], self._sample.labels[unit] = spans, len(spans)
+
+
+def _check_goes_on(saved: Audit, audit: Audit, matches: Sequence[Match]) -> None:
+    """An audit may take the saved one's place only if no draw and no label is lost by that."""
+    if not (
+        np.array_equal(audit.features.rows, saved.features.rows)
+        and audit.rounds[: len(saved.rounds)] == saved.rounds
+        and audit.labels.keys() >= saved.labels.keys()
+    ):
+        raise InputError(
+            "The audit lacks draws or labels of the one that was saved with this recall audit, or is of other matches. "
+            "Leave it out, and go on with the saved one, which is `.audit` of the result."
+        )
+    audit.check_matches(matches)
+    if changed := [index for index, ok in saved.labels.items() if audit.labels[index] != ok]:
+        warnings.warn(
+            f"The audit differs from the saved one in {len(changed):,} of its labels, such as that of match "
+            f"{changed[0]}. Its own now count.",
+            InputWarning,
+            3,
+        )
 
 
 def _ok(audit: Audit) -> list[float] | None:

@@ -55,6 +55,13 @@ def cell_of(field: str, given: str, correction: object, yes_or_no: bool) -> str:
     return "/".join("yes" if one in _YES else "no" for one in (said, true))
 
 
+def other_than(given: str, yes_or_no: bool) -> str:
+    """A correction that says no more than that the field is wrong."""
+    if yes_or_no:
+        return "no" if _plain(given) in _YES else "yes"
+    return f"not {given}"
+
+
 def estimate_attribute(matches: Ledger, cells: Mapping[int, str], yes_or_no: bool) -> AttributeEstimate:
     """`cells` holds `cell_of` for the OK matches. One that lacks it may be in any cell."""
     cells = {unit: cell for unit, cell in cells.items() if matches.labels.get(unit)}

@@ -3,38 +3,42 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import isfinite
+from typing import Self
 
 import numpy as np
 
 from pattern_examiner.core.errors import InputError, InputWarning
-from pattern_examiner.core.features import Dense, Features, Indices
+from pattern_examiner.core.features import Features
 from pattern_examiner.core.matches import Document, Match
+from pattern_examiner.display import figure_line
 from pattern_examiner.embedding import WordVectors, embed
 from pattern_examiner.embedding.seeds import check_seed
-from pattern_examiner.estimation import Interval, Ledger, Round, probabilities
+from pattern_examiner.estimation import Interval, Ledger, probabilities
 from pattern_examiner.estimation.predictors.beliefs import beliefs
 from pattern_examiner.estimation.sample import checked_label
-from pattern_examiner.recall import Passage, Preparation, checked_marks
+from pattern_examiner.notebook import MatchQuestion, PassageQuestion, Question, review
+from pattern_examiner.recall import Passage, checked_marks
 from pattern_examiner.recall.audit import GROWTH_TO_REFIT
 from pattern_examiner.recall.marks import Offsets
+from pattern_examiner.saving import Notes, Saved
 from pattern_examiner.study import attributes as fields
 from pattern_examiner.study.allocation import Choice, choose
 from pattern_examiner.study.draws import PASSAGES, draw_matches, draw_passages, rounds_at_a_time
 from pattern_examiner.study.figures import RuleEstimate, estimate_rule, fix_first
 from pattern_examiner.study.forecast import Forecast, forecast
 from pattern_examiner.study.groups import estimate_subgroups, group_notes
-from pattern_examiner.study.layout import Rule, check_study, lay_out, notes_of
+from pattern_examiner.study.layout import Layout, Rule, check_study, lay_out, notes_of
 from pattern_examiner.study.models import (
     WordIndex,
-    WordRates,
     expect_misses,
     index_words,
     learn_rule,
     train_words,
 )
 from pattern_examiner.study.plan import DEFAULT_FIGURES, LONGEST_ANSWER, Plan, Prices, RuleGoal
+from pattern_examiner.study.state import RuleState, StoredStudy
 from pattern_examiner.study.totals import Evidence, gather, needs
 from pattern_examiner.study.verdicts import promise
 
@@ -59,35 +63,15 @@ class Item:
     """Each rule's matches in the passage's note."""
 
 
-@dataclass(eq=False)
-class _State:
-    """Of one rule."""
-
-    matches: Sequence[Match]
-    notes: Indices
-    yes_or_no: Mapping[str, bool]
-    features: Features | None
-    match_rounds: list[Round] = field(default_factory=list)
-    passage_rounds: list[Round] = field(default_factory=list)
-    labels: dict[int, bool | None] = field(default_factory=dict)
-    counts: dict[int, int] = field(default_factory=dict)
-    marks: dict[int, tuple[Offsets, ...]] = field(default_factory=dict)
-    cells: dict[int, dict[str, str]] = field(default_factory=dict)
-    opened: dict[str, list[int]] = field(default_factory=dict)
-    model: Preparation | WordRates | None = None
-    ok: Dense | None = None
-    expected: Dense | None = None
-    order: Dense | None = None
-    next_fit: float = 0
-
-
-class Study:
+class Study(Saved):
     """Several rules over one corpus, under one budget. `rules` holds each one's matches by its name.
 
     `goals` has a `RuleGoal` for some rules by name, or is one for all. The budget is in `minutes` or in `answers`.
     `attributes` names the fields of the matches to check, by rule or for all. For `joint` see `Plan`, and for `whole`
     see `RecallAudit`. Ready word vectors as `words`, and `features` by rule, save time.
     """
+
+    KIND, STORED = "Study", StoredStudy
 
     def __init__(
         self,
@@ -114,7 +98,10 @@ class Study:
         wanted = attributes if isinstance(attributes, Mapping) else dict.fromkeys(rules, attributes)
         if strange := [name for name in (*wanted, *(features or ())) if name not in rules]:
             raise InputError(f"There is no rule {strange[0]!r}. The rules are: {', '.join(rules)}.")
-        self._states: dict[str, _State] = {}
+        self.rules = dict(rules)
+        """Each rule's matches, which `Item.match` is a place among."""
+        self._notes = Notes(self.documents, self.rules)
+        self._states: dict[str, RuleState] = {}
         for name, matches in rules.items():
             names, ready = wanted.get(name, ()), (features or {}).get(name)
             if ready is not None and len(ready) != len(matches):
@@ -123,7 +110,7 @@ class Study:
                 )
             names = [names] if isinstance(names, str) else names
             kinds = {one: fields.is_yes_or_no(name, matches, one) for one in names}
-            self._states[name] = _State(matches, notes_of(self.documents, matches), kinds, ready)
+            self._states[name] = RuleState(notes_of(self.documents, matches), kinds, ready)
         self.layout = lay_out(self.documents)
         self._given_words, self._prices = words, prices or Prices()
         self._seconds: dict[tuple[str, int], float | None] = {}
@@ -194,7 +181,7 @@ class Study:
             raise InputError("The item is no match of this study. Answer a passage with `mark`.")
         name, corrections = item.rules[0], corrections or {}
         state = self._states[name]
-        unit, ok = checked_label(len(state.matches), item.match, ok)
+        unit, ok = checked_label(len(self.rules[name]), item.match, ok)
         if strange := [one for one in corrections if one not in state.yes_or_no]:
             raise InputError(
                 f"{strange[0]!r} is not among the attributes that the study checks for {name!r}."
@@ -203,7 +190,7 @@ class Study:
             raise InputError("Only a match that is OK has attributes to correct. Leave the corrections out.")
         cells = {
             one: fields.cell_of(
-                one, fields.attribute_of(state.matches[unit], one), corrections.get(one), kind
+                one, fields.attribute_of(self.rules[name][unit], one), corrections.get(one), kind
             )
             for one, kind in state.yes_or_no.items()
         }
@@ -260,9 +247,95 @@ class Study:
     def rule(self, name: str) -> Rule:
         """Its ledgers and arrays, as the stateless functions take them."""
         one = self._states[name]
-        matches = Ledger(len(one.matches), tuple(one.match_rounds), dict(one.labels))
+        matches = Ledger(len(self.rules[name]), tuple(one.match_rounds), dict(one.labels))
         passages = Ledger(len(self.layout.passages), tuple(one.passage_rounds), dict(one.counts))
         return Rule(one.notes, matches, passages, one.ok, one.expected, one.order, one.opened)
+
+    def review(self, count: int | None = None) -> None:
+        """Answer the queue in a notebook or a terminal, until it is empty, or for at most `count` answers.
+
+        Each answer is timed for the budget, and saved at once if there is a `folder`.
+        """
+        review(self._next_question, self._status, self.save_answers, count)
+
+    def to_stored(self) -> StoredStudy:
+        made = vars(self)  # to name a cached property would compute it
+        return StoredStudy(
+            notes=self._notes,
+            seed=self.seed,
+            plan=self.plan,
+            prices=self._prices,
+            passages=self.layout.passages,
+            patients=self.layout.patients,
+            words=made.get("_words", self._given_words),
+            index=made.get("_index"),
+            rules=self._states,
+            seconds=[(*key, seconds) for key, seconds in self._seconds.items()],
+            last=self._last,
+            reading=self._reading,
+            passage_rounds=self._passage_rounds,
+        )
+
+    @classmethod
+    def from_stored(cls, stored: StoredStudy) -> Self:
+        study = cls.__new__(cls)
+        study._notes, study.documents, study.rules = (
+            stored.notes,
+            stored.notes.documents,
+            dict(stored.notes.matches),
+        )
+        study.seed, study.plan = stored.seed, replace(stored.plan, figures=tuple(stored.plan.figures))
+        study.layout, study._states = Layout(stored.passages, stored.patients), stored.rules
+        study._given_words, study._prices, study._known = stored.words, stored.prices, {}
+        study._seconds = {(sample, unit): seconds for sample, unit, seconds in stored.seconds}
+        study._last, study._reading, study._passage_rounds = (
+            stored.last,
+            stored.reading,
+            stored.passage_rounds,
+        )
+        if stored.index is not None:
+            study._index = stored.index
+        return study
+
+    def _next_question(self) -> Question | None:
+        if not (items := self.draw()):
+            return None
+        item, name = items[0], items[0].rules[0]
+        timed_as = (PASSAGES, item.unit) if item.match is None else (name, item.match)
+        was_timed = timed_as in self._seconds  # a passage may have been read before, for other rules
+
+        def withdraw() -> None:
+            for rule in item.rules:
+                self._states[rule].withdraw(item.match, item.unit)
+                self._known.pop(rule, None)
+            if not was_timed:  # or a spent budget would keep it from being asked again
+                self._seconds = {key: seconds for key, seconds in self._seconds.items() if key != timed_as}
+
+        def label(ok: bool | None, wrong: list[str], seconds: float) -> None:
+            kinds = self._states[name].yes_or_no
+            self.label(
+                item, ok, {one: fields.other_than(item.attributes[one], kinds[one]) for one in wrong}, seconds
+            )
+
+        if item.match is not None:
+            return MatchQuestion(self.rules[name][item.match], label, withdraw, name, item.attributes)
+        assert item.passage is not None
+        span = item.passage.start, item.passage.end
+        return PassageQuestion(
+            item.passage.text, span, item.matches, partial(self.mark, item), withdraw, list(self.rules)
+        )
+
+    def _status(self) -> list[str]:
+        answers = f"Answers: {len(self._seconds):,}" + (
+            f" of {self.plan.answers:,}" if self.plan.answers else ""
+        )
+        minutes = f"minutes: {sum(self.minutes().values()):.0f}"
+        lines = [f"{answers} · {minutes}" + (f" of {self.plan.minutes:g}" if self.plan.minutes else "")]
+        for name, now in self.estimate().items():
+            if goal := self.plan.goals.get(name):
+                said = figure_line(f"{name}, {goal.figure}", now[goal.figure].value, now[goal.figure])
+                lines.append(said + (f" · against {goal.bar:g}: {now.verdict}" if goal.bar else ""))
+        return lines
 
     def _now(self, name: str) -> tuple[Evidence, RuleEstimate]:
         if name not in self._known:
@@ -322,7 +395,7 @@ class Study:
         name, state = choice.sample, self._states[choice.sample]
         if state.labels:  # a first round is even, so it needs no features and is ready at once
             if state.features is None and self._words is not None:
-                state.features = embed(state.matches, seed=self.seed, words=self._words)
+                state.features = embed(self.rules[name], seed=self.seed, words=self._words)
             if state.features is not None:
                 state.ok = probabilities(state.features, state.labels, self.rule(name).matches.drawn())
         rule, weights = self.rule(name), choice.weights[name]
@@ -332,7 +405,7 @@ class Study:
         state = self._states[name]
         if not state.next_fit:
             ok = None if state.ok is None else beliefs(len(state.ok), state.ok, state.labels)
-            about = (self.layout.passages, name, state.matches, self._index, self._words, ok, self.seed)
+            about = (self.layout.passages, name, self.rules[name], self._index, self._words, ok, self.seed)
             state.model = learn_rule(self.documents, *about)
         if len(state.marks) >= state.next_fit:
             state.expected = expect_misses(name, state.model, state.marks, self._index)
@@ -353,7 +426,7 @@ class Study:
 
     def _match(self, name: str, unit: int) -> Item:
         state = self._states[name]
-        shown = {one: fields.attribute_of(state.matches[unit], one) for one in state.yes_or_no}
+        shown = {one: fields.attribute_of(self.rules[name][unit], one) for one in state.yes_or_no}
         return Item((name,), unit, attributes=shown)
 
     def _passage(self, unit: int, names: tuple[str, ...]) -> Item:
@@ -361,7 +434,7 @@ class Study:
         for name in names:
             state = self._states[name]
             inside = (
-                state.matches[number]
+                self.rules[name][number]
                 for number in np.flatnonzero(state.notes == passages.note[unit]).tolist()
             )
             spans[name] = tuple((match.start, match.end) for match in inside)
@@ -375,5 +448,4 @@ class Study:
 
     @cached_property
     def _index(self) -> WordIndex | None:
-        rules = {name: state.matches for name, state in self._states.items()}
-        return index_words(self.documents, self.layout.passages, rules)
+        return index_words(self.documents, self.layout.passages, self.rules)
