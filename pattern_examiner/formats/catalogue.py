@@ -7,7 +7,7 @@ from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.registry import Registry
 from pattern_examiner.core.wording import advice
 from pattern_examiner.formats.format import Format
-from pattern_examiner.formats.io.folders import files_in
+from pattern_examiner.formats.io.folders import names_in
 from pattern_examiner.formats.io.source import Source, is_folder, split_name
 from pattern_examiner.formats.tables.catalogue import TABLES
 from pattern_examiner.formats.tables.jsonl import Json, JsonLines
@@ -70,12 +70,12 @@ def _of_file(source: Source, searching: bool) -> Format | None:
 
 
 def _of_folder(source: Source, searching: bool) -> Format:
-    by_extension: dict[str, list[Path]] = {}
-    for file in files_in(source.path):
-        if not is_type_system(file):
-            by_extension.setdefault(split_name(file.name)[1], []).append(file)
+    by_extension: dict[str, list[str]] = {}
+    for name in names_in(source.path):
+        if (extension := split_name(name)[1]) != ".xml" or not is_type_system(Path(name)):
+            by_extension.setdefault(extension, []).append(name)
     if ".ann" in by_extension and not searching:
-        return _of_standoff(source, by_extension[".ann"])
+        return _of_standoff(source, [source.path / name for name in by_extension[".ann"]])
     has_notes = searching and not by_extension.keys().isdisjoint(Text.extensions)
     if not has_notes:
         for tool in TOOLS:
@@ -84,7 +84,9 @@ def _of_folder(source: Source, searching: bool) -> Format:
         if not by_extension.keys().isdisjoint(JsonLines.extensions):
             return Json()
     firsts = (by_extension[one][0] for one in ((".txt",) if has_notes else _SHARED) if one in by_extension)
-    return next(filter(None, (_by_start(_head(source.beside(file))) for file in firsts)), Text())
+    return next(
+        filter(None, (_by_start(_head(source.beside(source.path / name))) for name in firsts)), Text()
+    )
 
 
 def _of_standoff(source: Source, files: list[Path]) -> Format:

@@ -20,9 +20,7 @@ from pattern_examiner.formats.io.source import Source, can_be_read_again, path_f
 from pattern_examiner.formats.objects import object_records
 from pattern_examiner.formats.records.plain import plain_rows
 from pattern_examiner.formats.text import Text
-from pattern_examiner.patterns.compiling import compile_pattern
-
-_MATCHES_NOTHING = r"\A(?!)"
+from pattern_examiner.patterns.compiling import MATCHES_NOTHING, compile_pattern
 
 
 def read_corpus(
@@ -82,7 +80,7 @@ def _documents(source: Source, by_line: bool, held: object) -> Iterator[Document
         for row in plain_rows(rows, source, asks=False):
             yield Document(row.place.replace(" ", "-"), row.take_text("text"))
     else:
-        nothing = compile_pattern(_MATCHES_NOTHING)
+        nothing = compile_pattern(MATCHES_NOTHING)
         records = (
             object_records(held, source, nothing)
             if chosen is None

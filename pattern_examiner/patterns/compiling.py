@@ -8,6 +8,8 @@ from pattern_examiner.core import limits
 from pattern_examiner.core.errors import Code, InputError
 
 Pattern: TypeAlias = regex.Pattern[str]
+MATCHES_NOTHING = r"(?a)\A(?!)"
+"""For a reader that wants only the notes."""
 _PIECE = regex.compile(
     r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*0*(?P<least>[0-9]+)\s*(?:,[0-9\s]*)?\}|.", regex.DOTALL
 )

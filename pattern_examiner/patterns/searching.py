@@ -12,6 +12,7 @@ from pattern_examiner.core.ids import numbered, span_id
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.quoting import quote
 from pattern_examiner.patterns.compiling import (
+    MATCHES_NOTHING,
     Pattern,
     compile_pattern,
 )
@@ -34,6 +35,8 @@ def find_matches(documents: Iterable[Document], pattern: str) -> Iterator[Match]
 
 def search(document: Document, pattern: Pattern, metadata: Mapping[str, str]) -> list[Match]:
     """One document's matches, which all carry `metadata`."""
+    if pattern.pattern == MATCHES_NOTHING:
+        return []
     matches = []
     seen: DiskMap[int] = DiskMap()
     for hit in _hits(document, pattern):

@@ -41,8 +41,10 @@ class Gathered:
     def matches(self, title: str, note: str) -> list[Match]:
         return self._matches[title, self.seals[note].text]
 
-    def search(self, given: object, patterns: Mapping[str, str], options: Mapping[str, Any]) -> None:
-        """Notes. The `engine` among the options is that of all patterns, or each one's by its title."""
+    def search(
+        self, given: object, patterns: Mapping[str, str], counts_all: bool, options: Mapping[str, Any]
+    ) -> None:
+        """The suite's notes or, if it `counts_all`, every note. The option `engine` may be a mapping by title."""
         engine = options.get("engine")
         if strange := sorted(options.keys() - {"engine", *NoteOptions.model_fields}):
             raise InputError(
@@ -55,7 +57,7 @@ class Gathered:
             is_kept = self._keep(note)
             for title, pattern in compiled.items():
                 if not is_kept:
-                    self.counts[title] += count_matches(note, pattern)
+                    self.counts[title] += count_matches(note, pattern) if counts_all else 0
                     continue
                 matches = search(note, pattern, note.metadata)
                 for other in others[title]:

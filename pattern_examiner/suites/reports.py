@@ -40,20 +40,20 @@ def as_text(result: SuiteResult, show_text: bool = False) -> str:
             lines.append(f"  Better: {_improvements(rule)}")
         lines.append(f"  New and unjudged: {len(rule.new):,} in the suite's {rule.notes:,} notes")
         lines += (f"    {_placed(match)}" for match in (rule.new[:_MOST_OTHERS] if show_text else ()))
-        lines.append(
-            f"  Matches in the whole input: {rule.matches:,}, against {rule.matches_before:,} before"
-        )
+        if rule.matches is not None:
+            lines.append(f"  Matches in the whole input: {_total(rule)}")
     return _printable("\n".join([*lines, _NO_PRECISION]))
 
 
 def as_markdown(result: SuiteResult, show_text: bool = False) -> str:
-    columns = ["Rule", "Result", *_TITLES.values(), "Better", "New and unjudged", "Matches", "Before"]
+    columns = ["Rule", "Result", *_TITLES.values(), "Better", "New and unjudged", "All matches"]
     rows = [
         [
             in_markdown(rule.rule),
             "passed" if rule.passed else "**failed**",
             *(_count(rule, check) for check in CHECKS),
-            *(f"{n:,}" for n in (len(rule.improvements), len(rule.new), rule.matches, rule.matches_before)),
+            *(f"{len(some):,}" for some in (rule.improvements, rule.new)),
+            _total(rule),
         ]
         for rule in result.rules
     ]
@@ -145,6 +145,10 @@ def _verdict(passed: bool) -> str:
 def _count(rule: RuleResult, check: Check) -> str:
     allowed = f", {rule.allowed[check]:,} allowed" if rule.allowed[check] else ""
     return f"{len(rule.regressions_of(check)):,} of {rule.guarded[check]:,}{allowed}"
+
+
+def _total(rule: RuleResult) -> str:
+    return "not counted" if rule.matches is None else f"{rule.matches:,}, from {rule.matches_before:,}"
 
 
 def _improvements(rule: RuleResult) -> str:

@@ -71,9 +71,10 @@ class RuleResult:
     new: Sequence[Match] = field(repr=False)
     """The matches in the suite's notes that were not there before, and that nobody has judged."""
     notes: int
-    matches: int
-    """In the whole input."""
+    matches: int | None
+    """In the whole input, if they were counted."""
     matches_before: int
+    """When they were last counted and accepted."""
 
     def regressions_of(self, check: Check) -> list[Change]:
         return [change for change in self.regressions if change.check == check]

@@ -38,6 +38,7 @@ def run_suite(
     rule: str = "",
     rule_column: str = "",
     tolerance: int | str = 0,
+    count_all: bool = False,
     **options: object,
 ) -> SuiteResult:
     """Test the matches that are `given`, or those of `pattern` in the given notes, against the suite at `path`.
@@ -45,6 +46,7 @@ def run_suite(
     `given` and `options` are what `read_matches` takes, or `Document`s and `Match`es. A suite with notes needs none
     for a pattern. For a study's suite, `pattern` maps titles to regexes, or the field `rule_column` names each match's
     rule, or `rule` picks one. `tolerance` is the regressions that each check may have: 2, say, or "1%".
+    A pattern searches only the suite's notes, unless it is to `count_all` its matches.
     Raises `InputError` if a note of the suite is missing or has changed.
     """
     suite, limit = read_suite(path), Tolerance.parse(tolerance)
@@ -61,17 +63,18 @@ def run_suite(
     else:
         if isinstance(engines := options.get("engine"), Mapping):
             options["engine"] = _by_title(engines, titles)
-        gathered.search(given, _patterns(pattern, titles), options)
+        gathered.search(given, _patterns(pattern, titles), count_all, options)
     gathered.check_complete(path, pattern is not None or options.get("notes") is not None)
+    counts = {title: gathered.counts[title] for title in titles if count_all or pattern is None}
     runs = [_RuleRun(suite, Path(path), title, gathered) for title in titles]
     found = {key: now for run in runs for key, now in run.found.items()}
     accepted = replace(
         suite,
-        rules={**suite.rules, **{title: gathered.counts[title] for title in titles}},
+        rules={**suite.rules, **counts},
         cases=[case._replace(found=found.get(case.key, case.found)) for case in suite.cases],
         unjudged={**suite.unjudged, **{key: spans for run in runs for key, spans in run.unjudged.items()}},
     )
-    return SuiteResult(Path(path), [run.result(limit) for run in runs], accepted)
+    return SuiteResult(Path(path), [run.result(limit, counts) for run in runs], accepted)
 
 
 def assert_no_regression(
@@ -109,7 +112,7 @@ class _RuleRun:
         for note, lines in by_note.items():
             self._run(note, lines)
 
-    def result(self, tolerance: Tolerance) -> RuleResult:
+    def result(self, tolerance: Tolerance, counts: Mapping[str, int]) -> RuleResult:
         return RuleResult(
             self._title,
             {check: self._guarded[check] for check in CHECKS},
@@ -118,7 +121,7 @@ class _RuleRun:
             self._better,
             self._new,
             len(self.unjudged),
-            self._gathered.counts[self._title],
+            counts.get(self._title),
             self._suite.rules[self._title],
         )
 

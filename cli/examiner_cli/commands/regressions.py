@@ -42,6 +42,10 @@ def test(
             help="The regressions of each kind that a rule may have: a count, or a share such as 1%."
         ),
     ] = "0",
+    count_all: Annotated[
+        bool,
+        typer.Option("--count-all", help="Search the notes that have no label too, to count all matches."),
+    ] = False,
     accept: Annotated[
         bool, typer.Option("--accept", help="Write what the rules do now into the suite, and exit with 0.")
     ] = False,
@@ -66,7 +70,15 @@ def test(
         options = reading.model_dump(exclude={"database", "notes"}, exclude_defaults=True)
         options |= {} if notes is None else {"notes": notes}
         options |= _listed(rules, pattern, reading.engine) if rules else {"pattern": pattern}
-        result = run_suite(path, source, rule=rule, rule_column=rule_column, tolerance=tolerance, **options)
+        result = run_suite(
+            path,
+            source,
+            rule=rule,
+            rule_column=rule_column,
+            tolerance=tolerance,
+            count_all=count_all or accept,
+            **options,
+        )
     except InputError as error:
         _write(junit, reports.error_as_junit(error.code))
         _write(markdown, reports.error_as_markdown(error.code))

@@ -11,22 +11,27 @@ _COMPANIONS = (".ann", ".conf", ".stats_cache")
 _TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".jsonl", ".json")
 
 
-def files_in(folder: Path, visited: set[str] | None = None) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """In the order of their paths. Links are followed, and a folder that two of them reach is read once."""
-    visited = set() if visited is None else visited
-    if (real := os.path.realpath(folder)) in visited:
+    return map(folder.joinpath, names_in(folder))
+
+
+def names_in(folder: Path, inner: str = "", visited: set[str] | None = None) -> Iterator[str]:
+    """Those files' paths within the folder, as text. A `Path` for each takes as long as reading it."""
+    here, visited = folder / inner, set() if visited is None else visited
+    if (real := os.path.realpath(here)) in visited:
         return
     visited.add(real)
     try:
         # Hidden files are the system's: macOS leaves a binary ._x.txt beside each x.txt, and Word a ~$x.txt.
-        with os.scandir(folder) as entries:
+        with os.scandir(here) as entries:
             listed = sorted(
                 (one.name, one.is_dir()) for one in entries if not one.name.startswith((".", "~$"))
             )
         for name, is_dir in listed:
-            yield from files_in(folder / name, visited) if is_dir else [folder / name]
+            yield from names_in(folder, f"{inner}{name}/", visited) if is_dir else [inner + name]
     except OSError as error:
-        raise unreadable(folder, error) from None
+        raise unreadable(here, error) from None
 
 
 def each_file(source: Source, extensions: Collection[str]) -> Iterator[tuple[str, Source]]:
@@ -34,13 +39,12 @@ def each_file(source: Source, extensions: Collection[str]) -> Iterator[tuple[str
     if not source.path.is_dir():
         yield split_name(source.path.name)[0], source
         return
-    files, depth = list(files_in(source.path)), len(source.path.parts)
-    for done, file in enumerate(files):
-        source.progress(done / len(files), STAGE)
-        name = "/".join(file.parts[depth:])
+    names = list(names_in(source.path))
+    for done, name in enumerate(names):
+        source.progress(done / len(names), STAGE)
         stem, extension = split_name(name)
         if extension in extensions:
-            yield stem, source.beside(file)
+            yield stem, source.beside(source.path / name)
         elif extension not in _COMPANIONS:
             source.findings.passed_over.append(name)
 

@@ -8,7 +8,7 @@ import stat
 import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +24,7 @@ from pattern_examiner.patterns.compiling import Pattern
 
 STAGE = "Reading"
 _LINES_PER_REPORT = 1000
+_BUFFER = 2**16
 # UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
 _SPACED_BY_NULS = re.compile(r"(?:\0[^\0]){3}")
 
@@ -62,7 +63,7 @@ class Source:
 
     def beside(self, path: Path) -> "Source":
         """Another file of the same input."""
-        return replace(self, path=path, progress=silent)
+        return Source(path, self.options, silent, self.findings, self.dates, self.notes, self.pattern)
 
     def lines(self) -> Generator[str, None, None]:
         """Each line, with its line break."""
@@ -114,9 +115,11 @@ class Source:
 
     def text(self, limit: int) -> str:
         """The first `limit` characters."""
-        with self._open() as (file, _):
+        with self._open() as (file, raw):
+            # Asked for millions of characters, Python first makes room for them.
+            is_short = file.buffer is raw and 0 < os.fstat(raw.fileno()).st_size <= limit
             try:
-                text = file.read(limit)
+                text = file.read(None if is_short else limit)
             except UnicodeError as error:
                 raise self._undecodable(error, 0) from None
         self._refuse_nuls(text)
@@ -125,8 +128,8 @@ class Source:
     @contextmanager
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
         try:
-            with self.path.open("rb") as raw:
-                unpacked = self._unpacked(raw) if self.path.suffix.lower() == ".gz" else raw
+            with open(self.path, "rb", buffering=_BUFFER) as raw:
+                unpacked = self._unpacked(raw) if str(self.path)[-3:].lower() == ".gz" else raw
                 with io.TextIOWrapper(unpacked, self.options.encoding, newline="") as file:
                     yield file, raw
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:

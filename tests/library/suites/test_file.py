@@ -93,7 +93,7 @@ def test_new_labels_add_lines_and_an_accepted_fix_changes_one(suite, tmp_path):
     before = set(suite.read_text().splitlines())
     longer = Document("n", "Then 3 mg." + 3 * FILLER)
     more = set(write_suite(tmp_path / "more", labelled([*NOTES[:3], longer])).read_text().splitlines())
-    run_suite(suite, NOTES, FIXED).accept()
+    run_suite(suite, NOTES, FIXED, count_all=True).accept()
 
     assert (before - more, len(more - before)) == (set(), 2)
     changed = [json.loads(line) for line in suite.read_text().splitlines() if line not in before]
@@ -156,7 +156,7 @@ def test_reports_hold_no_text_unless_asked_and_text_stays_text(tmp_path):
     safe = [write(result) for write in (reports.as_text, reports.as_markdown, reports.as_junit)]
 
     assert not {word for word in words_in("".join(safe)) & WORDS if not word.isdigit()} - {"these"}
-    assert "| \\<i\\>\\|Dose | **failed** | 1 of 3 | 0 of 0 | 2 of 2 | 1 | 1 | 4 | 5 |" in safe[1]
+    assert "| \\<i\\>\\|Dose | **failed** | 1 of 3 | 0 of 0 | 2 of 2 | 1 | 1 | not counted |" in safe[1]
     assert "\\<b\\>\\|\\*  warfarin \\[5 mg\\]" in reports.as_markdown(result, show_text=True)
     junit = ElementTree.fromstring(reports.as_junit(result, show_text=True))
     assert (junit.get("tests"), junit.get("failures"), junit[0].get("name")) == ("3", "2", "<i>|Dose")

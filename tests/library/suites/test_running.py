@@ -36,7 +36,7 @@ def output(pattern, notes=NOTES, **more):
 
 
 def test_the_labelled_rule_passes_and_changes_nothing(suite):
-    before, result = suite.read_bytes(), run_suite(suite, as_rows(), PATTERN)
+    before, result = suite.read_bytes(), run_suite(suite, as_rows(), PATTERN, count_all=True)
     result.accept()
 
     [rule] = result.rules
@@ -96,7 +96,7 @@ def test_accepted_boundaries_are_still_guarded_and_an_accepted_loss_keeps_its_la
 
 def test_a_match_that_nobody_judged_is_new_until_it_is_accepted(suite):
     wider = PATTERN + "|warfarin|these"
-    result = run_suite(suite, NOTES, wider)
+    result = run_suite(suite, NOTES, wider, count_all=True)
     result.accept()
 
     [rule] = result.rules
