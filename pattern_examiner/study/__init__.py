@@ -10,7 +10,6 @@ Once: `check_study`, `lay_out`, `notes_of` and `forecast`. In workers: `train_wo
 from pattern_examiner.study.allocation import Choice, choose
 from pattern_examiner.study.attributes import (
     AttributeEstimate,
-    attribute_of,
     cell_of,
     estimate_attribute,
     is_yes_or_no,
@@ -54,7 +53,6 @@ __all__ = [
     "StudyRound",
     "WordIndex",
     "WordRates",
-    "attribute_of",
     "cell_of",
     "check_study",
     "choose",

@@ -6,6 +6,8 @@ from math import nan
 
 import numpy as np
 
+from pattern_examiner.core import attributes
+from pattern_examiner.core.attributes import attribute_of, plain_value
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Match
 from pattern_examiner.estimation import Interval, Ledger
@@ -15,7 +17,6 @@ from pattern_examiner.estimation.tally import tally
 CELLS = ("yes/yes", "yes/no", "no/yes", "no/no")
 """Of a yes-or-no field: what the rule said, and what is true. Any other field is "right" or "wrong"."""
 _RIGHT = {"right", "yes/yes", "no/no"}
-_YES, _NO = {"yes", "y", "true", "t", "1", "1.0"}, {"no", "n", "false", "f", "0", "0.0", ""}
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,6 @@ class AttributeEstimate:
     """The OK matches whose field was looked at."""
 
 
-def attribute_of(match: Match, field: str) -> str:
-    """The field among what was extracted, or else in the metadata. Empty if the match lacks it."""
-    value = match.extracted.get(field, match.metadata.get(field))
-    return "" if value is None else str(value)
-
-
 def is_yes_or_no(rule: str, matches: Sequence[Match], field: str) -> bool:
     """Whether all its values are such. Raises `InputError` if none of the rule's matches has the field."""
     if len(matches) and not any(field in match.extracted or field in match.metadata for match in matches):
@@ -42,23 +37,23 @@ def is_yes_or_no(rule: str, matches: Sequence[Match], field: str) -> bool:
         raise InputError(
             f"No match of {rule!r} has the field {field!r}. They have: {', '.join(names) or 'none'}."
         )
-    return all(_plain(attribute_of(match, field)) in _YES | _NO for match in matches)
+    return all(attributes.yes_or_no(attribute_of(match, field)) is not None for match in matches)
 
 
 def cell_of(field: str, given: str, correction: object, yes_or_no: bool) -> str:
     """What a reviewer's answer says of the field. Without a correction, it is right."""
-    said, true = _plain(given), _plain(given if correction is None else str(correction))
+    said, true = plain_value(given), plain_value(given if correction is None else str(correction))
     if not yes_or_no:
         return "right" if said == true else "wrong"
-    if true not in _YES | _NO:
+    if attributes.yes_or_no(true) is None:
         raise InputError(f"The field {field!r} is yes or no, so its correction must be one of those.")
-    return "/".join("yes" if one in _YES else "no" for one in (said, true))
+    return "/".join("yes" if attributes.yes_or_no(one) else "no" for one in (said, true))
 
 
 def other_than(given: str, yes_or_no: bool) -> str:
     """A correction that says no more than that the field is wrong."""
     if yes_or_no:
-        return "no" if _plain(given) in _YES else "yes"
+        return "no" if attributes.yes_or_no(given) else "yes"
     return f"not {given}"
 
 
@@ -94,7 +89,3 @@ def _share(ledger: Ledger, cells: Mapping[int, str], some: set[str]) -> Interval
         low, high = least, most
     value = clip(part / checked, least, most) if checked else nan
     return Interval(value, clip(low, least, most), clip(high, least, most))
-
-
-def _plain(value: str) -> str:
-    return " ".join(value.casefold().split())

@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from pattern_examiner.core.attributes import attribute_of
 from pattern_examiner.core.errors import InputError, InputWarning
 from pattern_examiner.core.features import Features
 from pattern_examiner.core.matches import Document, Match
@@ -189,9 +190,7 @@ class Study(Saved):
         if corrections and not ok:
             raise InputError("Only a match that is OK has attributes to correct. Leave the corrections out.")
         cells = {
-            one: fields.cell_of(
-                one, fields.attribute_of(self.rules[name][unit], one), corrections.get(one), kind
-            )
+            one: fields.cell_of(one, attribute_of(self.rules[name][unit], one), corrections.get(one), kind)
             for one, kind in state.yes_or_no.items()
         }
         self._answered(name, unit, seconds, [name])
@@ -426,7 +425,7 @@ class Study(Saved):
 
     def _match(self, name: str, unit: int) -> Item:
         state = self._states[name]
-        shown = {one: fields.attribute_of(self.rules[name][unit], one) for one in state.yes_or_no}
+        shown = {one: attribute_of(self.rules[name][unit], one) for one in state.yes_or_no}
         return Item((name,), unit, attributes=shown)
 
     def _passage(self, unit: int, names: tuple[str, ...]) -> Item:

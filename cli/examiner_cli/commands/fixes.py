@@ -145,6 +145,8 @@ def edit(
                 ("match", "label"),
                 [(in_context(one.context), word_for(Answer.Name(one.answer))) for one in examples[:5]],
             )
+    if seen.removed_ok:
+        say("To have CI fail an edit that loses OK matches, use `suite export` and `test`.", err)
     if saved:
         say(f"Saved as version {saved.version.number}: {saved.name}")
 

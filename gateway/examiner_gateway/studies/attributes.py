@@ -14,8 +14,9 @@ from examiner_gateway.labels.writing import MAX_COMMENT
 from examiner_gateway.resources import check_text, hashed_id
 from examiner_gateway.sampling.ledgers import Standing
 from examiner_gateway.studies.tables import Effort, StudyRule
+from pattern_examiner.core.attributes import attribute_of
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.study import attribute_of, cell_of
+from pattern_examiner.study import cell_of
 from pattern_examiner.v1 import studies_pb2 as pb
 
 MAX_CORRECTION = 200

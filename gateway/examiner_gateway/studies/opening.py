@@ -19,6 +19,7 @@ from examiner_gateway.sampling.members import is_gutted
 from examiner_gateway.sampling.queues import lock_study
 from examiner_gateway.studies.tables import Study, StudyRule
 from pattern_examiner import study as library
+from pattern_examiner.core.attributes import attribute_of
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation.ledger import MOST_UNREADABLE
 from pattern_examiner.recall.corpus import only_matched_notes
@@ -156,7 +157,7 @@ def _rule(
     own = given.attributes or (before.attributes if before else ())
     rows = select(Match.extracted, Match.fields).filter_by(dataset_id=dataset.id)
     matches = [pe.Match("", "", "", 0, 0, *row) for row in session.execute(rows)] if own or shared else []
-    valued = [field for field in shared if any(library.attribute_of(one, field).strip() for one in matches)]
+    valued = [field for field in shared if any(attribute_of(one, field).strip() for one in matches)]
     fields = list(dict.fromkeys([*own, *valued]))
     if len(fields) > MAX_ATTRIBUTES:
         raise InputError(
