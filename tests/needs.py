@@ -13,6 +13,7 @@ HOW_TO_GET = {
     "redis-server": "Debian: apt-get install redis-server. macOS: brew install redis",
     "postgres": "Debian: apt-get install postgresql. macOS: brew install postgresql",
     "curl": "Debian: apt-get install curl",
+    "git": "Debian: apt-get install git",
     "soffice": "Debian: apt-get install libreoffice-calc-nogui. macOS: brew install libreoffice",
     "torch": "pip install -c constraints.txt -e '.[neural]'",
 } | dict.fromkeys(
