@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from uuid import uuid4
@@ -25,6 +26,7 @@ from pattern_examiner.v1 import (
     audits_pb2,
     checks_pb2,
     clusterings_pb2,
+    comparisons_pb2,
     deletions_pb2,
     filters_pb2,
     models_pb2,
@@ -32,8 +34,8 @@ from pattern_examiner.v1 import (
     rules_pb2,
     uploads_pb2,
 )
-from pattern_examiner.v1.common_pb2 import Context, Method, Offsets
-from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Context, Method, Offsets
+from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec, ListEmbeddingsRequest
 from pattern_examiner.v1.uploads_pb2 import Upload
 
 _REACH = 1001
@@ -119,7 +121,10 @@ class Client(Exporting, Storing, Studying):
         second_look_share: float | None = None,
         seed: int | None = None,
     ) -> audits_pb2.Audit:
-        """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`."""
+        """Open an audit, which may stop at a verdict on a `bar` or at an interval's `width`.
+
+        If the dataset has no embedding, this starts the default one, which the first `draw` waits for.
+        """
         audit = audits_pb2.Audit(
             goal=goal_to_proto(bar, width), second_look_share=second_look_share, seed=seed
         )
@@ -130,11 +135,39 @@ class Client(Exporting, Storing, Studying):
         """An audit, with what it has found so far."""
         return self.audits.GetAudit(audits_pb2.GetAuditRequest(name=name))
 
-    def draw(self, audit: str, count: int = 5) -> list[rules_pb2.Match]:
-        """The drawn matches that the caller should label next."""
+    def draw(self, audit: str, count: int = 5, *, wait: bool = True) -> list[rules_pb2.Match]:
+        """The drawn matches of an audit or a comparison that the caller should label next.
+
+        The first call waits while the matches are being embedded: a script would spend all its labels on uniform
+        draws meanwhile. `wait=False` draws at once.
+        """
+        if wait and audit not in self._waited_for:
+            for dataset in self._datasets_of(audit):
+                self._wait_for_embedding(dataset)
+            self._waited_for.add(audit)
         return list(
             self.audits.AssignMatches(audits_pb2.AssignMatchesRequest(name=audit, count=count)).matches
         )
+
+    @cached_property
+    def _waited_for(self) -> set[str]:
+        return set()
+
+    def _datasets_of(self, audit: str) -> list[str]:
+        if not audit.startswith("comparisons/"):
+            return [self.audit(audit).dataset]
+        comparison = self.comparisons.GetComparison(comparisons_pb2.GetComparisonRequest(name=audit))
+        return [comparison.old_dataset, comparison.new_dataset]
+
+    def _wait_for_embedding(self, dataset: str) -> None:
+        """One that fails is no longer adopted, and the draws go on without it."""
+        pause = 0.05
+        while any(
+            one.adopted and one.state != STATE_SUCCEEDED
+            for one in self.every(self.embeddings.ListEmbeddings, ListEmbeddingsRequest(parent=dataset))
+        ):
+            time.sleep(pause)
+            pause = min(1.2 * pause, 1)
 
     def label(self, match: str, ok: bool | None, *, reason: str = "", comment: str = "") -> audits_pb2.Label:
         """Save an answer: True for OK, False for NOK, None for unsure."""

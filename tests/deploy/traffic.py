@@ -110,7 +110,7 @@ class Traffic:
                     one["name"] for one in call("AuditService/AssignMatches", name=audit, count=2)["matches"]
                 ]
             else:
-                queue = [one.name for one in client.draw(audit, 2)]
+                queue = [one.name for one in client.draw(audit, 2, wait=False)]
             for match in queue:
                 ok, comment = TRUTH[int(match.rpartition("/")[2])], uuid4().hex
                 if call:

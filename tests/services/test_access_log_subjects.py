@@ -112,7 +112,7 @@ def test_grants_name_who_got_which_role_and_nothing_of_another_project(server, r
         dataset = admin.upload(numbered(2), "Ours").name
         for call in (
             lambda: stranger.tokens.DeleteToken(DeleteTokenRequest(name=token.name)),
-            lambda: stranger.draw(admin.open_audit(dataset).name),
+            lambda: stranger.draw(admin.open_audit(dataset).name, wait=False),
             lambda: stranger.delete(dataset),
         ):
             with refused("NOT_FOUND"):

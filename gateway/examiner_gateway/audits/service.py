@@ -14,6 +14,7 @@ from examiner_gateway.audits.tables import Audit
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.matches import load_matches
 from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.embeddings.default import start_default_embedding
 from examiner_gateway.labels.messages import label_to_proto
 from examiner_gateway.labels.tables import Answer, Label
 from examiner_gateway.labels.writing import lock_labels
@@ -35,6 +36,8 @@ class AuditService(Servicer):
                         f"{dataset.title} has an audit already, and a reviewer may not open another."
                     )
                 audit = open_audit(session, dataset, audit_id, goal, seed, share)
+                start_default_embedding(session, dataset)
+        self.context.jobs_changed.set()
         return describe_audit(self.context, audit.name)
 
     def GetAudit(self, request: pb.GetAuditRequest) -> pb.Audit:

@@ -13,6 +13,7 @@ from examiner_gateway.clusterings.tables import Clustering
 from examiner_gateway.datasets.records import records_of
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.adopting import adopted_embedding
+from examiner_gateway.embeddings.default import replace_default, unchosen_default
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.jobs.plan import Input, JobOutput, Plan
 from examiner_gateway.jobs.tables import Operation
@@ -35,11 +36,15 @@ def plan_clustering(
 ) -> Operation:
     plan, scope = Plan(session), find_scope(session, artifacts, request.parent)
     job, title = plan_clusters(plan, artifacts, scope, request)
+    default = unchosen_default(session, scope.dataset)
     what = f"Split cluster {scope.number} of" if scope.clustering else "Cluster"
     operation = plan.store(
         operation_id, f"{what} {scope.dataset.title}: {title}", f"clusterings/{job}", scope.dataset.id
     )
-    session.get_one(Clustering, job).created = time.time()  # one that is asked for again is the newest again
+    clustering = session.get_one(Clustering, job)
+    clustering.created = time.time()  # one that is asked for again is the newest again
+    if default:
+        replace_default(session, default, clustering.embedding_id)
     return operation
 
 

@@ -11,6 +11,7 @@ from examiner_gateway.comparisons.tables import Comparison
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.alignment import alignment_of
 from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.embeddings.default import start_default_embedding
 from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.resources import as_time, find, page_of
 from examiner_gateway.sampling.ledgers import Standing, change_request
@@ -31,6 +32,9 @@ class ComparisonService(Servicer):
             for dataset in (old, new):
                 lock_labels(session, dataset)
             comparison = open_comparison_of(session, old, new) or open_comparison(session, old, new, pairs)
+            for dataset in (old, new):
+                start_default_embedding(session, dataset)
+        self.context.jobs_changed.set()
         return self._describe(comparison.name)
 
     def GetComparison(self, request: pb.GetComparisonRequest) -> pb.Comparison:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.adopting import adopted_embedding, why_empty
+from examiner_gateway.embeddings.default import replace_default, unchosen_default
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.plan import Plan
@@ -16,6 +17,7 @@ from examiner_gateway.jobs.states import artifact_of, state_of
 from examiner_gateway.jobs.status import start_operation
 from examiner_gateway.jobs.tables import Operation
 from examiner_gateway.labels.answers import IS_LABEL, load_labels
+from examiner_gateway.labels.tables import Answer
 from examiner_gateway.resources import find, not_ready, page_of
 from pattern_examiner.v1 import embeddings_pb2 as pb
 from pattern_examiner.v1 import operations_pb2
@@ -29,7 +31,13 @@ class EmbeddingService(Servicer):
             plan, dataset = Plan(session), find(session, Dataset, request.parent)
             embedded = plan_embedding(plan, dataset, request.spec)
             title = f"Embed {dataset.title} with {embedded.title}"
-            return plan.store(operation_id, title, f"embeddings/{embedded.id}", dataset.id)
+            default = unchosen_default(session, dataset)
+            operation = plan.store(operation_id, title, f"embeddings/{embedded.id}", dataset.id)
+            labelled = select(Answer).filter_by(dataset_id=dataset.id).where(IS_LABEL)
+            # With labels to rank them by, another embedding is only a trial until someone adopts it.
+            if default and not session.scalar(select(labelled.exists())):
+                replace_default(session, default, embedded.id)
+            return operation
 
         return start_operation(self.context, "embedding", request.request_id, store)
 

@@ -1,18 +1,15 @@
 """OperationService."""
 
-import time
-
 from google.protobuf.json_format import ParseDict
-from sqlalchemy import case, exists, select
-from sqlalchemy.orm import aliased
+from sqlalchemy import case
 
 from examiner_gateway.context import Servicer
-from examiner_gateway.jobs.states import UNFINISHED, end, revive, state_of
-from examiner_gateway.jobs.status import jobs_of, operation_to_proto
-from examiner_gateway.jobs.tables import Job, Operation, OperationJob
+from examiner_gateway.jobs.states import revive, state_of
+from examiner_gateway.jobs.status import cancel_operation, jobs_of, operation_to_proto
+from examiner_gateway.jobs.tables import Job, Operation
 from examiner_gateway.resources import as_time, find, newest_first, page_of_rows
 from pattern_examiner.v1 import operations_pb2 as pb
-from pattern_examiner.v1.common_pb2 import STATE_CANCELLED, STATE_FAILED, STATE_RUNNING
+from pattern_examiner.v1.common_pb2 import STATE_FAILED, STATE_RUNNING
 
 
 class OperationService(Servicer):
@@ -29,19 +26,7 @@ class OperationService(Servicer):
     def CancelOperation(self, request: pb.CancelOperationRequest) -> pb.Operation:
         with self.write() as session:
             operation = find(session, Operation, request.name, lock=True)
-            if not operation_to_proto(session, operation).done:
-                # Asking twice for one thing makes two operations, and neither should keep the other going.
-                for twin in session.scalars(
-                    select(Operation).filter_by(result=operation.result, cancelled=None)
-                ):
-                    twin.cancelled = time.time()
-                link = aliased(OperationJob)
-                wanted = exists().where(
-                    link.job_id == Job.id, link.operation_id == Operation.id, Operation.cancelled.is_(None)
-                )
-                unwanted = jobs_of(operation).where(Job.state.in_(UNFINISHED), ~wanted)
-                for job in session.scalars(unwanted.with_for_update(key_share=True, of=Job)):
-                    end(job, STATE_CANCELLED)
+            cancel_operation(session, operation)
             return operation_to_proto(session, operation)
 
     def RetryOperation(self, request: pb.RetryOperationRequest) -> pb.Operation:

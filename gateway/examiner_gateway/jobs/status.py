@@ -1,14 +1,15 @@
-"""An operation's state, which follows from its jobs."""
+"""Starts and cancels operations. An operation's state follows from its jobs."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 
-from sqlalchemy import Select, case, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, case, exists, func, select
+from sqlalchemy.orm import Session, aliased
 
 from examiner_gateway.access.callers import request_key
 from examiner_gateway.context import Context
-from examiner_gateway.jobs.states import UNFINISHED
+from examiner_gateway.jobs.states import UNFINISHED, end
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.resources import as_time
 from pattern_examiner.v1 import operations_pb2 as pb
@@ -34,6 +35,22 @@ def start_operation(
         message = operation_to_proto(session, operation)
     context.jobs_changed.set()
     return message
+
+
+def cancel_operation(session: Session, operation: Operation) -> None:
+    """Unless it is done. Jobs that another operation needs go on. The caller has locked its row."""
+    if operation_to_proto(session, operation).done:
+        return
+    # Asking twice for one thing makes two operations, and neither should keep the other going.
+    for twin in session.scalars(select(Operation).filter_by(result=operation.result, cancelled=None)):
+        twin.cancelled = time.time()
+    link = aliased(OperationJob)
+    wanted = exists().where(
+        link.job_id == Job.id, link.operation_id == Operation.id, Operation.cancelled.is_(None)
+    )
+    unwanted = jobs_of(operation).where(Job.state.in_(UNFINISHED), ~wanted)
+    for job in session.scalars(unwanted.with_for_update(key_share=True, of=Job)):
+        end(job, STATE_CANCELLED)
 
 
 def jobs_of(operation: Operation) -> Select[Job]:

@@ -8,6 +8,7 @@ from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.matches import CONTEXT_CHARACTERS, WHOLE_DOCUMENT
 from examiner_gateway.datasets.passages import find_passage, show_passages
 from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.embeddings.default import start_default_embedding
 from examiner_gateway.labels.tables import PassageAnswer, Reading
 from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.recalls.describing import describe_recall
@@ -34,6 +35,7 @@ class RecallService(Servicer):
                     )
                 recall = open_recall(session, dataset, recall_id, *settings, request.recall.whole)
                 plan_preparation(session, recall)
+                start_default_embedding(session, dataset)  # for its precision audit
         self.context.jobs_changed.set()
         return describe_recall(self.context, recall.name)
 
