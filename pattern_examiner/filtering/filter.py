@@ -1,9 +1,12 @@
 """A frozen way to score new matches, and its files."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,8 +72,26 @@ class _Document(Stored):
     threshold: float
 
 
-def load_filter(folder: Path) -> Filter:
-    """Open what `Filter.save` wrote."""
+def load_filter(folder: str | Path) -> Filter:
+    """Open what `Filter.save` wrote, or the zip that the page and `models export` give, as it is."""
+    folder = Path(folder)
+    if not folder.exists():
+        raise InputError(f"{folder}: there is no such file or folder. Give a filter's zip, or its folder.")
+    if folder.is_dir():
+        return _load_folder(folder)
+    # The files hold words of the notes. Only this user can enter the folder, and it goes once they are read.
+    with TemporaryDirectory() as unpacked:
+        try:
+            with ZipFile(folder) as archive:
+                if FILTER_FILE not in archive.namelist():
+                    raise InputError(f"{folder}: there is no {FILTER_FILE} in it. Give a filter's zip.")
+                archive.extractall(unpacked)
+        except (BadZipFile, EOFError, zlib.error):
+            raise InputError(f"{folder}: this is no zip, or it is damaged. Download it again.") from None
+        return _load_folder(Path(unpacked))
+
+
+def _load_folder(folder: Path) -> Filter:
     path = folder / FILTER_FILE
     stored = _Document.model_validate(read_document(path), context=path)
     return Filter(load_encoder(folder), stored.scorer, stored.threshold)

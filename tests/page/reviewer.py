@@ -1,6 +1,10 @@
 """What a person does on the page."""
 
+import shlex
+
 from playwright.sync_api import expect
+
+from tests.docs.running import run_snippet
 
 
 def shown(page):
@@ -30,6 +34,11 @@ def download(page, button, folder):
     path = folder / started.value.suggested_filename
     started.value.save_as(path)
     return path
+
+
+def verify_as_the_page_says(page, report):
+    command = page.locator("code", has_text="verify").inner_text()
+    assert "verifies" in run_snippet("sh", f"{command} {shlex.quote(report.name)}", report.parent)
 
 
 def rows(page, table):

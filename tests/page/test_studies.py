@@ -3,11 +3,10 @@ import re
 
 from playwright.sync_api import expect
 
-from pattern_examiner.report import verify_report
 from tests.examples import new_rule
 from tests.page.gateway import rpc
 from tests.page.reader import all_read, mark_by_mouse, passage, word
-from tests.page.reviewer import download, press, rows
+from tests.page.reviewer import download, press, rows, verify_as_the_page_says
 
 LINES = (
     "She takes aspirin at 5 mg daily, visit {}.",
@@ -119,7 +118,7 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(
     first.get_by_label("Your role").fill("Clinical lead")
     press(first, "Sign as Day shift")
     report = download(first, "Download the signed report", tmp_path)
-    assert verify_report(report) == []
+    verify_as_the_page_says(first, report)
     assert "Clinical lead" in report.read_text(encoding="utf-8")
     first.get_by_label("Format").select_option("csv")
     assert f"rash {suffix}" in download(first, "Download", tmp_path).read_text(encoding="utf-8")

@@ -1,5 +1,8 @@
 import json
+import shutil
+import tempfile
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -51,6 +54,31 @@ def test_a_filter_keeps_new_matches_like_the_right_ones(frozen):
 def test_a_score_does_not_depend_on_the_other_matches(frozen, fitted):
     alone = [frozen.score([one])[0] for one in MATCHES]
     assert alone == pytest.approx(frozen.score_features(fitted[1]), abs=1e-5)
+
+
+def test_a_zip_loads_as_it_is_and_leaves_no_word_behind(frozen, tmp_path, monkeypatch):
+    frozen.with_threshold(0.7).save(tmp_path / "files")
+    archive = shutil.make_archive(tmp_path / "filter", "zip", tmp_path / "files")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    loaded = load_filter(archive)
+    assert (loaded.threshold, list(scratch.iterdir())) == (0.7, [])
+    assert loaded.score(NEW) == pytest.approx(frozen.score(NEW))
+
+
+def test_a_released_zip_loads_as_it_is(tmp_path):
+    released = Path(__file__).parents[2] / "released/format-1/filter.zip"
+    shutil.unpack_archive(released, tmp_path)
+    assert load_filter(released).score(NEW).tolist() == load_filter(tmp_path).score(NEW).tolist()
+
+
+def test_a_file_that_is_no_filter_is_refused_by_its_name(tmp_path):
+    (tmp_path / "notes").mkdir()
+    other = Path(shutil.make_archive(tmp_path / "other", "zip", tmp_path / "notes"))
+    (tmp_path / "cut.zip").write_bytes(other.read_bytes()[:10])
+    for name, why in (("none.zip", "no such file"), ("other.zip", "no filter.json"), ("cut.zip", "damaged")):
+        with pytest.raises(pe.InputError, match=f"{name}: .*{why}"):
+            load_filter(tmp_path / name)
 
 
 def test_a_saved_filter_is_flat_plain_files_and_scores_the_same(frozen, tmp_path):

@@ -30,7 +30,7 @@ export function reportPanel(dataset, name, signal) {
       "p.muted",
       "One file to sign and pass on. Anyone can recompute its figures with ",
       h("code", "pattern-examiner verify"),
-      ".",
+      " and the file's name.",
     ),
     form(
       { submit: "Download the report", action },

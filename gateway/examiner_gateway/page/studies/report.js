@@ -30,7 +30,7 @@ export function reportPanel(name, fields, signal) {
       "p.muted",
       "The figures as they stand, with any subgroups chosen here, and no text from the notes. Anyone can recompute a report with ",
       h("code", "pattern-examiner verify"),
-      ".",
+      " and the file's name.",
     ),
     form({ submit: "Download", action, primary: false }, field("Format", format)),
   );
