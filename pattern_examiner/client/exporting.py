@@ -31,10 +31,13 @@ class Exporting(Connection):
         request = rules_pb2.ExportMatchesRequest(name=dataset, format=file_format, request_id=uuid4().hex)
         _download(partial(self.rules.ExportMatches, timeout=_EXPORT_SECONDS), request, file)
 
-    def export_suite(self, name: str, path: str | os.PathLike[str], *, with_notes: bool = False) -> "Suite":
+    def export_suite(
+        self, name: str, path: str | os.PathLike[str], *, with_notes: bool = False, drop: bool = False
+    ) -> "Suite":
         """Write a dataset's or a study's labels as regression tests. Only `with_notes` is the file patient data.
 
-        If the file is there, it gains the new labels, and what was accepted in it stays accepted.
+        If the file is there, it gains the new labels, and what was accepted in it stays accepted. It loses the
+        cases of a note only if it may `drop` them.
         """
         from pattern_examiner.suites.suite import parse_suite, read_suite
 
@@ -44,7 +47,7 @@ class Exporting(Connection):
         _download(partial(self.rules.ExportSuite, timeout=_EXPORT_SECONDS), request, file)
         suite = parse_suite(StringIO(file.getvalue().decode()))
         try:
-            suite = suite.after(earlier) if earlier else suite
+            suite = suite.after(earlier, drop) if earlier else suite
         except InputError as error:
             raise error.at(path) from None
         suite.save(path)

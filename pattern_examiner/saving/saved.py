@@ -136,7 +136,8 @@ class Saved(ABC):
             return
         if folder in self._checksums:
             raise InputError(
-                f"another notebook or process has saved here since this {self.KIND} last did, so nothing was saved. "
+                f"another notebook or process, or a copy that was loaded, has saved here since this {self.KIND} "
+                "last did, so nothing was saved. "
                 f"The answers are still in memory: save them to a new folder, or go on from the other's with "
                 f"{self.KIND}.load.",
                 file=folder,

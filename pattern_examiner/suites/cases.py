@@ -42,38 +42,45 @@ class NoteMatches:
     """One rule's matches in one note, beside the note's cases."""
 
     def __init__(self, matches: Iterable[Match], cases: Sequence[Case]) -> None:
-        self._at: dict[Offsets, list[Match]] = {}
+        self.at: dict[Offsets, list[Match]] = {}
         for match in matches:
-            self._at.setdefault((match.start, match.end), []).append(match)
+            self.at.setdefault((match.start, match.end), []).append(match)
         self._labelled = {case.span for case in cases}
         self._ok = {case.span for case in cases if case.answer == "ok"}
         self._misses = [case.span for case in cases if case.answer == "missed"]
+        nok = (case for case in cases if case.answer == "nok" and not case.field)
+        self._nok = {case.span for case in nok if self._is_there(case)}
 
     def found(self, case: Case) -> Found | None:
         """None for a value whose match is gone. The match's own case tells of that."""
-        exact, near = self._at.get(case.span, []), self.near(case)
+        near = self.near(case)
         if case.field:
-            return None if not near else "yes" if any(_has(match, case.values) for match in near) else "no"
+            # Of two rows for one span, the wrong one would reach whoever uses the output.
+            has = all if case.answer == "ok" and case.span in self.at else any
+            return None if not near else "yes" if has(_has(match, case.values) for match in near) else "no"
         if case.answer == "missed":  # a mark was never meant to fix the boundaries
             return "yes" if near else "no"
-        if any(_has(match, case.values) for match in exact):
+        if self._is_there(case):
             return "yes"
         if case.answer == "nok":
             near = [match for match in near if not self._is_true((match.start, match.end))]
         return "partly" if near else "no"
 
     def near(self, case: Case) -> list[Match]:
-        """The matches at the case's span or, without any, those that overlap it and have no case of their own."""
-        return self._at.get(case.span) or [
-            match
-            for span, matches in self._at.items()
-            if _overlap(span, case.span) and (case.answer == "missed" or span not in self._labelled)
-            for match in matches
+        """The matches that may stand for a case: those at its span, or else others that overlap it."""
+        if case.answer != "missed" and case.span in self.at:
+            return self.at[case.span]
+        taken = self._nok if case.answer == "missed" else self._labelled
+        spans = (span for span in self.at if _overlap(span, case.span) and span not in taken)
+        return [match for span in spans for match in self.at[span]]
+
+    def unjudged(self) -> list[Match]:
+        return [
+            self.at[span][0] for span in sorted(self.at.keys() - self._labelled) if not self._is_true(span)
         ]
 
-    def unjudged(self) -> dict[Offsets, Match]:
-        spans = (span for span in sorted(self._at) if span not in self._labelled and not self._is_true(span))
-        return {span: self._at[span][0] for span in spans}
+    def _is_there(self, case: Case) -> bool:
+        return any(_has(match, case.values) for match in self.at.get(case.span, ()))
 
     def _is_true(self, span: Offsets) -> bool:
         return span in self._ok or any(_overlap(span, miss) for miss in self._misses)

@@ -16,6 +16,7 @@ from pattern_examiner.patterns.compiling import compile_pattern
 from pattern_examiner.patterns.engines import translate
 from pattern_examiner.patterns.engines.other_readings import other_readings
 from pattern_examiner.patterns.searching import count_matches, search
+from pattern_examiner.suites.discretion import reading
 from pattern_examiner.suites.sealing import SHORT, Seal, unix_match, unix_text
 from pattern_examiner.suites.suite import Suite
 
@@ -26,7 +27,7 @@ class Gathered:
     """Notes are known by their text alone, so their ids may differ from those that were labelled."""
 
     def __init__(self, suite: Suite, titles: list[str]) -> None:
-        self._titles, self._key_note = titles, suite.key_note
+        self._titles, self._all_titles, self._key_note = titles, list(suite.rules), suite.key_note
         self._wanted = {case.note for case in suite.cases if case.rule in titles}
         self._short: set[str] = set()
         """Texts that cannot be named before the key note has come."""
@@ -53,42 +54,44 @@ class Gathered:
         engines = {title: engine.get(title) if isinstance(engine, Mapping) else engine for title in patterns}
         compiled = {title: compile_pattern(translate(one, engines[title])) for title, one in patterns.items()}
         others = {title: other_readings(pattern, engines[title]) for title, pattern in compiled.items()}
-        for note in _notes_in(given, options):
-            is_kept = self._keep(note)
-            for title, pattern in compiled.items():
-                if not is_kept:
-                    self.counts[title] += count_matches(note, pattern) if counts_all else 0
-                    continue
-                matches = search(note, pattern, note.metadata)
-                for other in others[title]:
-                    other.check(note, matches)
-                self.counts[title] += len(matches)
-                self._matches[title, unix_text(note.text)] += map(unix_match, matches)
+        with reading():
+            for note in _notes_in(given, options):
+                is_kept = self._keep(note)
+                for title, pattern in compiled.items():
+                    if not is_kept:
+                        self.counts[title] += count_matches(note, pattern) if counts_all else 0
+                        continue
+                    matches = search(note, pattern, note.metadata)
+                    for other in others[title]:
+                        other.check(note, matches)
+                    self.counts[title] += len(matches)
+                    self._matches[title, unix_text(note.text)] += map(unix_match, matches)
         self._name_short_notes()
 
     def read(self, given: object, rule_field: str, options: Mapping[str, object]) -> None:
         """A pipeline's output. Its matches name their rules in `rule_field`, unless they are all of one rule."""
-        field = field_name(rule_field or "rule")
+        field = "" if rule_field == "none" else field_name(rule_field or "rule")
         has_rules = bool(rule_field) or len(self._titles) > 1
         if isinstance(notes := options.get("notes"), Iterator):  # they may be read twice
             options = {**options, "notes": (notes := list(notes))}
         last, is_kept = "", False
-        for record in _records_in(given, field if has_rules else "", options):
-            if record.text != last:
-                last, is_kept = record.text, self._keep(record)
-            if isinstance(record, Match):
-                title = rule_title(str(record.metadata.get(field, ""))).casefold()
-                self.counts[title] += 1
-                if is_kept:
-                    self._matches[title, unix_text(record.text)].append(unix_match(record))
-        self._name_short_notes()
-        if self._missing() and notes is not None:
-            for note in _notes_in(
-                notes, {"encoding": ReadOptions.parse({**options, "notes": None}).encoding}
-            ):
-                self._keep(note)
+        with reading():
+            for record in _records_in(given, field if has_rules else "", options):
+                if record.text != last:
+                    last, is_kept = record.text, self._keep(record)
+                if isinstance(record, Match):
+                    title = rule_title(str(record.metadata.get(field, ""))).casefold()
+                    self.counts[title] += 1
+                    if is_kept:
+                        self._matches[title, unix_text(record.text)].append(unix_match(record))
             self._name_short_notes()
-        self._sort_by_rule(has_rules, field)
+            if self._missing() and notes is not None:
+                for note in _notes_in(
+                    notes, {"encoding": ReadOptions.parse({**options, "notes": None}).encoding}
+                ):
+                    self._keep(note)
+                self._name_short_notes()
+        self._sort_by_rule(field)
 
     def check_complete(self, path: object, has_all_notes: bool) -> None:
         if not (missing := self._missing()):
@@ -131,16 +134,16 @@ class Gathered:
             self.seals |= {seal.name: seal for seal in seals if seal.name in self._wanted}
             self._short.clear()
 
-    def _sort_by_rule(self, has_rules: bool, field: str) -> None:
+    def _sort_by_rule(self, field: str) -> None:
         titles = {title.casefold(): title for title in self._titles}
-        if titles.keys().isdisjoint(self.counts) and self.counts:
-            if has_rules:
-                raise InputError(
-                    f"no match's {field} is one of the suite's rules, which are {listing(self._titles)}. "
-                    + advice("Check <rule_column>."),
-                    code=Code.MISSING_COLUMN,
-                )
-            titles = dict.fromkeys(self.counts, self._titles[0])
+        if self.counts.keys() == {""} and len(titles) == 1:
+            titles = {"": self._titles[0]}
+        elif self.counts and self.counts.keys().isdisjoint(title.casefold() for title in self._all_titles):
+            raise InputError(
+                f"no match's {field} is one of the suite's rules, which are {listing(self._all_titles)}. "
+                + advice("Check <rule_column>. If every match is of the one rule, use <rule_column=none>."),
+                code=Code.MISSING_COLUMN,
+            )
         counts, matches = self.counts, self._matches
         self.counts, self._matches = Counter(), defaultdict(list)
         for given, title in titles.items():
@@ -162,12 +165,12 @@ def _records_in(given: Any, rule_field: str, options: Mapping[str, Any]) -> Iter
         yield from given
         yield from () if options.get("notes") is None else _notes_in(options["notes"], {})
         return
-    reading = read_records(given, **options)
-    reading.findings.may_be_matchless = reading.findings.notes_are_spare = True
+    records = read_records(given, **options)
+    records.findings.may_be_matchless = records.findings.notes_are_spare = True
     if rule_field:
-        reading.by_rule(rule_field)
-    yield from reading
-    for warning in reading.findings.warnings:
+        records.by_rule(rule_field)
+    yield from records
+    for warning in records.findings.warnings:
         warnings.warn(warning.worded(), InputWarning, stacklevel=2)
 
 

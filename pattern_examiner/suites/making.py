@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Match
@@ -23,22 +24,26 @@ class LabelledNote:
     matches: Sequence[Match]
 
 
+class CheckedValue(NamedTuple):
+    """What a reviewer said of a field: its true value, or only that the given one is not."""
+
+    value: str | bool
+    is_true: bool
+
+
 def cases_of_label(
-    start: int,
-    end: int,
-    ok: bool,
-    extracted: Mapping[str, str],
-    true: Mapping[str, str | bool] = {},
-    false: Mapping[str, str] = {},
+    start: int, end: int, ok: bool, extracted: Mapping[str, str], checks: Mapping[str, CheckedValue] = {}
 ) -> list[Case]:
-    """OK vouches for what was extracted too, but for the fields that were checked and found `true` or `false`."""
+    """OK vouches for what was extracted too, but for the fields that have `checks`."""
     if not ok:
         return [Case(start, end, "nok", values=extracted)]
-    right = {name: value for name, value in {**extracted, **true}.items() if name not in false}
+    fields = {**{name: CheckedValue(value, True) for name, value in extracted.items()}, **checks}
     return [
         Case(start, end, "ok"),
-        *(Case(start, end, "ok", name, {name: value}) for name, value in right.items()),
-        *(Case(start, end, "nok", name, {name: value}) for name, value in false.items()),
+        *(
+            Case(start, end, "ok" if one.is_true else "nok", name, {name: one.value})
+            for name, one in fields.items()
+        ),
     ]
 
 
@@ -50,8 +55,10 @@ def make_suite(
         defaultdict[tuple[str, str], list[Case]](list),
         defaultdict[tuple[str, str], list[Match]](list),
     )
+    as_written: dict[str, str] = {}
     for note in notes:  # notes with the same text become one
         key = note.rule, unix_text(note.text)
+        as_written.setdefault(key[1], note.text)
         for case in note.cases:
             start, end = unix_span(note.text, *case.span)
             cases[key].append(replace(case, start=start, end=end))
@@ -64,10 +71,10 @@ def make_suite(
     texts = list(dict.fromkeys(text for _, text in agreed))
     key_note = _key_note(texts, with_notes)
     seals = {text: key_note if key_note and text == key_note.text else Seal(text, key_note) for text in texts}
-    lines, unjudged = {}, {}
+    lines, spans = {}, {}
     for (rule, text), own in agreed.items():
         seal, found = seals[text], NoteMatches(matches[rule, text], own)
-        unjudged[rule, seal.name] = seal.seal_spans(found.unjudged())
+        spans[rule, seal.name] = seal.seal_spans(found.at)
         for case in own:
             sealed, context = (
                 seal.seal_case(case.span, case.values),
@@ -80,9 +87,9 @@ def make_suite(
     return Suite(
         {rule: match_counts[rule] for rule, _ in agreed},
         list(lines.values()),
-        unjudged,
+        spans,
         key_note.name if key_note else "",
-        {seal.name: text for text, seal in seals.items() if with_notes},
+        {seal.name: as_written[text] for text, seal in seals.items() if with_notes},
     )
 
 

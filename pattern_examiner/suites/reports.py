@@ -8,10 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Match
 from pattern_examiner.core.quoting import in_markdown
-from pattern_examiner.core.wording import advice
 from pattern_examiner.suites.results import CHECKS, Change, Check, RuleResult, SuiteResult
 from pattern_examiner.suites.wording import in_context
 
@@ -92,16 +90,6 @@ def error_as_junit(kind: str) -> str:
     )
     ElementTree.SubElement(case, "error", type=kind, message=_not_run(kind))
     return _xml([suite])
-
-
-def without_text(error: InputError, suite: object) -> InputError:
-    """An error about a row or a note may quote it."""
-    if error.file == str(suite) or not (error.place or error.code == Code.BAD_ROWS):
-        return error
-    fault = f"this cannot be read ({error.code}). " + advice(
-        "The cause may quote a note: <show_text> shows it."
-    )
-    return InputError(fault, code=error.code, file=error.file, place=error.place)
 
 
 def _not_run(kind: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from pattern_examiner.core.matches import Match
 from pattern_examiner.core.quoting import listing, quote
 from pattern_examiner.core.rule_titles import rule_title
 from pattern_examiner.core.wording import advice
-from pattern_examiner.suites.cases import Case, Found, NoteMatches
+from pattern_examiner.suites.cases import Case, Found, NoteMatches, Offsets
+from pattern_examiner.suites.discretion import quoting
 from pattern_examiner.suites.gathering import Gathered
-from pattern_examiner.suites.reports import as_text, without_text
+from pattern_examiner.suites.reports import as_text
 from pattern_examiner.suites.results import CHECKS, Change, Check, RuleResult, SuiteResult, Tolerance
 from pattern_examiner.suites.suite import SealedCase, Suite, damaged, read_suite
 
@@ -50,6 +51,13 @@ def run_suite(
     Raises `InputError` if a note of the suite is missing or has changed.
     """
     suite, limit = read_suite(path), Tolerance.parse(tolerance)
+    if options.get("skip_bad_rows"):
+        raise InputError(
+            advice(
+                "A row that is skipped could be a regression. Mend the rows, and leave out <skip_bad_rows>."
+            ),
+            code=Code.BAD_OPTION,
+        )
     titles = [_title_in(suite, rule)] if rule else sorted(suite.rules)
     if given is None:
         if not (suite.texts and pattern is not None):
@@ -72,7 +80,7 @@ def run_suite(
         suite,
         rules={**suite.rules, **counts},
         cases=[case._replace(found=found.get(case.key, case.found)) for case in suite.cases],
-        unjudged={**suite.unjudged, **{key: spans for run in runs for key, spans in run.unjudged.items()}},
+        spans={**suite.spans, **{key: spans for run in runs for key, spans in run.spans.items()}},
     )
     return SuiteResult(Path(path), [run.result(limit, counts) for run in runs], accepted)
 
@@ -88,9 +96,10 @@ def assert_no_regression(
     """`run_suite` for a test: a regression raises `AssertionError`. Only with `show_text` does that quote the notes."""
     __tracebackhide__ = True  # or pytest would print the arguments, which may be notes
     try:
-        result = run_suite(path, given, pattern, **options)  # type: ignore[arg-type]
+        with quoting(show_text):
+            result = run_suite(path, given, pattern, **options)  # type: ignore[arg-type]
     except InputError as error:
-        raise (error if show_text else without_text(error, path)).with_traceback(None) from None
+        raise error.with_traceback(None) from None
     if not result.passed:
         raise AssertionError(as_text(result, show_text))
     return result
@@ -100,7 +109,7 @@ class _RuleRun:
     def __init__(self, suite: Suite, path: Path, title: str, gathered: Gathered) -> None:
         self._suite, self._path, self._title, self._gathered = suite, path, title, gathered
         self.found: dict[tuple[str, ...], Found] = {}
-        self.unjudged: dict[tuple[str, str], str] = {}
+        self.spans: dict[tuple[str, str], str] = {}
         self._guarded: Counter[Check] = Counter()
         self._worse: list[Change] = []
         self._better: list[Change] = []
@@ -120,32 +129,38 @@ class _RuleRun:
             self._worse,
             self._better,
             self._new,
-            len(self.unjudged),
+            len(self.spans),
             counts.get(self._title),
             self._suite.rules[self._title],
         )
 
     def _run(self, note: str, lines: Sequence[SealedCase]) -> None:
         seal, cases = self._gathered.seals[note], [self._opened(line) for line in lines]
-        matches = NoteMatches(self._gathered.matches(self._title, note), cases)
+        matches, accepted = (
+            NoteMatches(self._gathered.matches(self._title, note), cases),
+            self._accepted(note),
+        )
         for line, case in zip(lines, cases, strict=True):
             if (now := matches.found(case)) is None:
                 continue
+            before = _found_by(accepted, case, cases) if line.found == "unknown" else line.found
             check: Check = "value" if case.field else "nok" if case.answer == "nok" else "ok"
-            self._guarded[check] += line.found != ("yes" if case.answer == "nok" else "no")
+            self._guarded[check] += before != ("yes" if case.answer == "nok" else "no")
             self.found[line.key] = now
-            if gain := case.gain(line.found, now):
+            if gain := case.gain(before, now):
                 judged = Match("", self._gathered.ids[seal.text], seal.text, *case.span)
                 change = Change(check, line.line, _what(case, now, gain), judged, _detail(case, now, matches))
                 (self._better if gain > 0 else self._worse).append(change)
+        self._new += (match for match in matches.unjudged() if (match.start, match.end) not in accepted)
+        self.spans[self._title, note] = seal.seal_spans(matches.at)
+
+    def _accepted(self, note: str) -> set[Offsets]:
         try:
-            before = seal.open_spans(self._suite.unjudged.get((self._title, note), ""))
+            return self._gathered.seals[note].open_spans(self._suite.spans.get((self._title, note), ""))
         except ValueError:
             raise damaged(
-                self._path, 0, f"the unjudged spans of the note {note} are damaged. Restore the file."
+                self._path, 0, f"the spans of the note {note} are damaged. Restore the file."
             ) from None
-        self._new += (match for span, match in matches.unjudged().items() if span not in before)
-        self.unjudged[self._title, note] = seal.seal_spans(matches.unjudged())
 
     def _opened(self, line: SealedCase) -> Case:
         try:
@@ -155,6 +170,15 @@ class _RuleRun:
         if line.field and line.field not in values:
             raise damaged(self._path, line.line)
         return Case(*span, line.answer, line.field, values)
+
+
+def _found_by(spans: Iterable[Offsets], case: Case, cases: Sequence[Case]) -> Found:
+    """Their values are not known, and are taken to be those that were judged."""
+    bare = [replace(one, values={}) for one in cases]
+    return (
+        NoteMatches((Match("", "", "", *span) for span in spans), bare).found(replace(case, values={}))
+        or "no"
+    )
 
 
 def _what(case: Case, now: Found, gain: int) -> str:

@@ -5,16 +5,17 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Document
 from pattern_examiner.core.private_files import write_private
 from pattern_examiner.core.quoting import listing
+from pattern_examiner.core.wording import advice
 from pattern_examiner.suites.cases import Answer, Found
 
 FORMAT = 1
-_MARK = "pattern_examiner_suite"
+_MARK, _END = "pattern_examiner_suite", {"end": True}
 _PATIENT_DATA = "PATIENT DATA. This file holds whole clinical notes. Keep it only where those may be kept."
 _RESTORE = "Restore the file from git, or delete it and export it again."
 
@@ -25,7 +26,7 @@ class SealedCase(NamedTuple):
     rule: str
     note: str
     answer: Answer
-    found: Found
+    found: Found | Literal["unknown"]
     """By the rule as it was last accepted."""
     sealed: str
     field: str = ""
@@ -45,8 +46,8 @@ class Suite:
     rules: Mapping[str, int]
     """By title, how many matches the rule had in all its notes."""
     cases: Sequence[SealedCase]
-    unjudged: Mapping[tuple[str, str], str]
-    """By rule and note, the sealed spans of the other matches, so that new ones can be told."""
+    spans: Mapping[tuple[str, str], str]
+    """By rule and note, the sealed spans of all its matches as they were last accepted."""
     key_note: str = ""
     """Empty if no note is short."""
     texts: Mapping[str, str] = field(default_factory=dict)
@@ -57,20 +58,32 @@ class Suite:
         """The notes that it carries, for a pipeline to run on."""
         return [Document(name, text) for name, text in sorted(self.texts.items())]
 
-    def after(self, earlier: "Suite") -> "Suite":
-        """This export in the place of an `earlier` file. What was accepted there stays accepted."""
-        if self.rules.keys().isdisjoint(earlier.rules):
-            raise InputError(f"the file is the suite of {listing(earlier.rules)}. Choose another file.")
-        found = {case.key: case.found for case in earlier.cases}
-        known = {(case.rule, case.note) for case in earlier.cases}
+    def after(self, earlier: "Suite", drop: bool = False) -> "Suite":
+        """This export in the place of an `earlier` file. What was accepted there stays accepted.
+
+        Raises `InputError` if one of that file's notes would be tested no more, unless it may `drop` those.
+        """
+        known, mine = ({(case.rule, case.note) for case in one.cases} for one in (earlier, self))
+        if (lost := known - mine) and not drop:
+            rules = listing(sorted({rule for rule, _ in lost}))
+            raise InputError(
+                f"this export lacks {len(lost):,} of the file's labelled notes, for {rules}. "
+                "So it is when notes were deleted, the guideline changed, or the file is another rule's or a study's. "
+                + advice("Choose another file, or let their cases go with <drop>.")
+            )
+        found, cases = {case.key: case.found for case in earlier.cases}, []
+        for case in self.cases:
+            key = case.rule, case.note
+            # The rule may have changed since the dataset was made. Only the note can tell what it was accepted to find.
+            is_stale = (
+                key in known and not case.field and earlier.spans.get(key, "") != self.spans.get(key, "")
+            )
+            cases.append(case._replace(found=found.get(case.key, "unknown" if is_stale else case.found)))
         return replace(
             self,
             rules={title: earlier.rules.get(title, count) for title, count in self.rules.items()},
-            cases=[case._replace(found=found.get(case.key, case.found)) for case in self.cases],
-            unjudged={
-                key: (earlier if key in known else self).unjudged.get(key, "")
-                for key in {(case.rule, case.note) for case in self.cases}
-            },
+            cases=cases,
+            spans={key: (earlier if key in known else self).spans.get(key, "") for key in mine},
         )
 
     def dumps(self) -> str:
@@ -80,11 +93,12 @@ class Suite:
             *({"rule": title, "matches": count} for title, count in sorted(self.rules.items())),
             *(case._asdict() | {"line": ""} for case in sorted(self.cases, key=lambda case: case.key)),
             *(
-                {"rule": rule, "note": note, "unjudged": spans}
-                for (rule, note), spans in sorted(self.unjudged.items())
+                {"rule": rule, "note": note, "spans": spans}
+                for (rule, note), spans in sorted(self.spans.items())
                 if spans
             ),
             *({"note": name, "text": text} for name, text in sorted(self.texts.items())),
+            _END,
         ]
         said = ({name: value for name, value in line.items() if value != ""} for line in lines)
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in said)
@@ -115,14 +129,17 @@ def parse_suite(lines: Iterable[str], path: object = "") -> Suite:
     header = _header(next(numbered, (0, ""))[1], path)
     rules: dict[str, int] = {}
     cases: dict[tuple[str, ...], SealedCase] = {}
-    unjudged: dict[tuple[str, str], str] = {}
+    spans: dict[tuple[str, str], str] = {}
+    has_end = False
     texts: dict[str, str] = {}
     for number, line in numbered:
         match _parsed(line):
             case {"rule": str(rule), "matches": int(count)}:
                 rules[rule] = count
-            case {"rule": str(rule), "note": str(note), "unjudged": str(spans)}:
-                unjudged[rule, note] = spans
+            case {"rule": str(rule), "note": str(note), "spans": str(sealed)}:
+                spans[rule, note] = sealed
+            case {"end": True}:
+                has_end = True
             case {"note": str(note), "text": str(text)}:
                 texts[note] = text
             case {
@@ -132,7 +149,7 @@ def parse_suite(lines: Iterable[str], path: object = "") -> Suite:
                 "answer": answer,
                 "found": found,
                 **more,
-            } if answer in get_args(Answer) and found in get_args(Found):
+            } if answer in get_args(Answer) and found in (*get_args(Found), "unknown"):
                 name, context = str(more.get("field", "")), str(more.get("context", ""))
                 case = SealedCase(rule, note, answer, found, sealed, name, context, number)
                 if cases.setdefault(case.key, case).found != found:
@@ -146,10 +163,10 @@ def parse_suite(lines: Iterable[str], path: object = "") -> Suite:
                 )
             case _:
                 raise damaged(path, number)
-    if not cases:
-        raise InputError(f"the suite has no case. {_RESTORE}", code=Code.UNREADABLE_FILE, file=path)
+    if not (cases and has_end):
+        raise damaged(path, 0, f"the suite {'is cut short' if cases else 'has no case'}. {_RESTORE}")
     counts = {case.rule: rules.get(case.rule, 0) for case in cases.values()}
-    return Suite(counts, list(cases.values()), unjudged, str(header.get("key_note", "")), texts)
+    return Suite(counts, list(cases.values()), spans, str(header.get("key_note", "")), texts)
 
 
 def damaged(path: object, line: int, fault: str = f"the line is damaged. {_RESTORE}") -> InputError:

@@ -74,7 +74,9 @@ def test_a_new_export_adds_labels_drops_deleted_notes_and_is_logged(
     client.label(matches["5 mg"], True)
     with pytest.raises(InputError, match="export the suite again"):
         run_suite(path, NOTES, FIXED)
-    assert counts(client.export_suite(dataset, path)) == {("ok", "yes"): 2, ("nok", "no"): 1}
+    with pytest.raises(InputError, match="lacks 1 of the file's labelled notes"):
+        client.export_suite(dataset, path)
+    assert counts(client.export_suite(dataset, path, drop=True)) == {("ok", "yes"): 2, ("nok", "no"): 1}
     assert run_suite(path, NOTES, FIXED)
     assert "aspirin" not in path.read_text()
 
@@ -109,3 +111,8 @@ def test_a_studys_suite_has_its_marks_and_corrected_values(client, tmp_path):
         ("'amount' now right", "75 mg"),
         ("marked miss found", "8 units"),
     ]
+
+    later = client.scan(datasets[dose].corpus, {dose: patterns[dose] + "|nothing"})[dose].name
+    client.label(f"{later}/matches/0", True)
+    client.export_suite(later, tmp_path / "later")
+    assert run_suite(tmp_path / "later", notes, r"(?P<amount>\d+) mg").rules[0].improvements

@@ -16,6 +16,7 @@ from examiner_cli.output import FOUND, err, placed, say, show_json
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.private_files import write_private
 from pattern_examiner.suites import Change, SuiteResult, reports, run_suite
+from pattern_examiner.suites.discretion import quoting
 
 
 def test(
@@ -34,7 +35,7 @@ def test(
     ] = None,
     rule: Annotated[str, typer.Option(help="Test only this rule of a study's suite.")] = "",
     rule_column: Annotated[
-        str, typer.Option(help="The column that names each match's rule, if it is not called rule.")
+        str, typer.Option(help="The column that names each match's rule, if it is not called rule; or none.")
     ] = "",
     tolerance: Annotated[
         str,
@@ -70,19 +71,20 @@ def test(
         options = reading.model_dump(exclude={"database", "notes"}, exclude_defaults=True)
         options |= {} if notes is None else {"notes": notes}
         options |= _listed(rules, pattern, reading.engine) if rules else {"pattern": pattern}
-        result = run_suite(
-            path,
-            source,
-            rule=rule,
-            rule_column=rule_column,
-            tolerance=tolerance,
-            count_all=count_all or accept,
-            **options,
-        )
+        with quoting(quotes):
+            result = run_suite(
+                path,
+                source,
+                rule=rule,
+                rule_column=rule_column,
+                tolerance=tolerance,
+                count_all=count_all or accept,
+                **options,
+            )
     except InputError as error:
         _write(junit, reports.error_as_junit(error.code))
         _write(markdown, reports.error_as_markdown(error.code))
-        raise (error if quotes else reports.without_text(error, path)) from None
+        raise
     _write(junit, reports.as_junit(result, show_text), show_text)
     _write(markdown, reports.as_markdown(result, show_text), show_text)
     if accept:

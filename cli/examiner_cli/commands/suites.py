@@ -18,10 +18,18 @@ def export(
         bool,
         typer.Option("--with-notes", help="Carry the labelled notes too. The file is then patient data."),
     ] = False,
+    drop: Annotated[
+        bool,
+        typer.Option(
+            "--drop", help="Let the file lose the notes that the export lacks, as after a deletion."
+        ),
+    ] = False,
 ) -> None:
     """Write the labels and marked misses as a file for `test`. It holds no note text and no id, so it is safe in git."""
     with open_client() as client:
-        suite = client.export_suite(names.resolve_either(client, name), path, with_notes=with_notes)
+        suite = client.export_suite(
+            names.resolve_either(client, name), path, with_notes=with_notes, drop=drop
+        )
     counts = Counter((case.rule, "value" if case.field else case.answer) for case in suite.cases)
     notes = Counter(rule for rule, _ in {(case.rule, case.note) for case in suite.cases})
     rows = (

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -21,16 +21,24 @@ from examiner_gateway.storage.slices import slices
 from pattern_examiner.comparison import same_values
 from pattern_examiner.core.attributes import attribute_of
 from pattern_examiner.suites.cases import Case
-from pattern_examiner.suites.making import LabelledNote, cases_of_label, make_suite
+from pattern_examiner.suites.making import CheckedValue, LabelledNote, cases_of_label, make_suite
+
+_ANSWERS: dict[str, Literal["ok", "nok"]] = {"ok": "ok", "nok": "nok"}
 
 
 class _Said(NamedTuple):
     document_id: str
     span: tuple[int, int]
     extracted: Mapping[str, str]
-    cases: list[Case]
-    """Empty if it is unsure or disputed."""
+    answer: Literal["ok", "nok", "missed"] | None
+    """None if it is unsure or disputed."""
     when: float = math.inf
+    checks: Mapping[str, CheckedValue] = {}
+
+    def cases(self) -> list[Case]:
+        if self.answer in ("ok", "nok"):
+            return cases_of_label(*self.span, self.answer == "ok", self.extracted, self.checks)
+        return [Case(*self.span, "missed")] if self.answer else []
 
 
 def suite_file(session: Session, datasets: Mapping[str, Dataset], with_notes: bool) -> bytes:
@@ -43,13 +51,14 @@ def suite_file(session: Session, datasets: Mapping[str, Dataset], with_notes: bo
 
 def _labelled_notes(session: Session, title: str, dataset: Dataset) -> Iterator[tuple[float, LabelledNote]]:
     """Each with the time of its first label."""
-    documents_of(
-        dataset.corpus
-    )  # which refuses while its notes are being deleted, and once they have expired
+    documents_of(dataset.corpus)  # refuses during a deletion, and once the notes have expired
     latest = defaultdict[tuple[str, tuple[int, int]], list[_Said]](list)
     for said in _sayings(session, dataset):
         key = said.document_id, said.span
-        latest[key] = [*(one for one in latest[key] if not same_values(one.extracted, said.extracted)), said]
+        replaced = [one for one in latest[key] if same_values(one.extracted, said.extracted)]
+        # An OK outside a study says nothing of the attributes, so what was checked of them stands.
+        checks = {field: check for one in (*replaced, said) for field, check in one.checks.items()}
+        latest[key] = [*(one for one in latest[key] if one not in replaced), said._replace(checks=checks)]
     by_note = defaultdict[str, list[_Said]](list)
     for (document_id, _), own in sorted(latest.items()):
         if not is_blank(document_id):
@@ -62,7 +71,7 @@ def _labelled_notes(session: Session, title: str, dataset: Dataset) -> Iterator[
             matches[row.document_id].append(_as_match(row, texts[row.document_id]))
     for document_id, text in sorted(texts.items()):
         own = by_note[document_id]
-        cases = [case for said in own for case in said.cases]
+        cases = [case for said in own for case in said.cases()]
         yield min(said.when for said in own), LabelledNote(title, text, cases, matches[document_id])
 
 
@@ -98,29 +107,20 @@ def _labels(session: Session, dataset: Dataset, *, carried: bool) -> Iterator[_S
     for row, answer in session.execute(
         select(Match, Answer).join(Answer, same).where(Match.dataset_id == dataset.id, IS_LABEL, which)
     ):
-        cases = []
-        if answer.said in ("ok", "nok") and not answer.disputed:
-            # As in a study's figures: the reviewer whose label counts, or failing that another.
-            own = sorted(checks[row.position], key=lambda check: check.reviewer == answer.reviewer)
-            cases = cases_of_label(
-                row.start, row.end, answer.said == "ok", row.extracted, *_checked(row, own)
-            )
-        yield _Said(row.document_id, (row.start, row.end), row.extracted, cases, times[row.position])
+        said = None if answer.disputed else _ANSWERS.get(answer.said)
+        # As in a study's figures: the reviewer whose label counts, or failing that another.
+        own = sorted(checks[row.position], key=lambda check: check.reviewer == answer.reviewer)
+        checked = {field: _check_of(row, check, field) for check in own for field in check.cells}
+        yield _Said(row.document_id, (row.start, row.end), row.extracted, said, times[row.position], checked)
 
 
-def _checked(row: Match, checks: list[AttributeCheck]) -> tuple[dict[str, str | bool], dict[str, str]]:
-    """The fields' true values, and the given ones that were called wrong with no correction."""
-    true, false = dict[str, str | bool](), dict[str, str]()
-    last = {field: one for one in checks for field in one.cells}
-    for field, check in last.items():
-        cell, given = check.cells[field], attribute_of(_as_match(row, ""), field)
-        if "/" in cell:
-            true[field] = cell.endswith("/yes")
-        elif cell == "right" or check.corrections.get(field):
-            true[field] = given if cell == "right" else check.corrections[field]
-        else:
-            false[field] = given
-    return true, false
+def _check_of(row: Match, check: AttributeCheck, field: str) -> CheckedValue:
+    cell, given = check.cells[field], attribute_of(_as_match(row, ""), field)
+    if "/" in cell:
+        return CheckedValue(cell.endswith("/yes"), True)
+    if cell == "wrong" and check.corrections.get(field):
+        return CheckedValue(check.corrections[field], True)
+    return CheckedValue(given, cell == "right")
 
 
 def _searched(session: Session, dataset: Dataset) -> Iterator[_Said]:
@@ -128,15 +128,19 @@ def _searched(session: Session, dataset: Dataset) -> Iterator[_Said]:
     rows = session.scalars(select(MissLabel).filter_by(dataset_id=dataset.id).order_by(MissLabel.sequence))
     for row in {(row.document_id, row.start, row.end): row for row in rows}.values():
         if row.said in ("ok", "nok"):
-            case = Case(row.start, row.end, "missed" if row.said == "ok" else "nok")
-            yield _Said(row.document_id, case.span, {}, [case], row.created)
+            yield _Said(
+                row.document_id,
+                (row.start, row.end),
+                {},
+                "missed" if row.said == "ok" else "nok",
+                row.created,
+            )
 
 
 def _marks(session: Session, dataset: Dataset, *, carried: bool) -> Iterator[_Said]:
     for answer, passage in marked_passages(session, dataset):
         for start, end in answer.marks if (answer.reviewer == CARRIED) == carried else ():
-            cases = [] if answer.disputed else [Case(start, end, "missed")]
-            yield _Said(passage.document_id, (start, end), {}, cases)
+            yield _Said(passage.document_id, (start, end), {}, None if answer.disputed else "missed")
 
 
 def _as_match(row: Match, text: str) -> pe.Match:

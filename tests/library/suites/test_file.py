@@ -38,7 +38,7 @@ def test_a_suite_holds_no_word_of_a_note_no_id_and_no_offset(suite, tmp_path):
     lines = [json.loads(line) for line in suite.read_text().splitlines()]
 
     assert words_in(suite.read_text()) & WORDS == {"1", "5"}  # the format's number, and the count of matches
-    assert [value for line in lines for value in line.values() if not isinstance(value, str)] == [1, 5]
+    assert [value for line in lines for value in line.values() if not isinstance(value, str)] == [1, 5, True]
     assert {"aspirin", "75"} <= words_in(write_suite(tmp_path / "carrying", with_notes=True).read_text())
 
 
@@ -95,11 +95,12 @@ def test_new_labels_add_lines_and_an_accepted_fix_changes_one(suite, tmp_path):
     more = set(write_suite(tmp_path / "more", labelled([*NOTES[:3], longer])).read_text().splitlines())
     run_suite(suite, NOTES, FIXED, count_all=True).accept()
 
-    assert (before - more, len(more - before)) == (set(), 2)
+    assert (before - more, len(more - before)) == (set(), 3)
     changed = [json.loads(line) for line in suite.read_text().splitlines() if line not in before]
     assert [(line.get("matches"), line.get("answer"), line.get("found")) for line in changed] == [
         (4, None, None),
         (None, "nok", "no"),
+        (None, None, None),
     ]
 
 
@@ -111,8 +112,19 @@ def test_a_new_export_keeps_what_was_accepted(suite, tmp_path):
     [result] = run_suite(suite, NOTES, wider).rules
     assert (result.passed, result.new, result.guarded["ok"]) == (True, [], 4)
     assert not run_suite(suite, NOTES, PATTERN)
-    with pytest.raises(InputError, match="the suite of 'Dose'"):
+    with pytest.raises(InputError, match="lacks 4 of the file's labelled notes, for 'Dose'"):
         read_suite(write_suite(tmp_path / "other", labelled(rule="Other"))).after(read_suite(suite))
+
+
+def test_a_label_that_comes_after_its_fix_was_accepted_guards_that_fix(tmp_path):
+    [note] = labelled(NOTES[:1])
+    suite = write_suite(
+        tmp_path / "suite", [replace(note, cases=[one for one in note.cases if one.answer == "ok"])]
+    )
+    run_suite(suite, NOTES, FIXED).accept()
+    read_suite(write_suite(tmp_path / "new", [note])).after(read_suite(suite)).save(suite)
+
+    assert [bool(run_suite(suite, NOTES, one)) for one in (FIXED, PATTERN)] == [True, False]
 
 
 def test_a_suite_as_editors_and_git_save_it_is_the_same(suite):
@@ -130,8 +142,10 @@ def test_a_suite_as_editors_and_git_save_it_is_the_same(suite):
         (lambda text: "text,start,end\n", "not a suite"),
         (lambda text: text.replace('suite": 1', 'suite": 2'), "later release"),
         (lambda text: text.splitlines()[0], "no case"),
-        (lambda text: text[:-20], "line 10: the line is damaged"),
-        (lambda text: text + "<<<<<<< HEAD\n", "line 11: git left a conflict"),
+        (lambda text: text[:-20], "line 13: the line is damaged"),
+        (lambda text: "\n".join(text.splitlines()[:5]), "cut short"),
+        (lambda text: text + "<<<<<<< HEAD\n", "line 15: git left a conflict"),
+        (lambda text: text.replace('"spans": "', '"spans": "00', 1), "spans of the note"),
         (
             lambda text: text + text.splitlines()[2].replace('"yes"', '"partly"').replace('"no"', '"yes"'),
             "also in line 3",

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pattern_examiner import Document, InputError
+from pattern_examiner import Document, InputError, InputWarning
 from pattern_examiner.patterns.searching import find_matches
 from pattern_examiner.suites import assert_no_regression, read_suite, run_suite
 from pattern_examiner.suites.cases import Case
-from pattern_examiner.suites.making import LabelledNote, cases_of_label
+from pattern_examiner.suites.making import CheckedValue, LabelledNote, cases_of_label
 from tests.library.suites.examples import FILLER, FIXED, NOTES, PATTERN, as_rows, labelled, said, write_suite
 
 
@@ -190,12 +190,16 @@ def test_each_rule_of_a_study_is_held_to_its_own_matches(tmp_path):
     assert verdicts(output(PATTERN, kind="Dose"), rule_column="Kind") == {"Dose": True, "Drug": False}
     assert verdicts(swapped) == {"Dose": False, "Drug": False}
     assert verdicts(swapped, rule="dose") == {"Dose": False}
+    assert verdicts(output(PATTERN, rule="Drug"), rule="Dose") == {"Dose": False}
+    assert verdicts(output(PATTERN, rule="mg"), rule="Dose", rule_column="none") == {"Dose": True}
     assert verdicts(NOTES, {"Dose": PATTERN, "drug": "heparin"}) == {"Dose": True, "Drug": False}
     assert verdicts(NOTES[:1], "aspirin", rule="Drug") == {"Drug": True}
     for arguments, options, message in [
         ((NOTES, PATTERN), {}, "several rules"),
         ((NOTES, {"Dose": PATTERN}), {}, "no regex for the suite's 'Drug'"),
         ((NOTES, PATTERN), {"rule": "Pulse"}, "no rule 'Pulse'"),
+        ((output(PATTERN, rule="mg"),), {"rule": "Dose"}, "one of the suite's rules"),
+        ((output(PATTERN, rule="Dose"),), {"skip_bad_rows": tmp_path / "bad.csv"}, "could be a regression"),
         ((output(PATTERN),), {}, "names its rule"),
         ((output(PATTERN, rule="Pulse"),), {}, "one of the suite's rules"),
     ]:
@@ -209,7 +213,17 @@ def test_checked_fields_are_held_to_their_true_values(tmp_path):
     def match(**fields):
         return replace(next(find_matches([Document("n", text)], "aspirin")), metadata=fields)
 
-    cases = cases_of_label(14, 21, True, {}, true={"negated": True, "past": False}, false={"code": "X1"})
+    cases = cases_of_label(
+        14,
+        21,
+        True,
+        {},
+        {
+            "negated": CheckedValue(True, True),
+            "past": CheckedValue(False, True),
+            "code": CheckedValue("X1", False),
+        },
+    )
     before = match(negated="False", past="0", code="x1")
     suite = write_suite(tmp_path / "suite", [LabelledNote("Drug", text, cases, [before])])
     mended = run_suite(suite, [match(negated="yes", code="X2")])
@@ -270,3 +284,50 @@ def test_any_notes_pass_their_own_suite_and_fail_without_their_matches(tmp_path_
     assert run(path, pattern, notes, engine="python").passed
     lost = run(path, "z", notes)
     assert 0 < len(lost.regressions) == lost.guarded["ok"]
+
+
+def test_a_second_row_with_a_wrong_value_is_a_change(suite):
+    rows = output(PATTERN)
+
+    assert said(run(suite, None, [*rows, rows[0] | {"amount": "7"}]).regressions) == [
+        ("'amount' changed", "75 mg")
+    ]
+
+
+def test_a_nok_match_does_not_find_a_marked_miss(tmp_path):
+    note = Document("n", "Gave 2.5 mg." + FILLER)
+    cases = [Case(5, 11, "missed"), Case(7, 11, "nok")]
+    suite = write_suite(
+        tmp_path / "suite", [LabelledNote("Dose", note.text, cases, list(find_matches([note], PATTERN)))]
+    )
+
+    assert run(suite, "nothing", [note]).passed
+    assert said(run(suite, r"[\d.]+ mg", [note]).improvements) == [
+        ("NOK match gone", "5 mg"),
+        ("marked miss found", "2.5 mg"),
+    ]
+
+
+def test_a_suite_carries_its_notes_as_they_were_written(tmp_path):
+    pattern, notes = r"\r\n(?P<match>\d+ mg)", [Document("n", "Dose:\r\r\n5 mg." + FILLER)]
+
+    assert run_suite(
+        write_suite(tmp_path / "suite", labelled(notes, pattern), with_notes=True), pattern=pattern
+    )
+
+
+def test_the_assertions_errors_and_warnings_name_no_note(suite, tmp_path):
+    windows = [replace(note, text=note.text.replace("\n", "\r\n")) for note in NOTES]
+    (folder := tmp_path / "notes").mkdir()
+    for name, text in {"mrn-1.pdf": "", **{f"{note.id}.txt": note.text for note in NOTES}}.items():
+        (folder / name).write_text(text)
+    (cut := tmp_path / "cut.csv").write_text("note_id,start,end,amount\nmrn-4713,1,4,20\n")
+
+    for show_text in (False, True):
+        with pytest.raises(InputError) as caught:
+            assert_no_regression(suite, windows, r"(?m)\w+\.$", show_text=show_text)
+        with pytest.warns(InputWarning) as doubts:
+            assert_no_regression(suite, cut, notes=folder, tolerance=3, show_text=show_text)
+        assert ["mrn" in str(one) for one in (caught.value, [one.message for one in doubts])] == [
+            show_text
+        ] * 2
