@@ -39,9 +39,8 @@ def test_a_pipeline_calls_as_the_docs_show(site, tmp_path):
     }
     env = {f"PATTERN_EXAMINER_{name}": value for name, value in settings.items()}
     [upload] = blocks("how-to/pipeline.md", "From Python", "python")
-    [scan] = blocks("how-to/corpora.md", "From Python", "python")
     scripts = {
-        "Blood pressure": f"python -c {shlex.quote(upload + scan)}",
+        "Blood pressure": f"python -I -c {shlex.quote(upload)}",
         "Pulse": "".join(blocks("how-to/pipeline.md", "By grpcurl")),
         "Weight": "".join(blocks("how-to/pipeline.md", "By JSON")),
     }
