@@ -30,6 +30,15 @@ def numbered(count):
     return [Match(f"m{n}", f"d{n}", f"Reading {n} today.", 8, 8 + len(str(n))) for n in range(count)]
 
 
+def templated(count):
+    """Two templates in turn, whose notes differ in spacing and far from the match."""
+    texts = [
+        f"Visit {n}. {'Seen today. ' * 8}{('Denies', 'Takes')[n % 2]}{' ' * (1 + n % 3)}aspirin."
+        for n in range(count)
+    ]
+    return [Match(str(n), f"n{n}", text, len(text) - 8, len(text) - 1) for n, text in enumerate(texts)]
+
+
 def label_draws(client, audit, count, truth=TRUTH):
     """Answer `count` drawn matches truly, and return their indices."""
     done = []

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Match
+from pattern_examiner.core.repeats import REACH, context_key
 from pattern_examiner.notebook.excerpts import Offsets, Piece, excerpt, words_of
 
 _LABELS = {"o": True, "ok": True, "y": True, "n": False, "nok": False, "u": None, "unsure": None}
@@ -49,6 +50,16 @@ class MatchQuestion:
     @property
     def keys(self) -> str:
         return "o: OK · n: NOK · u: unsure" + (" · o 1: OK, but field 1 is wrong" if self.attributes else "")
+
+    @property
+    def context_key(self) -> str:
+        one = self.match
+        around = (
+            one.text[max(0, one.start - REACH) : one.start],
+            one.matched,
+            one.text[one.end : one.end + REACH],
+        )
+        return context_key(*around, {**one.extracted, **self.attributes}, self.rule)
 
     def pieces(self, whole: bool) -> list[Piece]:
         span = self.match.start, self.match.end

@@ -6,10 +6,10 @@ from pathlib import Path
 from time import monotonic
 
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.notebook.questions import Question
+from pattern_examiner.notebook.questions import MatchQuestion, Question
 from pattern_examiner.notebook.screens import View, erase, show
 
-UNDO, STOP, WHOLE = "z", "q", "w"
+UNDO, STOP, WHOLE, SAME = "z", "q", "w", "s"
 
 
 def review(
@@ -40,6 +40,8 @@ class _Session:
     def __init__(self, status: Callable[[], list[str]], save: Callable[[], Path | None]) -> None:
         self._status, self._save = status, save
         self.answered: list[Question] = []
+        self._given: dict[str, tuple[str, str]] = {}
+        """By a match's context key: what was typed, and what that meant."""
         self.whereabouts = self._message = ""
 
     def run(self, upcoming: Callable[[], Question | None], count: int | None) -> str:
@@ -64,6 +66,7 @@ class _Session:
             if command == UNDO:
                 again += [*filter(None, [question]), self.answered.pop()]
                 again[-1].withdraw()
+                self._given.pop(_key_of(again[-1]), None)
                 self._message = "The answer to this one was taken back."
             self._keep()
 
@@ -71,8 +74,15 @@ class _Session:
         """The command that was given in place of an answer, if any."""
         whole, began, status = False, monotonic(), self._status()
         keys = f"{question.keys} · {WHOLE}: whole note · {UNDO}: undo · {STOP}: stop"
+        key = _key_of(question)
+        earlier = self._given.get(key) if key else None
+        offer = (
+            [f"You have seen these same words before, and said {earlier[1]}. {SAME}: same again"]
+            if earlier
+            else []
+        )
         while True:
-            below = [*question.details, keys, self._message]
+            below = [*question.details, *offer, keys, self._message]
             show(View([*status, self.whereabouts, question.title], question.pieces(whole), below))
             typed = _typed()
             if typed == STOP or (typed == UNDO and self.answered):
@@ -82,11 +92,13 @@ class _Session:
             elif typed == UNDO:
                 self._message = "There is no answer of this sitting to take back."
             else:
+                typed = earlier[0] if earlier and typed == SAME else typed
                 try:
-                    self._message = f"Last answer: {question.answer(typed, monotonic() - began)}."
+                    meant = question.answer(typed, monotonic() - began)
                 except InputError as error:
                     self._message = f"That was not recorded. {error}"
                 else:
+                    self._given[key], self._message = (typed, meant), f"Last answer: {meant}."
                     self.answered.append(question)
                     return None
 
@@ -105,6 +117,10 @@ class _Session:
 
 class _NoKeyboard(Exception):
     """As under nbconvert or papermill, which should run the cells that follow."""
+
+
+def _key_of(question: Question) -> str:
+    return question.context_key if isinstance(question, MatchQuestion) else ""
 
 
 def _typed() -> str:

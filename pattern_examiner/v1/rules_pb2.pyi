@@ -283,6 +283,9 @@ class Match(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    CONTEXT_KEY_FIELD_NUMBER: _builtins.int
+    EARLIER_ANSWER_FIELD_NUMBER: _builtins.int
+    EARLIER_REASON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}/matches/{index}"""
     index: _builtins.int
@@ -298,6 +301,14 @@ class Match(_message.Message):
     answer: _common_pb2.Answer.ValueType
     """The answer that counts. AssignMatches leaves it out, and the metadata too, since both could sway a reviewer."""
     reason: _builtins.str
+    """That answer's reason."""
+    context_key: _builtins.str
+    """In a reviewer's queue: the same for a dataset's matches with the same words, 20 tokens around them and values.
+    Empty for a match whose attributes are to be checked.
+    """
+    earlier_answer: _common_pb2.Answer.ValueType
+    """In a reviewer's queue: what they themselves last said of another match with that key, if anything."""
+    earlier_reason: _builtins.str
     """That answer's reason."""
     @_builtins.property
     def context(self) -> _common_pb2.Context:
@@ -325,10 +336,13 @@ class Match(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         answer: _common_pb2.Answer.ValueType = ...,
         reason: _builtins.str = ...,
+        context_key: _builtins.str = ...,
+        earlier_answer: _common_pb2.Answer.ValueType = ...,
+        earlier_reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["context", b"context"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "context", b"context", "document_id", b"document_id", "extracted", b"extracted", "id", b"id", "index", b"index", "metadata", b"metadata", "more_left", b"more_left", "more_right", b"more_right", "name", b"name", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "context", b"context", "context_key", b"context_key", "document_id", b"document_id", "earlier_answer", b"earlier_answer", "earlier_reason", b"earlier_reason", "extracted", b"extracted", "id", b"id", "index", b"index", "metadata", b"metadata", "more_left", b"more_left", "more_right", b"more_right", "name", b"name", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

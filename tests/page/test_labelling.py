@@ -217,3 +217,29 @@ def test_a_label_screen_shows_no_metadata(page, visit, server):
     page.keyboard.press("w")
     expect(page.get_by_role("button", name="Whole note")).to_have_attribute("aria-pressed", "true")
     assert departments.isdisjoint(page.locator("dd").all_text_contents())
+
+
+def test_one_key_repeats_the_answer_for_the_same_words_also_after_a_reload(page, visit, server):
+    dataset = import_audited(server, examples.templated(40)[::2])
+    offer = page.get_by_text("You have seen these same words before")
+    visit(f"/{dataset}/label")
+    expect(page.locator(".deck mark")).to_be_visible()
+    page.keyboard.press("s")
+    expect(offer).to_be_hidden()
+    answer(page, "3")
+    expect(offer).to_contain_text("NOK: negated")
+    page.keyboard.press("z")
+    expect(offer).to_be_hidden()
+    answer(page, "4")
+    all_saved(page)
+
+    visit(f"/{dataset}/label")
+    expect(offer).to_contain_text("NOK: someone else")
+    answer(page, "s")
+    all_saved(page)
+    assert [label["reason"] for label in labels_of(server, dataset)] == [
+        "negated",
+        "",
+        "someone else",
+        "someone else",
+    ]

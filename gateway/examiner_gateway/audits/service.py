@@ -16,6 +16,7 @@ from examiner_gateway.datasets.matches import load_matches
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.default import start_default_embedding
 from examiner_gateway.labels.messages import label_to_proto
+from examiner_gateway.labels.repeats import offer_earlier_answers
 from examiner_gateway.labels.tables import Answer, Label
 from examiner_gateway.labels.writing import lock_labels
 from examiner_gateway.resources import find, newest_first, not_allowed, page_of, page_of_rows, split_number
@@ -59,8 +60,11 @@ class AuditService(Servicer):
         keys, matches = assign(self.context, assignment, sample_ids), []
         with self.read() as session:
             for dataset_id, run in groupby(keys, key=lambda key: key[0]):
-                indices = [index for _, index in run]
-                matches += load_matches(session, session.get_one(Dataset, dataset_id), indices)
+                dataset = session.get_one(Dataset, dataset_id)
+                matches += load_matches(session, dataset, [index for _, index in run])
+            for dataset_id in dict.fromkeys(key[0] for key in keys):
+                own = [match for key, match in zip(keys, matches, strict=True) if key[0] == dataset_id]
+                offer_earlier_answers(session, session.get_one(Dataset, dataset_id), caller().holder, own)
         for match in matches:
             match.metadata.clear()
         return pb.AssignMatchesResponse(matches=matches, hold_seconds=seconds, name=name)

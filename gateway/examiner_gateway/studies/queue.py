@@ -9,10 +9,12 @@ from math import ceil
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.access.callers import caller
 from examiner_gateway.context import Context
 from examiner_gateway.datasets.matches import load_matches
 from examiner_gateway.datasets.passages import show_passages
 from examiner_gateway.labels.answers import answered_among
+from examiner_gateway.labels.repeats import offer_earlier_answers
 from examiner_gateway.resources import find, not_ready
 from examiner_gateway.sampling.assignment import Assignment, Slot, Wanted, fill_queue, in_turns
 from examiner_gateway.sampling.queues import lock_study
@@ -204,7 +206,10 @@ def _items(
     for rule in study.rules:
         own = [slot for slot in slots if slot.dataset_id == rule.dataset_id]
         if indices := [slot.position for slot in own if slot.unit == "matches"]:
-            for match in load_matches(session, rule.dataset, indices):
+            matches = load_matches(session, rule.dataset, indices)
+            if not rule.attributes:  # an answer would come without its corrections
+                offer_earlier_answers(session, rule.dataset, caller().holder, matches)
+            for match in matches:
                 match.metadata.clear()
                 item = pb.StudyItem(
                     match=match, attributes=attributes_of(session, rule, match.index), rules=[rule.title]

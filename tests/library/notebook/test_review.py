@@ -9,6 +9,7 @@ import pattern_examiner as pe
 from pattern_examiner.comparison import Comparison
 from pattern_examiner.notebook import MatchQuestion, PassageQuestion
 from pattern_examiner.notebook.screens import View
+from tests.examples import templated
 from tests.library.saving import examples
 from tests.library.saving.examples import FEATURES, MATCHES, answer
 
@@ -182,3 +183,13 @@ def test_users_text_stays_text():
     assert "\x1b" not in view.text()
     assert "end" not in view.text()
     assert "far end" in View([], question.pieces(True)).text()
+
+
+def test_the_same_words_are_offered_their_earlier_answer_until_that_is_taken_back(typing):
+    matches = templated(20)[::2]
+    audit = pe.Audit(pe.embed(matches, "tfidf"))
+    screens = typing("s", "n", "s", "z", "s", "q")
+    audit.review(matches, count=5)
+
+    assert ["and said NOK" in one for one in screens] == [False, False, True, True, False, False]
+    assert list(audit.labels.values()) == [False]

@@ -7,6 +7,7 @@ import { sentenceCase } from "../ui/format.js";
 import { ANSWERS, answerBadge, REASONS } from "./answers.js";
 import { isInSight, keyButtons } from "./keys.js";
 import { fieldList, noteView, withWholeNote } from "./match-view.js";
+import { Repeats } from "./repeats.js";
 import { Trail } from "./trail.js";
 
 /**
@@ -48,6 +49,14 @@ export function labellingView(source, signal, options = {}) {
   const reasons = REASONS.map((reason, index) =>
     keyButton(String(index + 1), sentenceCase(reason), () => submit({ answer: "ANSWER_NOK", reason })),
   );
+  const [repeats, earlierBadge] = [new Repeats(), h("span")];
+  const repeat = () => shown && repeats.earlier(shown) && submit(repeats.earlier(shown));
+  const offer = h(
+    "div.row.notice",
+    { role: "status" },
+    h("span.grows", "You have seen these same words before, and said ", earlierBadge),
+    keyButton("s", "Same again", repeat),
+  );
   const wholeButton = keyButton("w", "Whole note", toggleWhole, ".quiet");
   const undoButton = keyButton("z", "Undo", undo, ".quiet");
   const footer = h("div.row", trail.node, undoButton);
@@ -62,6 +71,7 @@ export function labellingView(source, signal, options = {}) {
       h("div", reasons),
     ),
     h("div.comment", comment, h("kbd", { "aria-hidden": true }, "C")),
+    offer,
   );
 
   /** @param {Answered} answer */
@@ -83,6 +93,7 @@ export function labellingView(source, signal, options = {}) {
     /** @type {NewLabel} */
     const label = { match: match.name, kind: source.kind, ...answer, comment: comment.value };
     save(label);
+    repeats.note(match, answer);
     trail.add(() => takeBack(match, label));
     source.answered(match);
     refresh();
@@ -96,6 +107,7 @@ export function labellingView(source, signal, options = {}) {
   /** @param {api.Match} match @param {NewLabel} label */
   function takeBack(match, label) {
     save({ match: match.name, kind: source.kind, withdrawn: true });
+    repeats.note(match, {});
     source.undone(match);
     refresh();
     comment.value = label.comment;
@@ -134,6 +146,9 @@ export function labellingView(source, signal, options = {}) {
       comment.value = "";
       showNote(match, false);
       fill(extracted, fields(match));
+      const earlier = repeats.earlier(match);
+      offer.hidden = !earlier;
+      fill(earlierBadge, earlier && answerBadge(earlier));
       const { left, match: text, right } = match.context;
       fill(announcement, `Match: ${text}. In context: ${left.slice(-60)}${text}${right.slice(0, 60)}`);
     }
