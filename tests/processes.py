@@ -52,6 +52,7 @@ def environment(**settings):
     inherited = {
         name: value for name, value in os.environ.items() if not name.startswith("PATTERN_EXAMINER_")
     }
+    settings = {"contextual_model": "none"} | settings  # nor does a model that they have downloaded
     own = {f"PATTERN_EXAMINER_{name.upper()}": str(value) for name, value in settings.items()}
     return inherited | own | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
@@ -49,7 +50,18 @@ class Pretrained(Stored):
         return folder
 
 
-def _locate(source: str, revision: str | None) -> Path:
+def folder_at_hand(source: str) -> Path | None:
+    """The model's folder, if it can be run here with nothing installed or fetched."""
+    if not all(map(find_spec, ("torch", "transformers"))):
+        return None
+    try:
+        folder = _locate(os.path.expanduser(source), None, fetch=False)
+    except InputError:
+        return None
+    return folder if any(folder.glob("model*.safetensors")) else None
+
+
+def _locate(source: str, revision: str | None, fetch: bool = True) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
     if revision is None and Path(source).is_dir():
         return Path(source)
@@ -59,6 +71,8 @@ def _locate(source: str, revision: str | None) -> Path:
         try:
             found = snapshot_download(source, revision=revision, allow_patterns=_FILES, local_files_only=True)
         except errors.LocalEntryNotFoundError:
+            if not fetch:
+                raise
             found = snapshot_download(source, revision=revision, allow_patterns=_FILES)
     except errors.HFValidationError:
         raise InputError(

@@ -19,6 +19,8 @@ from pattern_examiner.embedding.surroundings import Surroundings
 STAGE = "Running the transformer"
 _LEFT, _MATCH, _RIGHT = 22, 32, 14
 """The most word pieces that are read before, in and after a match."""
+_WINDOW = 2 * (_LEFT + _MATCH + _RIGHT + 4)
+"""Within it, every piece that is read sees every other."""
 _BATCH = 32
 _SORTED_AT_ONCE = 4096
 _NO_CODE: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
@@ -37,7 +39,8 @@ class Transformer:
         transformers.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(folder, **_NO_CODE)
-            config.num_hidden_layers = self.layers = _choose_layers(config, layers)
+            self.layers = _choose_layers(config, layers)
+            _cut(config, self.layers)
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_NO_CODE)
             model, report = transformers.AutoModel.from_pretrained(
                 folder,
@@ -49,8 +52,8 @@ class Transformer:
             )
         except InputError:
             raise
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            reason = str(error).strip().splitlines()[0]
+        except (OSError, ValueError, RuntimeError, AssertionError, SafetensorError) as error:
+            reason = str(error).strip().partition("\n")[0]
             raise InputError(f"{folder}: this model cannot be loaded. {reason}") from None
         # Either would be made up by the library, with no more than a warning.
         no_weights = any(not name.startswith("pooler.") for name in report["missing_keys"])
@@ -98,6 +101,16 @@ class Transformer:
         with torch.inference_mode():
             vectors = self._model(input_ids=ids, attention_mask=mask).last_hidden_state.cpu().numpy()
         return (masks / np.maximum(masks.sum(axis=2, keepdims=True), 1)).swapaxes(0, 1) @ vectors
+
+
+def _cut(config: Any, layers: int) -> None:
+    """Some models list a setting for each layer, and check the list's length."""
+    for name, value in list(vars(config).items()):
+        if isinstance(value, list) and len(value) == config.num_hidden_layers:
+            setattr(config, name, value[:layers])
+    config.num_hidden_layers = layers
+    if config.model_type == "longformer":  # which pads every passage to its window
+        config.attention_window = np.minimum(config.attention_window, _WINDOW).tolist()
 
 
 def _choose_layers(config: Any, layers: int | None) -> int:

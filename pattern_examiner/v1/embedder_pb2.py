@@ -25,23 +25,27 @@ _sym_db = _symbol_database.Default()
 from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"pattern_examiner/v1/embedder.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\"m\n\rEncodeRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12.\n\x08\x63ontexts\x18\x02 \x03(\x0b\x32\x1c.pattern_examiner.v1.Context\"l\n\x0cJudgeRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12.\n\x08\x63ontexts\x18\x02 \x03(\x0b\x32\x1c.pattern_examiner.v1.Context\"r\n\x11LookUpWordRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0c\n\x04word\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x12\n\nsimilarity\x18\x04 \x01(\t\"?\n\x0cNearestWords\x12/\n\x05words\x18\x01 \x03(\x0b\x32 .pattern_examiner.v1.SimilarWord\"\x86\x01\n\x10ReadModelRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x03\x12\x16\n\tthreshold\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_threshold2\xd1\x02\n\x0f\x45mbedderService\x12I\n\x06\x45ncode\x12\".pattern_examiner.v1.EncodeRequest\x1a\x1b.pattern_examiner.v1.Matrix\x12G\n\x05Judge\x12!.pattern_examiner.v1.JudgeRequest\x1a\x1b.pattern_examiner.v1.Scores\x12W\n\nLookUpWord\x12&.pattern_examiner.v1.LookUpWordRequest\x1a!.pattern_examiner.v1.NearestWords\x12Q\n\tReadModel\x12%.pattern_examiner.v1.ReadModelRequest\x1a\x1d.pattern_examiner.v1.FilePartb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"pattern_examiner/v1/embedder.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\"\x18\n\x16\x46indTransformerRequest\")\n\x17\x46indTransformerResponse\x12\x0e\n\x06\x66older\x18\x01 \x01(\t\"m\n\rEncodeRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12.\n\x08\x63ontexts\x18\x02 \x03(\x0b\x32\x1c.pattern_examiner.v1.Context\"l\n\x0cJudgeRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12.\n\x08\x63ontexts\x18\x02 \x03(\x0b\x32\x1c.pattern_examiner.v1.Context\"r\n\x11LookUpWordRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0c\n\x04word\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x12\n\nsimilarity\x18\x04 \x01(\t\"?\n\x0cNearestWords\x12/\n\x05words\x18\x01 \x03(\x0b\x32 .pattern_examiner.v1.SimilarWord\"\x86\x01\n\x10ReadModelRequest\x12,\n\x05model\x18\x01 \x01(\x0b\x32\x1d.pattern_examiner.v1.Artifact\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\x03\x12\x16\n\tthreshold\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_threshold2\xbf\x03\n\x0f\x45mbedderService\x12I\n\x06\x45ncode\x12\".pattern_examiner.v1.EncodeRequest\x1a\x1b.pattern_examiner.v1.Matrix\x12G\n\x05Judge\x12!.pattern_examiner.v1.JudgeRequest\x1a\x1b.pattern_examiner.v1.Scores\x12W\n\nLookUpWord\x12&.pattern_examiner.v1.LookUpWordRequest\x1a!.pattern_examiner.v1.NearestWords\x12Q\n\tReadModel\x12%.pattern_examiner.v1.ReadModelRequest\x1a\x1d.pattern_examiner.v1.FilePart\x12l\n\x0f\x46indTransformer\x12+.pattern_examiner.v1.FindTransformerRequest\x1a,.pattern_examiner.v1.FindTransformerResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'pattern_examiner.v1.embedder_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ENCODEREQUEST']._serialized_start=93
-  _globals['_ENCODEREQUEST']._serialized_end=202
-  _globals['_JUDGEREQUEST']._serialized_start=204
-  _globals['_JUDGEREQUEST']._serialized_end=312
-  _globals['_LOOKUPWORDREQUEST']._serialized_start=314
-  _globals['_LOOKUPWORDREQUEST']._serialized_end=428
-  _globals['_NEARESTWORDS']._serialized_start=430
-  _globals['_NEARESTWORDS']._serialized_end=493
-  _globals['_READMODELREQUEST']._serialized_start=496
-  _globals['_READMODELREQUEST']._serialized_end=630
-  _globals['_EMBEDDERSERVICE']._serialized_start=633
-  _globals['_EMBEDDERSERVICE']._serialized_end=970
+  _globals['_FINDTRANSFORMERREQUEST']._serialized_start=93
+  _globals['_FINDTRANSFORMERREQUEST']._serialized_end=117
+  _globals['_FINDTRANSFORMERRESPONSE']._serialized_start=119
+  _globals['_FINDTRANSFORMERRESPONSE']._serialized_end=160
+  _globals['_ENCODEREQUEST']._serialized_start=162
+  _globals['_ENCODEREQUEST']._serialized_end=271
+  _globals['_JUDGEREQUEST']._serialized_start=273
+  _globals['_JUDGEREQUEST']._serialized_end=381
+  _globals['_LOOKUPWORDREQUEST']._serialized_start=383
+  _globals['_LOOKUPWORDREQUEST']._serialized_end=497
+  _globals['_NEARESTWORDS']._serialized_start=499
+  _globals['_NEARESTWORDS']._serialized_end=562
+  _globals['_READMODELREQUEST']._serialized_start=565
+  _globals['_READMODELREQUEST']._serialized_end=699
+  _globals['_EMBEDDERSERVICE']._serialized_start=702
+  _globals['_EMBEDDERSERVICE']._serialized_end=1149
 # @@protoc_insertion_point(module_scope)

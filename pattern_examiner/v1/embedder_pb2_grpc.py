@@ -57,6 +57,11 @@ class EmbedderServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
                 _registered_method=True)
+        self.FindTransformer = channel.unary_unary(
+                '/pattern_examiner.v1.EmbedderService/FindTransformer',
+                request_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerResponse.FromString,
+                _registered_method=True)
 
 
 class EmbedderServiceServicer:
@@ -92,6 +97,13 @@ class EmbedderServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindTransformer(self, request, context):
+        """Says whether the recipe "contextual" can run without a download.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EmbedderServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -114,6 +126,11 @@ def add_EmbedderServiceServicer_to_server(servicer, server):
                     servicer.ReadModel,
                     request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_common__pb2.FilePart.SerializeToString,
+            ),
+            'FindTransformer': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindTransformer,
+                    request_deserializer=pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -226,6 +243,33 @@ class EmbedderService:
             '/pattern_examiner.v1.EmbedderService/ReadModel',
             pattern__examiner_dot_v1_dot_embedder__pb2.ReadModelRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_common__pb2.FilePart.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindTransformer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.EmbedderService/FindTransformer',
+            pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_embedder__pb2.FindTransformerResponse.FromString,
             options,
             channel_credentials,
             insecure,

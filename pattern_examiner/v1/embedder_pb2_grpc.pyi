@@ -27,6 +27,8 @@ class EmbedderServiceStub:
     """Finds the words that are most like one word."""
     ReadModel: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.ReadModelRequest, _common_pb2.FilePart]
     """Reads a part of a model, written as one file."""
+    FindTransformer: _grpc.UnaryUnaryMultiCallable[_embedder_pb2.FindTransformerRequest, _embedder_pb2.FindTransformerResponse]
+    """Says whether the recipe "contextual" can run without a download."""
 
 class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
     """Serves stored models. Internal: other callers reach it through the gateway's ModelService.
@@ -64,5 +66,13 @@ class EmbedderServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _common_pb2.FilePart:
         """Reads a part of a model, written as one file."""
+
+    @_abc_1.abstractmethod
+    def FindTransformer(
+        self,
+        request: _embedder_pb2.FindTransformerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _embedder_pb2.FindTransformerResponse:
+        """Says whether the recipe "contextual" can run without a download."""
 
 def add_EmbedderServiceServicer_to_server(servicer: EmbedderServiceServicer, server: _grpc.Server) -> None: ...

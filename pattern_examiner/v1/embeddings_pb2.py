@@ -27,7 +27,7 @@ from pattern_examiner.v1 import estimator_pb2 as pattern__examiner_dot_v1_dot_es
 from pattern_examiner.v1 import operations_pb2 as pattern__examiner_dot_v1_dot_operations__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$pattern_examiner/v1/embeddings.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a$pattern_examiner/v1/operations.proto\"\x91\x01\n\rEmbeddingSpec\x12+\n\x06recipe\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x10\n\x06\x63orpus\x18\x02 \x01(\tH\x00\x12\x16\n\x0cword_vectors\x18\x03 \x01(\tH\x00\x12\x11\n\x07\x65ncoder\x18\x04 \x01(\tH\x00\x12\x0c\n\x04seed\x18\x05 \x01(\rB\x08\n\x06source\"\xe1\x01\n\tEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x04spec\x18\x02 \x01(\x0b\x32\".pattern_examiner.v1.EmbeddingSpec\x12\r\n\x05title\x18\x03 \x01(\t\x12)\n\x05state\x18\x04 \x01(\x0e\x32\x1a.pattern_examiner.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x0f\n\x07\x61\x64opted\x18\x06 \x01(\x08\x12)\n\x05skill\x18\x07 \x01(\x0b\x32\x1a.pattern_examiner.v1.Skill\x12\x0f\n\x07\x65ncoder\x18\x08 \x01(\t\"n\n\x16\x43reateEmbeddingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x30\n\x04spec\x18\x02 \x01(\x0b\x32\".pattern_examiner.v1.EmbeddingSpec\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"^\n\x15ListEmbeddingsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0e\n\x06ranked\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"e\n\x16ListEmbeddingsResponse\x12\x32\n\nembeddings\x18\x01 \x03(\x0b\x32\x1e.pattern_examiner.v1.Embedding\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x15\x41\x64optEmbeddingRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xbb\x02\n\x10\x45mbeddingService\x12^\n\x0f\x43reateEmbedding\x12+.pattern_examiner.v1.CreateEmbeddingRequest\x1a\x1e.pattern_examiner.v1.Operation\x12i\n\x0eListEmbeddings\x12*.pattern_examiner.v1.ListEmbeddingsRequest\x1a+.pattern_examiner.v1.ListEmbeddingsResponse\x12\\\n\x0e\x41\x64optEmbedding\x12*.pattern_examiner.v1.AdoptEmbeddingRequest\x1a\x1e.pattern_examiner.v1.Embeddingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$pattern_examiner/v1/embeddings.proto\x12\x13pattern_examiner.v1\x1a pattern_examiner/v1/common.proto\x1a#pattern_examiner/v1/estimator.proto\x1a$pattern_examiner/v1/operations.proto\"\x91\x01\n\rEmbeddingSpec\x12+\n\x06recipe\x18\x01 \x01(\x0b\x32\x1b.pattern_examiner.v1.Method\x12\x10\n\x06\x63orpus\x18\x02 \x01(\tH\x00\x12\x16\n\x0cword_vectors\x18\x03 \x01(\tH\x00\x12\x11\n\x07\x65ncoder\x18\x04 \x01(\tH\x00\x12\x0c\n\x04seed\x18\x05 \x01(\rB\x08\n\x06source\"\xf3\x01\n\tEmbedding\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x04spec\x18\x02 \x01(\x0b\x32\".pattern_examiner.v1.EmbeddingSpec\x12\r\n\x05title\x18\x03 \x01(\t\x12)\n\x05state\x18\x04 \x01(\x0e\x32\x1a.pattern_examiner.v1.State\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\x0f\n\x07\x61\x64opted\x18\x06 \x01(\x08\x12)\n\x05skill\x18\x07 \x01(\x0b\x32\x1a.pattern_examiner.v1.Skill\x12\x0f\n\x07\x65ncoder\x18\x08 \x01(\t\x12\x10\n\x08\x66\x61voured\x18\t \x01(\x08\"n\n\x16\x43reateEmbeddingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x30\n\x04spec\x18\x02 \x01(\x0b\x32\".pattern_examiner.v1.EmbeddingSpec\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"^\n\x15ListEmbeddingsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0e\n\x06ranked\x18\x02 \x01(\x08\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"e\n\x16ListEmbeddingsResponse\x12\x32\n\nembeddings\x18\x01 \x03(\x0b\x32\x1e.pattern_examiner.v1.Embedding\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x15\x41\x64optEmbeddingRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xbb\x02\n\x10\x45mbeddingService\x12^\n\x0f\x43reateEmbedding\x12+.pattern_examiner.v1.CreateEmbeddingRequest\x1a\x1e.pattern_examiner.v1.Operation\x12i\n\x0eListEmbeddings\x12*.pattern_examiner.v1.ListEmbeddingsRequest\x1a+.pattern_examiner.v1.ListEmbeddingsResponse\x12\\\n\x0e\x41\x64optEmbedding\x12*.pattern_examiner.v1.AdoptEmbeddingRequest\x1a\x1e.pattern_examiner.v1.Embeddingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EMBEDDINGSPEC']._serialized_start=171
   _globals['_EMBEDDINGSPEC']._serialized_end=316
   _globals['_EMBEDDING']._serialized_start=319
-  _globals['_EMBEDDING']._serialized_end=544
-  _globals['_CREATEEMBEDDINGREQUEST']._serialized_start=546
-  _globals['_CREATEEMBEDDINGREQUEST']._serialized_end=656
-  _globals['_LISTEMBEDDINGSREQUEST']._serialized_start=658
-  _globals['_LISTEMBEDDINGSREQUEST']._serialized_end=752
-  _globals['_LISTEMBEDDINGSRESPONSE']._serialized_start=754
-  _globals['_LISTEMBEDDINGSRESPONSE']._serialized_end=855
-  _globals['_ADOPTEMBEDDINGREQUEST']._serialized_start=857
-  _globals['_ADOPTEMBEDDINGREQUEST']._serialized_end=894
-  _globals['_EMBEDDINGSERVICE']._serialized_start=897
-  _globals['_EMBEDDINGSERVICE']._serialized_end=1212
+  _globals['_EMBEDDING']._serialized_end=562
+  _globals['_CREATEEMBEDDINGREQUEST']._serialized_start=564
+  _globals['_CREATEEMBEDDINGREQUEST']._serialized_end=674
+  _globals['_LISTEMBEDDINGSREQUEST']._serialized_start=676
+  _globals['_LISTEMBEDDINGSREQUEST']._serialized_end=770
+  _globals['_LISTEMBEDDINGSRESPONSE']._serialized_start=772
+  _globals['_LISTEMBEDDINGSRESPONSE']._serialized_end=873
+  _globals['_ADOPTEMBEDDINGREQUEST']._serialized_start=875
+  _globals['_ADOPTEMBEDDINGREQUEST']._serialized_end=912
+  _globals['_EMBEDDINGSERVICE']._serialized_start=915
+  _globals['_EMBEDDINGSERVICE']._serialized_end=1230
 # @@protoc_insertion_point(module_scope)

@@ -76,6 +76,7 @@ class Embedding(_message.Message):
     ADOPTED_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
     ENCODER_FIELD_NUMBER: _builtins.int
+    FAVOURED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """embeddings/{id}"""
     title: _builtins.str
@@ -88,6 +89,8 @@ class Embedding(_message.Message):
     """Whether its dataset has adopted it."""
     encoder: _builtins.str
     """models/{id}: the encoder that embeds later matches in the same way."""
+    favoured: _builtins.bool
+    """Whether it steers the draws in the adopted one's place. It was tried unasked, and the labels favour it."""
     @_builtins.property
     def spec(self) -> Global___EmbeddingSpec:
         """How it is made, with every default filled in."""
@@ -107,10 +110,11 @@ class Embedding(_message.Message):
         adopted: _builtins.bool = ...,
         skill: _estimator_pb2.Skill | None = ...,
         encoder: _builtins.str = ...,
+        favoured: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill", "spec", b"spec"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adopted", b"adopted", "encoder", b"encoder", "error", b"error", "name", b"name", "skill", b"skill", "spec", b"spec", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adopted", b"adopted", "encoder", b"encoder", "error", b"error", "favoured", b"favoured", "name", b"name", "skill", b"skill", "spec", b"spec", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

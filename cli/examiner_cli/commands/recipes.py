@@ -42,13 +42,13 @@ def rank(
         if adopt and ranked:
             client.embeddings.AdoptEmbedding(pb.AdoptEmbeddingRequest(name=ranked[0].name))
             for one in ranked:
-                one.adopted = one is ranked[0]
+                one.adopted, one.favoured = one is ranked[0], False
     rows = [
         (
             one.name,
             one.title,
             f"{one.skill.score:.3f} ± {one.skill.standard_error:.3f}" if one.HasField("skill") else one.error,
-            "adopted" * one.adopted,
+            "adopted" if one.adopted else "steers the draws" * one.favoured,
         )
         for one in ranked
     ]

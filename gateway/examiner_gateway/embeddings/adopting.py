@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 from google.protobuf.json_format import ParseDict
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, exists, select
+from sqlalchemy.orm import Session, aliased
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.datasets.tables import Dataset
@@ -23,6 +23,7 @@ from pattern_examiner.v1.common_pb2 import Artifact
 def embeddings_by_adoption() -> Select[Embedding]:
     """First the one adopted last or, until someone chooses, the oldest. One that failed does not count."""
     usable = select(Embedding).join(Embedding.job).where(Job.state.not_in(ABANDONED))
+    usable = usable.where(Embedding.trial.is_(None) | Embedding.adopted.is_not(None))
     return usable.order_by(Embedding.adopted.desc().nulls_last(), Embedding.created)
 
 
@@ -33,6 +34,14 @@ def adopted_embedding(session: Session, dataset: Dataset) -> Embedding | None:
 def adopted_features(session: Session, dataset: Dataset) -> Artifact | None:
     embedding = adopted_embedding(session, dataset)
     return artifact_of(embedding.job, "features") if embedding else None
+
+
+def favoured_embedding(session: Session, dataset: Dataset) -> Embedding | None:
+    """The trial that steers the draws. Once a person has adopted any embedding, none does."""
+    other = aliased(Embedding)
+    chosen = exists().where(other.dataset_id == dataset.id, other.adopted.is_not(None))
+    own = select(Embedding).filter_by(dataset_id=dataset.id, trial="favoured").where(~chosen)
+    return session.scalar(own.order_by(Embedding.created.desc()).limit(1))
 
 
 def required_embedding(session: Session, dataset: Dataset) -> Embedding:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.context import Servicer
 from examiner_gateway.datasets.tables import Dataset
-from examiner_gateway.embeddings.adopting import adopted_embedding, why_empty
+from examiner_gateway.embeddings.adopting import adopted_embedding, favoured_embedding, why_empty
 from examiner_gateway.embeddings.default import replace_default, unchosen_default
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.embeddings.tables import Embedding
@@ -51,7 +51,8 @@ class EmbeddingService(Servicer):
                 adopted_embedding(session, dataset),
                 load_labels(session, dataset.id, IS_LABEL),
             )
-            messages = [_to_proto(row, row is adopted) for row in rows]
+            favoured = favoured_embedding(session, dataset)
+            messages = [_to_proto(row, row is adopted, row is favoured) for row in rows]
         if request.ranked:
             for row, message in zip(rows, messages, strict=True):
                 if features := artifact_of(row.job, "features"):
@@ -72,7 +73,7 @@ class EmbeddingService(Servicer):
         return _to_proto(row, adopted=True)
 
 
-def _to_proto(row: Embedding, adopted: bool) -> pb.Embedding:
+def _to_proto(row: Embedding, adopted: bool, favoured: bool = False) -> pb.Embedding:
     return pb.Embedding(
         name=row.name,
         spec=ParseDict(row.spec, pb.EmbeddingSpec()),
@@ -80,5 +81,6 @@ def _to_proto(row: Embedding, adopted: bool) -> pb.Embedding:
         state=state_of(row.job),
         error=row.job.error,
         adopted=adopted,
+        favoured=favoured,
         encoder=f"models/{row.encoder_id}",
     )

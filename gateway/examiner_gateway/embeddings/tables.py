@@ -1,7 +1,8 @@
 """Embeddings."""
 
-from typing import Any
+from typing import Any, Literal
 
+from sqlalchemy import String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from examiner_gateway.jobs.tables import Job
@@ -21,6 +22,8 @@ class Embedding(InProject, Resource):
     title: Mapped[str]
     adopted: Mapped[float | None]
     """The dataset's embedding is the one that was adopted last."""
+    trial: Mapped[Literal["paused", "tried", "favoured"] | None] = mapped_column(String)
+    """Set if nobody asked for it. It is paused while other jobs need the workers."""
 
     job: Mapped[Job] = relationship()
     encoder: Mapped[Model] = relationship()

@@ -8,7 +8,7 @@ from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.datasets.alignment import alignment_of
 from examiner_gateway.datasets.tables import Dataset, Version
-from examiner_gateway.embeddings.adopting import adopted_features, required_embedding
+from examiner_gateway.embeddings.adopting import adopted_features, favoured_embedding, required_embedding
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.states import artifact_of
 from examiner_gateway.jobs.tables import Job
@@ -23,6 +23,8 @@ from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
 def steering(session: Session, artifacts: ArtifactStore, sample: Sample) -> pb.DrawRoundsRequest:
     """The fields of the request that are about the model."""
     dataset, hints = sample.dataset, load_labels(session, sample.dataset_id, IS_HINT)
+    if (trial := favoured_embedding(session, dataset)) and (features := artifact_of(trial.job, "features")):
+        return pb.DrawRoundsRequest(features=features, hints=hints)
     if features := adopted_features(session, dataset):
         return pb.DrawRoundsRequest(
             features=features, hints=hints, prior_labels=_prior_labels(session, dataset)

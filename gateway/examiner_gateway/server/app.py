@@ -32,6 +32,7 @@ from examiner_gateway.deletions.retention import delete_expired
 from examiner_gateway.deletions.service import DeletionService
 from examiner_gateway.deletions.sweeping import deleting_chore, sweep_deletions
 from examiner_gateway.embeddings.service import EmbeddingService
+from examiner_gateway.embeddings.trials import Trials
 from examiner_gateway.experiments.service import ExperimentService
 from examiner_gateway.exports.service import ExportService
 from examiner_gateway.filters.service import FilterService
@@ -130,6 +131,7 @@ def run_gateway(
             (schedule, 1, context.jobs_changed),
             (deleting_chore(sweep_deletions), 1, context.deletions_changed),
             (discard_unread_vectors, 2, None),
+            (Trials().try_contextual, 2, None),
             (evict_matrices, 5, None),
             (discard_idle_uploads, 60, None),
             (deleting_chore(delete_expired), 60, None),

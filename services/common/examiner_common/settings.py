@@ -79,6 +79,8 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(default=None, gt=0)
     """A dataset's text is deleted this long after it was made. An audited one keeps its draws and answers."""
 
+    contextual_model: str | None = None
+    """The transformer that audits try by themselves if the embedder has it: a folder, a name on the hub, or "none"."""
     workers: int = Field(default=1, ge=1, le=64)
     """How many jobs run at once when one process runs everything."""
     lease_seconds: float = Field(default=30, ge=1)

@@ -14,6 +14,8 @@ from examiner_common.translate import matrix_to_proto, similar_words_to_proto
 from examiner_embedder.serving import Context, ServedModel
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.embedding import VECTOR_FORMATS, write_word_vectors
+from pattern_examiner.embedding.pretrained import folder_at_hand
+from pattern_examiner.embedding.recipes.contextual import SUGGESTED_MODEL
 from pattern_examiner.filtering import load_filter
 from pattern_examiner.v1 import embedder_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact, FilePart, Matrix, Scores
@@ -53,6 +55,11 @@ class Embedder:
         if not self._artifacts.exists(path):
             self._artifacts.write(path, self._export(request.model, file_format, threshold))
         return self._artifacts.read_part(path, request.offset)
+
+    def FindTransformer(self, request: pb.FindTransformerRequest) -> pb.FindTransformerResponse:
+        model = self._settings.contextual_model
+        folder = None if model == "none" else folder_at_hand(model or SUGGESTED_MODEL)
+        return pb.FindTransformerResponse(folder=str(folder.absolute()) if folder else "")
 
     def _served(self, model: Artifact) -> ServedModel:
         return self._load(self._artifacts.open(model))

@@ -8,6 +8,7 @@ import pytest
 from pattern_examiner import InputError
 from pattern_examiner.core.progress import silent
 from pattern_examiner.embedding import RECIPES, embed, load_encoder
+from pattern_examiner.embedding.pretrained import folder_at_hand
 from pattern_examiner.embedding.recipes.contextual import SUGGESTED_MODEL
 from pattern_examiner.embedding.surroundings import read_surroundings
 from tests.library.embedding.examples import dense, marked, topic_matches, topic_vectors
@@ -148,3 +149,31 @@ def test_without_transformers_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(InputError, match=r'needs transformers.*pip install "\.\[neural\]"'):
         RECIPES.create("contextual").check(10)
+
+
+def test_a_longformer_is_cut_to_its_layers_and_gives_its_own_vectors(folder):
+    import torch
+    from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
+    config = AutoConfig.for_model(
+        "longformer",
+        vocab_size=100,
+        pad_token_id=0,
+        max_position_embeddings=600,
+        attention_window=[512] * 3,
+        **sizes,
+    )
+    (model := AutoModel.from_config(config).eval()).save_pretrained(folder)
+    [(of_match, of_all)] = read(folder, "pulse " * 20 + "[abc]" + " valve" * 14)
+
+    inner = AutoTokenizer.from_pretrained(folder)("pulse " * 20 + "abc" + " valve" * 14, return_tensors="pt")
+    with torch.inference_mode():
+        [vectors] = model(inner["input_ids"], output_hidden_states=True).hidden_states[2].numpy()
+    np.testing.assert_allclose(of_match, vectors[21:24].mean(axis=0), atol=1e-5)
+    np.testing.assert_allclose(of_all, vectors.mean(axis=0), atol=1e-5)
+
+
+def test_a_model_is_at_hand_only_if_nothing_must_be_fetched(folder, hub_cache, tmp_path):
+    assert folder_at_hand(str(folder)) == folder
+    assert [folder_at_hand(one) for one in (str(tmp_path), "nobody/nothing", "/no/folder")] == [None] * 3

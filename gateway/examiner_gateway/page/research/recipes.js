@@ -47,7 +47,10 @@ export async function recipeRanking(dataset, signal) {
       cell: (embedding) =>
         embedding.adopted
           ? h("strong", "✓ Adopted")
-          : succeeded(embedding) && button("Adopt", () => adopt(embedding)),
+          : [
+              embedding.favoured && h("p", "Steers the draws, since it predicts your labels better."),
+              succeeded(embedding) && button("Adopt", () => adopt(embedding)),
+            ],
     },
   ];
 
