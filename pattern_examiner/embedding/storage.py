@@ -11,7 +11,7 @@ from scipy import sparse
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Vectors
-from pattern_examiner.core.private_files import save_array, write_private
+from pattern_examiner.core.private_files import private_folder, save_array, write_private
 
 FORMAT_VERSION = 1
 
@@ -62,6 +62,7 @@ class Stored(BaseModel):
 
 def write_document(stored: Stored, path: Path) -> None:
     """Write `path`, and the arrays beside it. `Stored.model_validate(fields, context=path)` reads them."""
+    private_folder(path.parent)
     arrays: list[NDArray[Any]] = []
     fields = stored.model_dump(context=arrays)
     for number, array in enumerate(arrays):

@@ -48,7 +48,7 @@ class Preparation(Stored):
     """Shape (V + 1, pieces of words)."""
 
     def save(self, folder: Path) -> None:
-        """Write plain files into an existing folder."""
+        """Write plain files into a folder."""
         write_document(self, folder / "preparation.json")
 
     @classmethod

@@ -90,6 +90,7 @@ class AuditServiceServicer:
     def CreateAudit(self, request, context):
         """Opens an audit of a dataset. It goes on with the draws of the audit before, so the estimate stays; its verdict
         rests on the later draws alone. Other labels are used, but are not draws. A reviewer may open only the first.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

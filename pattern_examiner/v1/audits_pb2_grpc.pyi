@@ -20,6 +20,7 @@ class AuditServiceStub:
     CreateAudit: _grpc.UnaryUnaryMultiCallable[_audits_pb2.CreateAuditRequest, _audits_pb2.Audit]
     """Opens an audit of a dataset. It goes on with the draws of the audit before, so the estimate stays; its verdict
     rests on the later draws alone. Other labels are used, but are not draws. A reviewer may open only the first.
+    It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
     """
     GetAudit: _grpc.UnaryUnaryMultiCallable[_audits_pb2.GetAuditRequest, _audits_pb2.Audit]
     """Gets an audit, with what it has found so far."""
@@ -57,6 +58,7 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _audits_pb2.Audit:
         """Opens an audit of a dataset. It goes on with the draws of the audit before, so the estimate stays; its verdict
         rests on the later draws alone. Other labels are used, but are not draws. A reviewer may open only the first.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
         """
 
     @_abc_1.abstractmethod

@@ -58,6 +58,7 @@ class ComparisonServiceServicer:
 
     def CreateComparison(self, request, context):
         """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -17,7 +17,9 @@ class ComparisonServiceStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     CreateComparison: _grpc.UnaryUnaryMultiCallable[_comparisons_pb2.CreateComparisonRequest, _comparisons_pb2.Comparison]
-    """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison."""
+    """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison.
+    It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
+    """
     GetComparison: _grpc.UnaryUnaryMultiCallable[_comparisons_pb2.GetComparisonRequest, _comparisons_pb2.Comparison]
     """Gets a comparison, with what it has found so far."""
     ListComparisons: _grpc.UnaryUnaryMultiCallable[_comparisons_pb2.ListComparisonsRequest, _comparisons_pb2.ListComparisonsResponse]
@@ -32,7 +34,9 @@ class ComparisonServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _comparisons_pb2.CreateComparisonRequest,
         context: _grpc.ServicerContext,
     ) -> _comparisons_pb2.Comparison:
-        """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison."""
+        """Freezes two datasets of one rule, one guideline and mostly the same notes. The same two give the same comparison.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
+        """
 
     @_abc_1.abstractmethod
     def GetComparison(

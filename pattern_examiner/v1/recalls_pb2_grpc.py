@@ -89,6 +89,7 @@ class RecallServiceServicer:
     def CreateRecall(self, request, context):
         """Opens a recall audit of a dataset and its whole corpus, and an audit of its precision if there is none.
         It goes on with the draws of the recall audit before. A reviewer may open only the first.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

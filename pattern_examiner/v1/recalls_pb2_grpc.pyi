@@ -19,6 +19,7 @@ class RecallServiceStub:
     CreateRecall: _grpc.UnaryUnaryMultiCallable[_recalls_pb2.CreateRecallRequest, _recalls_pb2.Recall]
     """Opens a recall audit of a dataset and its whole corpus, and an audit of its precision if there is none.
     It goes on with the draws of the recall audit before. A reviewer may open only the first.
+    It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
     """
     GetRecall: _grpc.UnaryUnaryMultiCallable[_recalls_pb2.GetRecallRequest, _recalls_pb2.Recall]
     """Gets a recall audit, with what it has found so far."""
@@ -51,6 +52,7 @@ class RecallServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _recalls_pb2.Recall:
         """Opens a recall audit of a dataset and its whole corpus, and an audit of its precision if there is none.
         It goes on with the draws of the recall audit before. A reviewer may open only the first.
+        It starts the default embedding of a dataset that has 300 matches or more, and no embedding.
         """
 
     @_abc_1.abstractmethod

@@ -162,3 +162,17 @@ def test_a_recall_audit_and_a_comparison_start_it_too(client):
     assert client.draw(client.comparisons.CreateComparison(request).name)
     for dataset in (old, new):
         assert [one.state for one in embeddings(client, dataset.name)] == [STATE_SUCCEEDED]
+
+
+@pytest.mark.on_one_store
+def test_an_open_audit_gets_it_back_after_a_deletion(server):
+    with new_project(server) as client:
+        dataset = upload(client, MATCHES).name
+        audit = client.open_audit(dataset).name
+        client.delete(dataset, document_ids=[MATCHES[0].document_id], force=True)
+        assert embeddings(client, dataset) == []
+
+        client.draw(audit, wait=False)
+        assert eventually(
+            lambda: [one for one in embeddings(client, dataset) if one.state == STATE_SUCCEEDED]
+        )

@@ -132,10 +132,10 @@ def _examine(
             )
         elif dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
-        goal.audit_of(client, dataset)
         operation = ""
         if not dataset.clustering or embedding or method:
             operation = client.start_clustering(dataset.name, method, embedding=embedding, seed=seed)
+        goal.audit_of(client, dataset)  # after that, or it would start an embedding of its own
         open_page(session, f"/{dataset.name}/label", page)
         serve_while_clustering(session, dataset, operation)
 

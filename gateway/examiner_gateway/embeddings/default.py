@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.datasets.tables import Dataset
@@ -37,6 +37,12 @@ def start_default_embedding(session: Session, dataset: Dataset) -> None:
     else:
         title = f"Embed {dataset.title} with {embedded.title}"
         plan.store(_operation_id(dataset.id), title, f"embeddings/{embedded.id}", dataset.id)
+
+
+def restore_embedding(session: Session, dataset: Dataset) -> None:
+    """For a draw: a deletion of notes takes every embedding along. One that was cancelled, or failed, stays so."""
+    if not session.scalar(select(exists().where(Embedding.dataset_id == dataset.id))):
+        start_default_embedding(session, dataset)
 
 
 def unchosen_default(session: Session, dataset: Dataset) -> Embedding | None:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.context import Context
 from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.embeddings.default import restore_embedding
 from examiner_gateway.labels.writing import Key, lock_labels
 from examiner_gateway.sampling.assignment import Assignment, fill_queue
 from examiner_gateway.sampling.ledgers import Standing, members_of
@@ -85,6 +86,8 @@ def _draw(context: Context, standings: Sequence[Standing], count: int) -> int:
                 for number, one in enumerate(rounds, len(standing.rounds) + 1)
             ]
             session.execute(insert(Round), rows)
+            if sample.unit == "matches" and not request.HasField("features"):
+                restore_embedding(session, session.get_one(Dataset, sample.dataset_id))
     return len(rounds)
 
 

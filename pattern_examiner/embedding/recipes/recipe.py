@@ -44,7 +44,7 @@ class Encoder(Stored):
     def _transform(self, matches: Sequence[Span], progress: Progress) -> Features: ...
 
     def save(self, folder: Path) -> None:
-        """Write plain files into an existing folder, for `load_encoder`."""
+        """Write plain files into a folder, for `load_encoder`."""
         write_document(self, folder / ENCODER_FILE)
 
 

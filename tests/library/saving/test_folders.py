@@ -60,7 +60,7 @@ def test_two_notebooks_do_not_overwrite_each_other(audit, folder, tmp_path):
     other.save()
     answer(audit, 1).save()
     other.label(0, False)
-    with pytest.raises(pe.InputError, match="another notebook or process.* has saved here"):
+    with pytest.raises(pe.InputError, match=r"another notebook or process.* has saved here"):
         other.save()
     other.save(tmp_path / "other")
     assert (pe.Audit.load(folder).labels, pe.Audit.load(tmp_path / "other").labels) == (
