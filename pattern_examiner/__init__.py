@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pattern_examiner.embedding import embed
     from pattern_examiner.estimation import Audit, bernoulli
     from pattern_examiner.fixes import suggest_fixes
-    from pattern_examiner.formats import read_matches
+    from pattern_examiner.formats import read_hints, read_matches
     from pattern_examiner.frames import to_frame
     from pattern_examiner.recall import RecallAudit
     from pattern_examiner.study import RuleGoal, Study
@@ -33,6 +33,7 @@ __all__ = [
     "bernoulli",
     "cluster",
     "embed",
+    "read_hints",
     "read_matches",
     "show",
     "suggest_fixes",
@@ -49,6 +50,7 @@ _HOMES = {
     "bernoulli": "estimation",
     "cluster": "clustering",
     "embed": "embedding",
+    "read_hints": "formats",
     "read_matches": "formats",
     "show": "display",
     "suggest_fixes": "fixes",

@@ -48,7 +48,7 @@ def marked_records(marker, seed=0):
     """The marker is frequent enough to be learnt, and is in its matches' fields too."""
     notes = [Document(MARKED, f"BP {marker} 120/80 {marker} today. " * 12), *demo_notes(20, seed)]
     matches = [
-        replace(match, metadata={"ok": str(index % 3 > 0)})
+        replace(match, metadata={"ok": str(index % 3 > 0), "score": str(index % 5)})
         for index, match in enumerate(find_matches(notes, PATTERN))
     ]
     assert matches[0].document_id == MARKED
@@ -63,6 +63,7 @@ def make_everything(client, marker):
     rule = new_rule()
     dataset = client.upload(marked_records(marker), rule, pattern=PATTERN)
     client.cluster(dataset.name, method("kmeans", k=4))
+    client.add_hints(dataset.name, "score")
     audit = client.open_audit(dataset.name, seed=0)
     client.label(f"{dataset.name}/matches/0", False, reason=marker, comment=f"It says {marker}.")
     while client.audit(audit.name).result.estimate.draws < 35:
@@ -137,6 +138,7 @@ def make_everything(client, marker):
                 words,
                 comparison,
                 check,
+                *client.list_hints(dataset.name),
                 operations[0],
             )
         ),

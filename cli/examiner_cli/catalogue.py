@@ -41,6 +41,10 @@ PANELS: dict[str, dict[str, str | Subcommands]] = {
         "check": "check.check",
         "score": "score.score",
         "add-gold": "recalls.add_gold",
+        "hints": Subcommands(
+            "A machine's scores, which save labels.",
+            {"add": "hints.add", "list": "hints.list_hints", "remove": "hints.remove"},
+        ),
         "sheets": Subcommands(
             "Labels and readings in spreadsheets.",
             {

@@ -25,6 +25,13 @@ ScopeName = Annotated[str, typer.Argument(metavar="NAME", help=f"{names.HELP} Or
 ModelName = Annotated[
     str, typer.Argument(metavar="MODEL", help="A model's name, from `pattern-examiner models list`.")
 ]
+HintFields = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FIELD",
+        help="A field with a program's scores or guesses, which steer the draws and never count. Repeatable.",
+    ),
+]
 
 
 class Group(BaseModel):

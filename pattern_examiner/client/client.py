@@ -11,6 +11,7 @@ from uuid import uuid4
 import grpc
 
 from pattern_examiner.client.exporting import Exporting
+from pattern_examiner.client.hinting import Hinting
 from pattern_examiner.client.storing import Storing, as_stored
 from pattern_examiner.client.studying import Studying
 from pattern_examiner.client.uploading import send, send_dataset
@@ -44,7 +45,7 @@ _FILTERED = re.compile(r"(^| )filter \d+ at \S+$")
 """How the tag ends of a version that a filter made."""
 
 
-class Client(Exporting, Storing, Studying):
+class Client(Exporting, Hinting, Storing, Studying):
     """A connection to the gateway.
 
     With no arguments it uses `PATTERN_EXAMINER_GATEWAY` and `PATTERN_EXAMINER_TOKEN` or, if those are not

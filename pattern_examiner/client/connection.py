@@ -24,6 +24,7 @@ from pattern_examiner.v1 import (
     filters_pb2_grpc,
     fixes_pb2_grpc,
     gold_pb2_grpc,
+    hints_pb2_grpc,
     models_pb2_grpc,
     operations_pb2,
     operations_pb2_grpc,
@@ -92,6 +93,7 @@ class Connection:
         self.filters = filters_pb2_grpc.FilterServiceStub(self._channel)
         self.fixes = fixes_pb2_grpc.FixServiceStub(self._channel)
         self.gold = gold_pb2_grpc.GoldServiceStub(self._channel)
+        self.hints = hints_pb2_grpc.HintServiceStub(self._channel)
         self.models = models_pb2_grpc.ModelServiceStub(self._channel)
         self.operations = operations_pb2_grpc.OperationServiceStub(self._channel)
         self.projects = projects_pb2_grpc.ProjectServiceStub(self._channel)

@@ -66,6 +66,12 @@ class Features:
         usable = np.ones(len(distinct), dtype=bool)
         return cls(rows.ravel(), distinct, {"vectors": distinct / longest}, usable, distance)
 
+    @classmethod
+    def blank(cls, size: int) -> Self:
+        """Features that tell no matches apart, for a model that has only hints to go by."""
+        nothing = np.zeros((1, 1), np.float32)
+        return cls(np.zeros(size, np.int64), nothing, {"vectors": nothing}, np.zeros(1, dtype=bool))
+
     def take(self, indices: Indices) -> "Features":
         """The features of some matches, in the given order."""
         kept, rows = np.unique(self.rows[indices], return_inverse=True)

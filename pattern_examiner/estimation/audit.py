@@ -1,7 +1,7 @@
 """An audit that keeps its own ledger and labels, for scripts and notebooks."""
 
 import warnings
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from math import comb, isnan, log
@@ -17,6 +17,7 @@ from pattern_examiner.core.matches import Match
 from pattern_examiner.display import figure_line
 from pattern_examiner.estimation.arrays import Floats
 from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
+from pattern_examiner.estimation.hints import HintEstimate, Hints, checked_hints, estimate_hints
 from pattern_examiner.estimation.intervals import Estimate
 from pattern_examiner.estimation.ledger import Goal, Ledger, Round
 from pattern_examiner.estimation.precision import estimate_precision
@@ -38,7 +39,7 @@ class StoredAudit:
 
     features: FeaturesPart
     sample: StoredSample
-    hints: list[ArrayPart]
+    hints: dict[str, ArrayPart]
     earlier_features: FeaturesPart | None
     earlier_labels: dict[int, bool | None]
     matches_digest: str
@@ -61,13 +62,14 @@ class Audit(Sample[bool | None], Saved):
         bar: float | None = None,
         width: float | None = None,
         earlier: PriorLabels | None = None,
-        hints: ArrayLike | Mapping[str, ArrayLike] | None = None,
+        hints: Hints | None = None,
     ) -> None:
-        columns = hints.values() if isinstance(hints, Mapping) else [] if hints is None else [hints]
-        # Copies, so that what steers the draws is what gets saved, whatever the caller does with their own.
-        self._hints = [_checked_hint(column) for column in columns]
+        self._hints = checked_hints(hints, len(features))
         self._earlier = earlier and replace(earlier, labels=dict(earlier.labels))
-        predictors: list[Predictor] = [*map(Hint, self._hints), *([self._earlier] if self._earlier else [])]
+        predictors: list[Predictor] = [
+            *map(Hint, self._hints.values()),
+            *([self._earlier] if self._earlier else []),
+        ]
         super().__init__(Frame(np.arange(len(features)), features, predictors), seed, Goal(bar, width))
         self.features = features
         self.holder: Saved | None = None
@@ -111,6 +113,10 @@ class Audit(Sample[bool | None], Saved):
                 f"got the shape {np.shape(clusters)}."
             )
         return estimate_groups(clusters, self.ledger)
+
+    def estimate_hints(self) -> dict[str, HintEstimate]:
+        """By name, how good each hint has proved, and the precision that it would have claimed by itself."""
+        return estimate_hints(self._hints, self.ledger)
 
     def probabilities(self) -> Floats:
         """The model's P(OK), one per match. It is a guess, also for matches that have a label."""
@@ -174,9 +180,7 @@ class Audit(Sample[bool | None], Saved):
     def from_stored(cls, stored: StoredAudit) -> Self:
         features = stored.earlier_features
         earlier = None if features is None else PriorLabels(features, stored.earlier_labels)
-        audit = cls(
-            stored.features, earlier=earlier, hints={str(n): one for n, one in enumerate(stored.hints)}
-        )
+        audit = cls(stored.features, earlier=earlier, hints=stored.hints)
         audit.resume(stored.sample)
         audit._matches_digest = stored.matches_digest
         return audit
@@ -239,10 +243,3 @@ def _log_chance_of_hits(one: Round, labelled: Set[int], unknown: int) -> float:
     hits = [max(q * unknown, 1) for unit, q in chances.items() if unit in labelled]
     ways = comb(len(chances), len(hits)) * comb(len(labelled), len(hits)) / comb(unknown, len(hits))
     return log(ways) + sum(map(log, hits))
-
-
-def _checked_hint(scores: ArrayLike) -> Floats:
-    try:
-        return np.array(scores, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError("A hint must hold a number for each match, with NaN for none.") from None

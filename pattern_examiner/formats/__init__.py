@@ -9,6 +9,7 @@ from pattern_examiner.formats.io.rows import field_name
 from pattern_examiner.formats.previewing import Preview, preview
 from pattern_examiner.formats.reading import Matches, Reading, read_matches, read_records
 from pattern_examiner.formats.records.answers import parse_answer
+from pattern_examiner.formats.records.hints import read_hints
 
 __all__ = [
     "FORMATS",
@@ -24,6 +25,7 @@ __all__ = [
     "parse_answer",
     "preview",
     "read_corpus",
+    "read_hints",
     "read_matches",
     "read_records",
 ]

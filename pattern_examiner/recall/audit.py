@@ -19,11 +19,13 @@ from pattern_examiner.embedding.seeds import check_seed
 from pattern_examiner.estimation import Audit, CountFrame, Goal, Ledger, Sample
 from pattern_examiner.estimation.arrays import Floats
 from pattern_examiner.estimation.audit import StoredAudit
+from pattern_examiner.estimation.hints import HintEstimate, Hints, estimate_hints
 from pattern_examiner.estimation.sample import StoredSample
 from pattern_examiner.notebook import PassageQuestion, Question, review
 from pattern_examiner.recall.corpus import check_corpus, fingerprint
 from pattern_examiner.recall.figures import RecallEstimate, estimate_recall
 from pattern_examiner.recall.groups import GroupRecall, estimate_recall_groups
+from pattern_examiner.recall.hints import checked_passage_hints, weigh_hints
 from pattern_examiner.recall.kinds import MissGroup, group_misses
 from pattern_examiner.recall.marks import Offsets, Passage, checked_marks, gold_marks
 from pattern_examiner.recall.model import guess_misses
@@ -46,6 +48,7 @@ class StoredRecallAudit:
     marks: dict[int, tuple[Offsets, ...]]
     expected: ArrayPart | None
     next_fit: float
+    hints: dict[str, ArrayPart]
 
 
 class RecallAudit(Saved):
@@ -54,7 +57,8 @@ class RecallAudit(Saved):
     `documents` are all the notes that the rule was run on, and `audit` is the precision audit of its `matches`, which
     may go on meanwhile. `bar` adds a verdict on the recall, and `width` says when its interval is narrow enough; give
     at most one of them. `whole=True` vouches that no note was left out, though each holds a match. Ready word vectors
-    as `words`, or a whole `preparation`, save time.
+    as `words`, or a whole `preparation`, save time. `hints` are a machine's probability of a miss for each of
+    `cut_passages(documents)`, or a dict of such by name. They only steer the draws.
     """
 
     KIND, STORED = "RecallAudit", StoredRecallAudit
@@ -71,6 +75,7 @@ class RecallAudit(Saved):
         whole: bool = False,
         words: WordVectors | None = None,
         preparation: Preparation | None = None,
+        hints: Hints | None = None,
         progress: Progress = silent,
     ) -> None:
         check_seed(seed)
@@ -90,6 +95,7 @@ class RecallAudit(Saved):
                 "The preparation was made for other notes or matches, or another order. Make it again."
             )
         self._set_up(Notes(documents, {"": matches}), audit, preparation, seed, goal)
+        self._hints = checked_passage_hints(hints, len(preparation.passages))
 
     def _set_up(self, notes: Notes, audit: Audit, preparation: Preparation, seed: int, goal: Goal) -> None:
         self._corpus, self.documents, self.matches = notes, notes.documents, notes.matches[""]
@@ -113,7 +119,8 @@ class RecallAudit(Saved):
     def draw(self) -> list[Passage]:
         """Passages to read next: the unanswered draws, or else a new round. Empty only when all have been read."""
         if len(self.marks) >= self._next_fit and not self.ledger.pending():
-            self._expect(guess_misses(self.preparation, self.marks))
+            expected = guess_misses(self.preparation, self.marks)
+            self._expect(weigh_hints(expected, self._hints.values(), self.ledger.labels))
             self._next_fit = max(GROWTH_TO_REFIT * len(self.marks), 1)
         return [self.passage(unit) for unit in self._sample.draw()]
 
@@ -169,6 +176,10 @@ class RecallAudit(Saved):
             self.ledger, self.audit.ledger, list(names), of_passages, of_matches, self.goal
         )
 
+    def estimate_hints(self) -> dict[str, HintEstimate]:
+        """By name, how well each hint has told the passages with a miss from the others."""
+        return estimate_hints(self._hints, self.ledger, "passages")
+
     def group_misses(self) -> list[MissGroup]:
         """The marked misses in groups of like wording, the costliest first."""
         texts = {
@@ -215,6 +226,7 @@ class RecallAudit(Saved):
             marks=self.marks,
             expected=self._frame.expected,
             next_fit=self._next_fit,
+            hints=self._hints,
         )
 
     @classmethod
@@ -223,7 +235,7 @@ class RecallAudit(Saved):
         recall._set_up(stored.notes, Audit.from_stored(stored.audit), stored.preparation, 0, stored.goal)
         recall._sample.resume(stored.sample)
         recall._expect(stored.expected)
-        recall.marks, recall._next_fit = stored.marks, stored.next_fit
+        recall.marks, recall._next_fit, recall._hints = stored.marks, stored.next_fit, stored.hints
         return recall
 
     def _expect(self, expected: Floats | None) -> None:

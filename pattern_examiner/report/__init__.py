@@ -11,6 +11,7 @@ from pattern_examiner.report.evidence import (
     RuleRecord,
     gather_evidence,
 )
+from pattern_examiner.report.hints import HintRecord
 from pattern_examiner.report.recall_evidence import ComparedRecall, RecallRecord
 from pattern_examiner.report.verification import verify_report
 
@@ -21,6 +22,7 @@ __all__ = [
     "DatasetRecord",
     "Evidence",
     "Example",
+    "HintRecord",
     "NoteText",
     "RecallRecord",
     "Report",

@@ -18,7 +18,8 @@ from pattern_examiner.report import figures
 from pattern_examiner.report.evidence import AuditRecord, ComparisonRecord, Evidence
 from pattern_examiner.report.figures import Interval, Subgroup
 from pattern_examiner.report.grouping import Grouping
-from pattern_examiner.report.recall_computation import changed_recall, recall_figures
+from pattern_examiner.report.hints import hint_figures
+from pattern_examiner.report.recall_computation import changed_recall, passage_ledger, recall_figures
 from pattern_examiner.reviews import HINT_KINDS, Entry, Review, gets_second_look, resolve, second_looks
 
 WORST_CLUSTERS = 5
@@ -70,6 +71,7 @@ class Method:
             comparisons=tuple(map(self._compared, evidence.comparisons)),
             recall=evidence.recall
             and recall_figures(evidence.recall, ledger, audit.goal, evidence.dataset.matches),
+            hints=hint_figures(evidence.hints, ledger, evidence.recall and passage_ledger(evidence.recall)),
         )
 
     def _checked(self, ledger: Ledger) -> Ledger:

@@ -12,6 +12,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.estimation import Goal
 from pattern_examiner.estimation.arrays import Ints, check_index
 from pattern_examiner.report.grouping import FieldGrouping, Grouping
+from pattern_examiner.report.hints import HintRecord
 from pattern_examiner.report.recall_evidence import ComparedRecall, RecallRecord
 from pattern_examiner.report.record import Record, Time
 from pattern_examiner.report.stored_rounds import MOST_MATCHES, Rounds, StoredLedger
@@ -140,6 +141,7 @@ class Evidence(Record):
     comparisons: tuple[ComparisonRecord, ...] = ()
     text: NoteText | None = None
     recall: RecallRecord | None = None
+    hints: tuple[HintRecord, ...] = ()
 
     @property
     def audit(self) -> AuditRecord:
@@ -172,6 +174,7 @@ def gather_evidence(
     outside: Sequence[int] = (),
     recall: RecallRecord | None = None,
     note_fields: Mapping[str, tuple[Sequence[str], Ints, Ints]] | None = None,
+    hints: Sequence[HintRecord] = (),
 ) -> Evidence:
     """Evidence from whole arrays, of which it keeps only what the estimates need.
 
@@ -203,6 +206,7 @@ def gather_evidence(
         comparisons=tuple(comparisons),
         text=text,
         recall=recall,
+        hints=tuple(hints),
     )
 
 

@@ -187,6 +187,16 @@ class Compared(Record):
     f1: FigureChange | None = None
 
 
+class HintFigures(Record):
+    """See `HintEstimate`."""
+
+    name: str
+    naive: float | None
+    measured: Interval | None
+    agreement: Interval | None
+    auc: Interval | None
+
+
 class Figures(Record):
     """All that `verify_report` recomputes."""
 
@@ -208,3 +218,4 @@ class Figures(Record):
     matches: int = 0
     """How many the reported audit describes."""
     recall: RecallFigures | None = None
+    hints: tuple[HintFigures, ...] = ()

@@ -14,15 +14,18 @@ from pattern_examiner.report.recall_evidence import ComparedRecall, NoteField, R
 from pattern_examiner.reviews import Reading, Review, gets_second_look, resolve
 
 
+def passage_ledger(record: RecallRecord) -> Ledger:
+    counts = {passage: len(review.counted.marks) for passage, review in resolve(record.history).items()}
+    return Ledger(
+        record.passages - record.deleted_before, record.rounds, counts, record.shown, record.unreadable
+    )
+
+
 def recall_figures(
     record: RecallRecord, matches: Ledger, goal: Goal, match_count: int
 ) -> figures.RecallFigures:
     """`matches` and `goal` are the reported audit's, and `match_count` is the dataset's."""
-    reviews = resolve(record.history)
-    counts = {passage: len(review.counted.marks) for passage, review in reviews.items()}
-    ledger = Ledger(
-        record.passages - record.deleted_before, record.rounds, counts, record.shown, record.unreadable
-    )
+    reviews, ledger = resolve(record.history), passage_ledger(record)
     check_ledger(ledger, inf)
     found = estimate_recall(ledger, matches, record.goal, goal)
     kinds = Counter(review.counted.kind for review in reviews.values())

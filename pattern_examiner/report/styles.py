@@ -52,6 +52,8 @@ STYLES: dict[str, Callable[[Any], str]] = {
     "change-down": lambda difference: change(difference, ROUND_FLOOR),
     "change-up": lambda difference: change(difference, ROUND_CEILING),
     "decimal": lambda number: str(_rounded(number, "0.01", ROUND_HALF_EVEN)),
+    "decimal-down": lambda number: str(_rounded(number, "0.01", ROUND_FLOOR)),
+    "decimal-up": lambda number: str(_rounded(number, "0.01", ROUND_CEILING)),
     "time": lambda time: f"{datetime.fromisoformat(time):%Y-%m-%d %H:%M} UTC",
     "digest": lambda digest: " ".join(digest[start : start + 4] for start in range(0, 24, 4)),
 }

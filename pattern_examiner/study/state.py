@@ -54,6 +54,8 @@ class RuleState:
     expected: ArrayPart | None = None
     order: ArrayPart | None = None
     next_fit: float = 0.0
+    hints: dict[str, ArrayPart] = field(default_factory=dict)
+    passage_hints: dict[str, ArrayPart] = field(default_factory=dict)
 
     def withdraw(self, match: int | None, passage: int | None) -> None:
         """Take back the answer for either."""

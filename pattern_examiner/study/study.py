@@ -16,12 +16,14 @@ from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.display import figure_line
 from pattern_examiner.embedding import WordVectors, embed
 from pattern_examiner.embedding.seeds import check_seed
-from pattern_examiner.estimation import Interval, Ledger, probabilities
+from pattern_examiner.estimation import Hint, Interval, Ledger, probabilities
+from pattern_examiner.estimation.hints import HintEstimate, Hints, checked_hints, estimate_hints
 from pattern_examiner.estimation.predictors.beliefs import beliefs
 from pattern_examiner.estimation.sample import checked_label
 from pattern_examiner.notebook import MatchQuestion, PassageQuestion, Question, review
 from pattern_examiner.recall import Passage, checked_marks
 from pattern_examiner.recall.audit import GROWTH_TO_REFIT
+from pattern_examiner.recall.hints import checked_passage_hints, weigh_hints
 from pattern_examiner.recall.marks import Offsets
 from pattern_examiner.saving import Notes, Saved
 from pattern_examiner.study import attributes as fields
@@ -69,7 +71,8 @@ class Study(Saved):
 
     `goals` has a `RuleGoal` for some rules by name, or is one for all. The budget is in `minutes` or in `answers`.
     `attributes` names the fields of the matches to check, by rule or for all. For `joint` see `Plan`, and for `whole`
-    see `RecallAudit`. Ready word vectors as `words`, and `features` by rule, save time.
+    see `RecallAudit`. Ready word vectors as `words`, and `features` by rule, save time. `hints` has, by rule,
+    those of an `Audit`, and `passage_hints` those of a `RecallAudit`.
     """
 
     KIND, STORED = "Study", StoredStudy
@@ -90,6 +93,8 @@ class Study(Saved):
         whole: bool = False,
         words: WordVectors | None = None,
         features: Mapping[str, Features] | None = None,
+        hints: Mapping[str, Hints] | None = None,
+        passage_hints: Mapping[str, Hints] | None = None,
     ) -> None:
         check_seed(seed)
         goals = dict.fromkeys(rules, goals) if isinstance(goals, RuleGoal) else goals or {}
@@ -97,7 +102,10 @@ class Study(Saved):
         self.plan = Plan(figures, goals, minutes, answers, joint)
         check_study(self.documents, rules, self.plan, whole=whole)
         wanted = attributes if isinstance(attributes, Mapping) else dict.fromkeys(rules, attributes)
-        if strange := [name for name in (*wanted, *(features or ())) if name not in rules]:
+        hints, passage_hints = hints or {}, passage_hints or {}
+        if strange := [
+            name for name in (*wanted, *(features or ()), *hints, *passage_hints) if name not in rules
+        ]:
             raise InputError(f"There is no rule {strange[0]!r}. The rules are: {', '.join(rules)}.")
         self.rules = dict(rules)
         """Each rule's matches, which `Item.match` is a place among."""
@@ -113,6 +121,11 @@ class Study(Saved):
             kinds = {one: fields.is_yes_or_no(name, matches, one) for one in names}
             self._states[name] = RuleState(notes_of(self.documents, matches), kinds, ready)
         self.layout = lay_out(self.documents)
+        for name, state in self._states.items():
+            state.hints = checked_hints(hints.get(name), len(rules[name]))
+            state.passage_hints = checked_passage_hints(passage_hints.get(name), len(self.layout.passages))
+            if shown := sorted(state.hints.keys() & state.yes_or_no.keys()):
+                raise InputError(f"Reviewers see the attribute {shown[0]!r}, so it cannot be a hint as well.")
         self._given_words, self._prices = words, prices or Prices()
         self._seconds: dict[tuple[str, int], float | None] = {}
         self._known: dict[str, tuple[Evidence, RuleEstimate]] = {}
@@ -238,6 +251,15 @@ class Study(Saved):
         """Precision, recall and F1 by rule and by a field of the notes. `by` groups dates by "year" or "month"."""
         groups = group_notes(self.documents, field, by)
         return {n: estimate_subgroups(self.layout, n, self.rule(n), self.plan, *groups) for n in self._states}
+
+    def estimate_hints(self, *, passages: bool = False) -> dict[str, dict[str, HintEstimate]]:
+        """By rule and name, how good each hint for the matches has proved, or each for the `passages`."""
+        return {
+            name: estimate_hints(state.passage_hints, self.rule(name).passages, "passages")
+            if passages
+            else estimate_hints(state.hints, self.rule(name).matches)
+            for name, state in self._states.items()
+        }
 
     def fix_first(self) -> list[tuple[str, str, float]]:
         """The rules in the order to mend them, each with its larger fault and what that costs."""
@@ -395,8 +417,10 @@ class Study(Saved):
         if state.labels:  # a first round is even, so it needs no features and is ready at once
             if state.features is None and self._words is not None:
                 state.features = embed(self.rules[name], seed=self.seed, words=self._words)
-            if state.features is not None:
-                state.ok = probabilities(state.features, state.labels, self.rule(name).matches.drawn())
+            if state.features is not None or state.hints:
+                features, hints = state.features or Features.blank(len(state.notes)), state.hints.values()
+                drawn = self.rule(name).matches.drawn()
+                state.ok = probabilities(features, state.labels, drawn, list(map(Hint, hints)))
         rule, weights = self.rule(name), choice.weights[name]
         state.match_rounds += draw_matches(self.layout, name, rule, self.plan, weights, self.seed)
 
@@ -409,6 +433,8 @@ class Study(Saved):
         if len(state.marks) >= state.next_fit:
             state.expected = expect_misses(name, state.model, state.marks, self._index)
             state.order = state.order if state.next_fit else state.expected
+            if state.passage_hints and state.expected is not None:
+                state.expected = weigh_hints(state.expected, state.passage_hints.values(), state.counts)
             state.next_fit = GROWTH_TO_REFIT * len(state.marks) + FEWEST_TO_REFIT
 
     def _draw_passages(self, choice: Choice) -> None:

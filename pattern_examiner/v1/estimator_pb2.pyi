@@ -542,6 +542,7 @@ class DrawRoundsRequest(_message.Message):
     HINTS_FIELD_NUMBER: _builtins.int
     PRIOR_LABELS_FIELD_NUMBER: _builtins.int
     PASSAGES_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Its seed."""
     count: _builtins.int
@@ -582,6 +583,10 @@ class DrawRoundsRequest(_message.Message):
     def passages(self) -> Global___PassageGuesses:
         """For a sample of passages, in place of `units` and all after it."""
 
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]:
+        """Hints, each with a number for every match of the dataset, or with `passages` for every passage of the corpus."""
+
     def __init__(
         self,
         *,
@@ -596,10 +601,11 @@ class DrawRoundsRequest(_message.Message):
         hints: Global___Labels | None = ...,
         prior_labels: Global___PriorLabels | None = ...,
         passages: Global___PassageGuesses | None = ...,
+        scores: _abc.Iterable[_common_pb2.Artifact] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "passages", b"passages", "prior_labels", b"prior_labels"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "feature_indices", b"feature_indices", "features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "passages", b"passages", "prior_labels", b"prior_labels", "seed", b"seed", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "feature_indices", b"feature_indices", "features", b"features", "goal", b"goal", "hints", b"hints", "ledger", b"ledger", "passages", b"passages", "prior_labels", b"prior_labels", "scores", b"scores", "seed", b"seed", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1640,6 +1646,7 @@ class StudyState(_message.Message):
         OPENED_FIELD_NUMBER: _builtins.int
         ATTRIBUTES_FIELD_NUMBER: _builtins.int
         STEERING_FIELD_NUMBER: _builtins.int
+        PASSAGE_SCORES_FIELD_NUMBER: _builtins.int
         title: _builtins.str
         """Its title."""
         goal_figure: _builtins.str
@@ -1668,6 +1675,10 @@ class StudyState(_message.Message):
         def steering(self) -> Global___DrawRoundsRequest:
             """What its model of the matches learns from. Only the fields that are about the model are set."""
 
+        @_builtins.property
+        def passage_scores(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Artifact]:
+            """Hints, each with a number for every passage of the corpus."""
+
         def __init__(
             self,
             *,
@@ -1679,10 +1690,11 @@ class StudyState(_message.Message):
             opened: _abc.Mapping[_builtins.str, Global___StudyState.Rule.Records] | None = ...,
             attributes: _abc.Mapping[_builtins.str, Global___StudyState.Rule.Checks] | None = ...,
             steering: Global___DrawRoundsRequest | None = ...,
+            passage_scores: _abc.Iterable[_common_pb2.Artifact] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "matches", b"matches", "passages", b"passages", "steering", b"steering"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "goal", b"goal", "goal_figure", b"goal_figure", "matches", b"matches", "opened", b"opened", "passages", b"passages", "steering", b"steering", "title", b"title"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "goal", b"goal", "goal_figure", b"goal_figure", "matches", b"matches", "opened", b"opened", "passage_scores", b"passage_scores", "passages", b"passages", "steering", b"steering", "title", b"title"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from examiner_cli.hint_output import show_hints
 from examiner_cli.names import HELP, resolve, resolve_either
 from examiner_cli.options import DatasetName, GoalOptions, Json
 from examiner_cli.output import FOUND, interval, ok_of, progress_bar, say, show_json, show_table, word_for
@@ -51,9 +52,10 @@ def audit(name: DatasetName, goal: GoalOptions, by: By = None, as_json: Json = F
             )
             for field in ["", *map(field_name, by or ())]
         }
+        hints = [one for one in client.list_hints(found.name) if not one.passages]
     reasons = groups.pop("")
     if as_json:
-        show_json({"audit": found, "reasons": reasons, "fields": groups})
+        show_json({"audit": found, "reasons": reasons, "fields": groups, "hints": hints})
         return
     show_audit(found)
     for one in closed[:1]:
@@ -62,6 +64,7 @@ def audit(name: DatasetName, goal: GoalOptions, by: By = None, as_json: Json = F
         )
         why = "when notes were deleted" if one.deleted_count else "for its imported answers"
         say(f"An earlier audit, closed {why}, gave {interval(one.result.estimate)}{verdict}.")
+    show_hints(hints)
     if reasons:
         rows = [(one.value or "(none given)", one.label_count, interval(one.share)) for one in reasons]
         show_table(("reason", "labels", "share of all matches"), rows)

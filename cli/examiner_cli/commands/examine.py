@@ -1,7 +1,7 @@
 """The main job: from matches to the page."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from examiner_cli.commands.audits import HINTS
@@ -12,6 +12,7 @@ from examiner_cli.options import (
     ClusterOptions,
     EmbedOptions,
     GoalOptions,
+    HintFields,
     InputPath,
     PageOptions,
     Pattern,
@@ -41,6 +42,7 @@ def examine(
     clustering: ClusterOptions,
     page: PageOptions,
     pattern: Pattern = None,
+    hint: HintFields = None,
     seed: Seed = 0,
 ) -> None:
     """Import matches, open the page, and embed and cluster them. Run it again to go on labelling.
@@ -58,6 +60,7 @@ def examine(
             spec,
             method,
             seed,
+            hint or (),
         )
         return
 
@@ -67,7 +70,15 @@ def examine(
     records(silent)  # a wrong path or regex is refused before anything starts
     title = path.resolve().name
     rule_options.rule = rule_options.rule or title.partition(".")[0] or title
-    _examine(partial(_upload, records, title, pattern or "", rule_options), goal, page, spec, method, seed)
+    _examine(
+        partial(_upload, records, title, pattern or "", rule_options),
+        goal,
+        page,
+        spec,
+        method,
+        seed,
+        hint or (),
+    )
 
 
 def start(page: PageOptions) -> None:
@@ -115,6 +126,7 @@ def _examine(
     embedding: EmbeddingSpec | None = None,
     method: Method | None = None,
     seed: int = 0,
+    hints: Sequence[str] = (),
 ) -> None:
     with open_session(page.port, lasting=True) as session:
         client = session.client
@@ -132,6 +144,9 @@ def _examine(
             )
         elif dataset.label_count:
             say(f"They were imported before, and {dataset.label_count:,} have a label.")
+        if hints:
+            client.add_hints(dataset.name, *hints)
+            say(f"Hints: {', '.join(hints)}. They steer the draws, and count in no figure.")
         operation = ""
         if not dataset.clustering or embedding or method:
             operation = client.start_clustering(dataset.name, method, embedding=embedding, seed=seed)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from examiner_cli.hint_output import show_hints
 from examiner_cli.inputs import InputOptions, show_warnings
 from examiner_cli.names import resolve
 from examiner_cli.options import DatasetName, Json, RecallOptions
@@ -55,10 +56,12 @@ def recall(
             )
             for field in map(field_name, by or ())
         }
+        hints = [one for one in client.list_hints(dataset.name) if one.passages]
     if as_json:
-        show_json({"recall": found, "misses": misses, "fields": groups})
+        show_json({"recall": found, "misses": misses, "fields": groups, "hints": hints})
         return
     show_recall(found)
+    show_hints(hints)
     if misses:
         kinds = [
             (one.title, f"{one.marked_count:,}", figure(one.missed, ",.0f"), figure(one.recall_cost))

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from examiner_cli.commands.audits import ending_of
+from examiner_cli.hint_output import show_hints
 from examiner_cli.names import every_study, resolve_study
-from examiner_cli.options import Json, PageOptions
+from examiner_cli.options import HintFields, Json, PageOptions
 from examiner_cli.output import err, say, show_json, show_table
 from examiner_cli.page import keep_serving, open_page
 from examiner_cli.session import open_client, open_session
@@ -46,6 +47,7 @@ def start(
     plan: PlanOptions,
     reading: ReadingOptions,
     page: PageOptions,
+    hint: HintFields = None,
     repeat: Annotated[
         str,
         typer.Option(
@@ -62,6 +64,8 @@ def start(
         client = session.client
         previous = client.study(resolve_study(client, repeat)) if repeat else None
         datasets = source.datasets(client, previous)
+        if hint:
+            client.add_hints([one.name for one in datasets], *hint)
         study = plan.study_of(client, datasets, listed, previous.name if previous else "")
         show_forecast(study)
         titles = {one.rule for one in datasets}
@@ -109,10 +113,12 @@ def show(name: StudyName, by: By = None, as_json: Json = False) -> None:
             )
             for field in _fields(study, by)
         }
+        hints = client.list_hints(study.name)
     if as_json:
-        show_json({"study": study, "previous": previous, "fields": groups})
+        show_json({"study": study, "previous": previous, "fields": groups, "hints": hints})
     else:
         show_study(study, previous, groups)
+        show_hints(hints)
 
 
 def budget(

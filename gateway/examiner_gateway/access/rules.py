@@ -107,6 +107,11 @@ _RULES = {
         "ScoreDataset": Rule(_BUILD, ACTION_READ),
         "AddGold": Rule(_BUILD & _LABEL, ACTION_LABEL),
     },
+    "HintService": {
+        "AddHints": Rule(_BUILD),
+        "ListHints": Rule(_ALL),
+        "DeleteHint": Rule(_BUILD),
+    },
     "ModelService": {
         "ListCorpora": Rule(_ALL),
         "TrainWordVectors": Rule(_BUILD),

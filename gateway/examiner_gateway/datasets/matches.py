@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.corpora.documents import load_texts
+from examiner_gateway.datasets.hints import hidden_fields
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.resources import find, not_found, split_number
 from examiner_gateway.storage.bitmaps import Mask, unpack
@@ -55,7 +56,7 @@ def in_context(text: str, start: int, end: int, reach: int = CONTEXT_CHARACTERS)
 def load_matches(
     session: Session, dataset: Dataset, indices: Sequence[int], reach: int = CONTEXT_CHARACTERS
 ) -> list[pb.Match]:
-    """The matches in the given order, with `reach` characters on each side. They show no answer."""
+    """The matches in the given order, with `reach` characters on each side. They show no answer, and no hint."""
     own = select(*Match.__table__.columns).where(Match.dataset_id == dataset.id)
     rows = {
         row.position: row
@@ -64,6 +65,7 @@ def load_matches(
     }
     texts = load_texts(session, dataset.corpus_id, {row.document_id for row in rows.values()})
     deleted = deleted_among(dataset, indices)
+    hidden = hidden_fields(session, dataset) if dataset.metadata_fields else set()
     matches = []
     for index in indices:
         row = rows.get(index)  # an expired dataset has no rows
@@ -72,7 +74,7 @@ def load_matches(
         else:
             match = in_context(texts[row.document_id], row.start, row.end, reach)
             match.extracted.update(row.extracted)
-            match.metadata.update(row.fields)
+            match.metadata.update({name: one for name, one in row.fields.items() if name not in hidden})
         match.name, match.index = f"{dataset.name}/matches/{index}", index
         if row and not dataset.expired:
             match.id, match.document_id = row.id, row.document_id

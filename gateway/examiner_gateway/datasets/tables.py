@@ -1,11 +1,13 @@
 """Rules, their notes and their matches."""
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from examiner_gateway.corpora.tables import Corpus
+from examiner_gateway.jobs.tables import Job
 from examiner_gateway.storage.base import Base, Resource, part_of
 from examiner_gateway.storage.scope import InProject
+from pattern_examiner.reviews import Unit
 
 MAX_GUIDELINE = 20_000
 
@@ -75,3 +77,24 @@ class Match(Base):
     extracted: Mapped[dict[str, str]]
     fields: Mapped[dict[str, str]]
     """Its metadata; SQLAlchemy keeps that name for itself."""
+
+
+class Hint(InProject, Resource):
+    """A machine's number for each of a dataset's matches, or each passage of its notes. Those are in an artifact."""
+
+    __tablename__ = "hints"
+
+    dataset_id: Mapped[str] = mapped_column(part_of("datasets"), index=True)
+    title: Mapped[str]
+    """The field's name, or the judge's model."""
+    unit: Mapped[Unit] = mapped_column(String)
+    job_id: Mapped[str | None] = mapped_column(part_of("jobs"), index=True)
+    """The judge's job, whose id it shares. None for a field."""
+
+    dataset: Mapped[Dataset] = relationship()
+    job: Mapped[Job | None] = relationship()
+
+    @property
+    def source(self) -> tuple[str, str, bool]:
+        """The same for all runs of one judge."""
+        return self.title, self.unit, self.job_id is not None

@@ -4,7 +4,7 @@ import numpy as np
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.datasets.tables import Dataset, Hint
 from examiner_gateway.labels.tables import Label, MissLabel, Reading
 from examiner_gateway.labels.writing import erase_remarks, lock_labels
 from examiner_gateway.reports.evidence import pattern_without_text
@@ -28,10 +28,11 @@ def expire(session: Session, dataset: Dataset) -> list[str]:
     lock_labels(session, dataset)
     erase_remarks(session, dataset, select(Label.position).filter_by(dataset_id=dataset.id))
     session.execute(delete(MissLabel).filter_by(dataset_id=dataset.id))
+    session.execute(delete(Hint).filter_by(dataset_id=dataset.id))
     session.execute(update(Sample).filter_by(dataset_id=dataset.id).values(closed=True))
     dataset.expired, dataset.metadata_fields = True, []
     dataset.deleted = pack(np.ones(dataset.match_count, dtype=bool))
     version = dataset.version
     if all(one.expired for one in version.datasets):
         version.pattern, version.edited = pattern_without_text(version), False
-    return [f"{dataset.name}/{folder}" for folder in ("matches", "jobs", "exports")]
+    return [f"{dataset.name}/{folder}" for folder in ("matches", "jobs", "exports", "hints")]

@@ -19,6 +19,7 @@ from examiner_gateway.deletions.erasure import Erasure
 from examiner_gateway.deletions.marking import remove_jobs
 from examiner_gateway.deletions.reach import Reach, jobs_resting_on
 from examiner_gateway.deletions.tables import Deletion
+from examiner_gateway.hints.fields import erase_hints
 from examiner_gateway.storage.scope import within
 from examiner_gateway.uploads.commit import clear_away
 from examiner_gateway.uploads.discarding import discard_idle_uploads
@@ -113,6 +114,8 @@ class _Sweep:
             owners = Reach(datasets, corpora).owners
             # A call that began before the deletion may have added jobs since, and they read the old text.
             self._deletion.paths += remove_jobs(session, jobs_resting_on(session, owners), set())
+            for dataset in datasets:
+                erase_hints(session, store, dataset)
             for corpus in corpora:
                 corpus.erasing, corpus.fingerprint = False, fingerprints[corpus.id]
             ours = update(Deletion).filter_by(id=self._deletion.id, due=self._due)

@@ -23,6 +23,7 @@ from examiner_gateway.datasets.tables import Dataset, Version
 from examiner_gateway.labels.answers import counted_labels, label_history
 from examiner_gateway.labels.messages import answered_matches
 from examiner_gateway.labels.writing import LISTED_REASONS
+from examiner_gateway.reports.hints import hint_records
 from examiner_gateway.reports.recall import gather_recall, missed_examples
 from examiner_gateway.sampling.ledgers import Standing, change_request, members_of
 from pattern_examiner import report
@@ -45,7 +46,7 @@ def gather(
     reviews = resolve(history)
     left_out = ("hint",) if any(one.sample.counts_unvouched for one in audits) else HINT_KINDS
     history = [entry for entry in history if entry.kind not in left_out]
-    recall, note_fields = gather_recall(session, audit, groups)
+    recall, note_fields, passages = gather_recall(session, audit, groups)
     return report.gather_evidence(
         rule=rule_record(version, with_text),
         dataset=report.DatasetRecord(
@@ -73,6 +74,7 @@ def gather(
         outside=np.flatnonzero(~members_of(audit.sample)).tolist(),
         recall=recall,
         note_fields=note_fields,
+        hints=list(hint_records(session, artifacts, audit.sample, passages)),
     )
 
 

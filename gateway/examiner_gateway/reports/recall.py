@@ -29,14 +29,14 @@ NoteFields = dict[str, tuple[Sequence[str], Ints, Ints]]
 
 def gather_recall(
     session: Session, audit: Audit, fields: Iterable[str]
-) -> tuple[report.RecallRecord | None, NoteFields]:
-    """The recall audit to quote among those of the audit's notes, and its groups by those fields that the notes have."""
+) -> tuple[report.RecallRecord | None, NoteFields, Sample | None]:
+    """The recall audit to quote among those of the audit's notes, its groups by the notes' fields, and its sample."""
     recalls = session.scalars(newest_first(Recall).filter_by(dataset_id=audit.dataset_id)).all()
     alike = [
         (one, one.sample) for one in recalls if one.sample and has_same_notes(one.sample, audit.sample.size)
     ]
     if not alike:
-        return None, {}
+        return None, {}, None
     recall, sample = max(alike, key=lambda pair: progress(len(shown_draws(pair[1]))))
     by_field: NoteFields = {}
     for field in filter(note_fields(session, audit.dataset.corpus).__contains__, fields):
@@ -47,7 +47,7 @@ def gather_recall(
             np.repeat(groups.run_groups, groups.run_lengths),
             groups.match_groups.astype(np.int64),
         )
-    return _record(session, recall, sample, len(recalls) - 1), by_field
+    return _record(session, recall, sample, len(recalls) - 1), by_field, sample
 
 
 def missed_examples(session: Session, dataset: Dataset) -> tuple[report.Example, ...]:

@@ -11,6 +11,7 @@ from examiner_gateway.context import Context
 from examiner_gateway.labels.readings import spans_of
 from examiner_gateway.labels.tables import ANSWERS
 from examiner_gateway.reports.evidence import rule_record
+from examiner_gateway.reports.hints import hint_records
 from examiner_gateway.resources import find, not_ready
 from examiner_gateway.sampling.ledgers import Standing
 from examiner_gateway.studies.groups import note_groups
@@ -42,6 +43,12 @@ def gather_study(
             (one.rule, rule_record(one.rule.dataset.version, False), _reviewing(session, one))
             for one in standings
         ]
+        hints = {
+            one.rule.title: tuple(
+                hint_records(session, context.artifacts, one.matches.sample, one.passages.sample)
+            )
+            for one in standings
+        }
         reviewers = session.scalars(
             select(func.count(Effort.reviewer.distinct())).filter_by(study_id=study.id)
         ).one()
@@ -74,6 +81,7 @@ def gather_study(
                 minutes=spent.seconds.get(rule.place, 0) / 60,
                 reviewing=reviewing,
                 samples=own,
+                hints=hints[rule.title],
             )
             for (rule, record, reviewing), own in zip(rules, samples, strict=True)
         ),

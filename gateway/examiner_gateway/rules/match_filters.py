@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from examiner_gateway.corpora.documents import load_texts
 from examiner_gateway.corpora.tables import Document
+from examiner_gateway.datasets.hints import refuse_hints
 from examiner_gateway.datasets.matches import CONTEXT_CHARACTERS
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.answers import IS_LABEL, positions_by_answer
@@ -40,6 +41,7 @@ def filter_matches(
     size: int,
 ) -> tuple[list[pb.Match], int | None]:
     """The first `size` of the rising `members` that pass, and the index at which to go on, if any are left."""
+    refuse_hints(session, dataset, set(conditions.metadata), "filter matches")
     if conditions.answers:
         answers = np.full(dataset.match_count, ANSWER_UNSPECIFIED)
         for (_, said), positions in positions_by_answer(session, dataset.id, IS_LABEL).items():

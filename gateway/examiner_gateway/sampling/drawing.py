@@ -13,7 +13,7 @@ from examiner_gateway.embeddings.default import restore_embedding
 from examiner_gateway.labels.writing import Key, lock_labels
 from examiner_gateway.sampling.assignment import Assignment, fill_queue
 from examiner_gateway.sampling.ledgers import Standing, members_of
-from examiner_gateway.sampling.steering import passage_guesses, steering
+from examiner_gateway.sampling.steering import hint_scores, passage_guesses, steering
 from examiner_gateway.sampling.tables import Round, Sample
 from pattern_examiner.estimation.sampling import DRAWS_PER_ROUND
 from pattern_examiner.recall.audit import OWN_DRAWS
@@ -71,8 +71,9 @@ def _draw(context: Context, standings: Sequence[Standing], count: int) -> int:
                 [] if sample.members is None else np.flatnonzero(members_of(sample)).tolist()
             )
             request.unreadable.extend(standing.unreadable.tolist())
-        elif guesses := passage_guesses(session, session.get_one(Dataset, sample.dataset_id)):
+        elif guesses := passage_guesses(session, dataset := session.get_one(Dataset, sample.dataset_id)):
             request.passages.CopyFrom(guesses)
+            request.scores.extend(hint_scores(session, dataset, "passages"))
         else:
             return 0
     rounds = context.estimator.DrawRounds(request).rounds

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session, defer
 from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.datasets.alignment import alignment_of
+from examiner_gateway.datasets.hints import ready_hints
 from examiner_gateway.datasets.tables import Dataset, Version
 from examiner_gateway.embeddings.adopting import adopted_features, favoured_embedding, required_embedding
 from examiner_gateway.embeddings.tables import Embedding
@@ -16,12 +17,24 @@ from examiner_gateway.labels.answers import IS_HINT, IS_LABEL, load_labels
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.sampling.ledgers import Standing, members_of
 from examiner_gateway.sampling.tables import Sample
+from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import estimator_pb2 as pb
-from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED
+from pattern_examiner.v1.common_pb2 import STATE_SUCCEEDED, Artifact
 
 
 def steering(session: Session, artifacts: ArtifactStore, sample: Sample) -> pb.DrawRoundsRequest:
     """The fields of the request that are about the model."""
+    request = _embedded(session, artifacts, sample)
+    request.scores.extend(hint_scores(session, sample.dataset, "matches"))
+    return request
+
+
+def hint_scores(session: Session, dataset: Dataset, unit: Unit) -> list[Artifact]:
+    return [scores for _, scores in ready_hints(session, dataset, unit)]
+
+
+def _embedded(session: Session, artifacts: ArtifactStore, sample: Sample) -> pb.DrawRoundsRequest:
+    """The features, and what can be learnt only with them."""
     dataset, hints = sample.dataset, load_labels(session, sample.dataset_id, IS_HINT)
     if (trial := favoured_embedding(session, dataset)) and (features := artifact_of(trial.job, "features")):
         return pb.DrawRoundsRequest(features=features, hints=hints)

@@ -38,6 +38,7 @@ from examiner_gateway.exports.service import ExportService
 from examiner_gateway.filters.service import FilterService
 from examiner_gateway.fixes.service import FixService
 from examiner_gateway.gold.service import GoldService
+from examiner_gateway.hints.service import HintService
 from examiner_gateway.jobs.backlog import backlog_in_metrics
 from examiner_gateway.jobs.eviction import evict_matrices
 from examiner_gateway.jobs.leases import LeaseService
@@ -79,6 +80,7 @@ PUBLIC = (
     FilterService,
     FixService,
     GoldService,
+    HintService,
     ModelService,
     OperationService,
     ProjectService,

@@ -10,6 +10,7 @@ import pattern_examiner as pe
 from examiner_common.translate import goal_from_proto
 from examiner_gateway.audits.opening import SECOND_LOOK_SHARE
 from examiner_gateway.corpora.documents import documents_of, notes_without_patient
+from examiner_gateway.datasets.hints import refuse_hints
 from examiner_gateway.datasets.records import matches_of
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.recalls.opening import has_unmatched_note
@@ -159,6 +160,7 @@ def _rule(
     matches = [pe.Match("", "", "", 0, 0, *row) for row in session.execute(rows)] if own or shared else []
     valued = [field for field in shared if any(attribute_of(one, field).strip() for one in matches)]
     fields = list(dict.fromkeys([*own, *valued]))
+    refuse_hints(session, dataset, set(fields), "be checked by them")
     if len(fields) > MAX_ATTRIBUTES:
         raise InputError(
             f"Reviewers can check at most {MAX_ATTRIBUTES} fields of a match; {title!r} has {len(fields):,}."

@@ -7,9 +7,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.context import Context
+from examiner_gateway.datasets.tables import Hint
 from examiner_gateway.resources import find
 from examiner_gateway.sampling.ledgers import Standing
-from examiner_gateway.sampling.steering import steering
+from examiner_gateway.sampling.steering import hint_scores, steering
 from examiner_gateway.sampling.tables import Sample
 from examiner_gateway.studies.attributes import checked_cells
 from examiner_gateway.studies.spending import Spent
@@ -55,6 +56,7 @@ def state_of(session: Session, study: Study, standings: Sequence[RuleStanding], 
         last=study.last,
         passage_rounds=study.passage_rounds,
     )
+    passage_scores = _passage_scores(session, study)
     for one in standings:
         rule = one.rule
         message = state.rules.add(
@@ -63,6 +65,7 @@ def state_of(session: Session, study: Study, standings: Sequence[RuleStanding], 
             passages=one.passages.ledger(),
             goal=goal_to_proto(rule.bar, rule.width),
             goal_figure=rule.goal_figure,
+            passage_scores=passage_scores.get(rule.dataset_id),
             opened={
                 level: StudyState.Rule.Records(numbers=numbers) for level, numbers in rule.opened.items()
             },
@@ -73,6 +76,17 @@ def state_of(session: Session, study: Study, standings: Sequence[RuleStanding], 
                 StudyState.Rule.Checks(yes_or_no=rule.attributes[field], cells=counted)
             )
     return state
+
+
+def _passage_scores(session: Session, study: Study) -> dict[str, list[Artifact]]:
+    """By dataset. It takes one query if no rule has hints for passages."""
+    own = (
+        select(Hint)
+        .filter_by(unit="passages")
+        .where(Hint.dataset_id.in_([one.dataset_id for one in study.rules]))
+    )
+    datasets = {hint.dataset for hint in session.scalars(own).all()}
+    return {one.id: hint_scores(session, one, "passages") for one in datasets}
 
 
 def add_steering(context: Context, name: str, state: StudyState, titles: Collection[str]) -> None:

@@ -10,6 +10,7 @@ from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation import Ledger, check_ledger
 from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.report.evidence import RuleRecord
+from pattern_examiner.report.hints import HintRecord
 from pattern_examiner.report.recall_evidence import NoteField
 from pattern_examiner.report.record import Record, Time
 from pattern_examiner.report.stored_rounds import MOST_MATCHES, StoredCounts, StoredLedger
@@ -95,6 +96,8 @@ class StudyRule(Record):
     """Spent on its matches."""
     reviewing: Reviewing = Reviewing()
     samples: Samples
+    hints: tuple[HintRecord, ...] = ()
+    """With the numbers that `samples` has for the units."""
 
 
 class StudyEvidence(Record):

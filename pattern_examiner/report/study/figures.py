@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from pattern_examiner import study
 from pattern_examiner.estimation import Verdict, intervals
-from pattern_examiner.report.figures import Interval
+from pattern_examiner.report.figures import HintFigures, Interval
+from pattern_examiner.report.hints import hint_figures
 from pattern_examiner.report.recall_evidence import NoteField
 from pattern_examiner.report.record import Record
 from pattern_examiner.report.study.evidence import StudyEvidence, StudyRule
@@ -49,6 +50,7 @@ class Row(Record):
     flagged: dict[str, int]
     attributes: tuple[Attribute, ...]
     fields: tuple[Grouped, ...]
+    hints: tuple[HintFigures, ...] = ()
 
 
 class Fault(Record):
@@ -117,6 +119,7 @@ def _row(record: StudyRule, estimate: study.RuleEstimate, plan: study.Plan) -> R
             for field, one in attributes.items()
         ),
         fields=tuple(map(grouped, samples.fields)),
+        hints=hint_figures(record.hints, samples.matches, samples.passages),
     )
 
 

@@ -12,12 +12,14 @@ import numpy as np
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.forgetting import kept_in_memory
+from examiner_common.hints import read_scores
 from examiner_common.studies import StoredLayout, load_ranks
 from examiner_common.translate import ledger_from_proto
 from examiner_estimator.frames import frame_of
 from pattern_examiner import study
 from pattern_examiner.core.features import Dense, Indices
 from pattern_examiner.estimation import Ledger, Round
+from pattern_examiner.recall.hints import weigh_hints
 from pattern_examiner.study.records import Need, RecordRound
 from pattern_examiner.v1 import estimator_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact
@@ -56,10 +58,10 @@ class State:
         )
 
     def with_ok(self, name: str, rule: study.Rule) -> study.Rule:
-        """With the model's P(OK) for its matches, if they have been embedded."""
+        """With the model's P(OK) for its matches, if they have been embedded or have hints."""
         place, request = self.places[name], pb.DrawRoundsRequest()
         given = self.message.rules[place]
-        if not given.steering.HasField("features"):
+        if not (given.steering.HasField("features") or given.steering.scores):
             return rule
         request.CopyFrom(given.steering)
         request.units.extend(self.stored.match_units[place].tolist())
@@ -67,8 +69,15 @@ class State:
 
     def with_expected(self, name: str, rule: study.Rule) -> study.Rule:
         latest = self.message.guesses if self.message.HasField("guesses") else self.message.order
-        ranks = self._ranks(latest, name)
-        return replace(rule, expected=None if ranks is None else np.exp(ranks, dtype=np.float32))
+        if (ranks := self._ranks(latest, name)) is None:
+            return replace(rule, expected=None)
+        expected = np.exp(ranks, dtype=np.float32)
+        if scores := self.message.rules[self.places[name]].passage_scores:
+            hints = (read_scores(self._artifacts, one)[self.stored.passage_units] for one in scores)
+            expected = weigh_hints(expected, hints, dict(sorted(rule.passages.labels.items()))).astype(
+                np.float32
+            )
+        return replace(rule, expected=expected)
 
     @cached_property
     def known(self) -> dict[str, tuple[study.Evidence, study.RuleEstimate]]:

@@ -194,3 +194,15 @@ def test_a_budget_that_is_left_goes_to_figures_that_say_next_to_nothing():
     )
     assert (went_on.verdict, went_on.done) == ("pass", True)
     assert went_on.flow.read < went_on.flow.passages / 2
+
+
+def test_a_rules_hint_steers_its_draws_and_is_measured(world):
+    known = world.run(study_of(world, ["precision"])).rule("rule").matches.labels
+    hint = [known[index] for index in range(len(known))]
+    study = world.run(study_of(world, ["precision"], answers=30, hints={"rule": {"llm": hint}}))
+    last = study.rule("rule").matches.rounds[-1]
+    assert [guess > 0.5 for guess in last.guesses] == [hint[unit] for unit in last.units]
+    found = study.estimate_hints()["rule"]["llm"]
+    assert (found.naive, found.agreement.value, found.auc.value) == pytest.approx((np.mean(hint), 1, 1))
+    with pytest.raises(pe.InputError, match="no rule 'other'"):
+        study_of(world, hints={"other": hint})

@@ -13,6 +13,7 @@ import { dateTime } from "../ui/format.js";
 import { empty, panel } from "../ui/layout.js";
 import { auditsPanel } from "./audits.js";
 import { exportPanel } from "./export.js";
+import { hintsPanel } from "./hints.js";
 import { figureTiles, noRecallPanel, recallPanels } from "./recall.js";
 import { reportPanel } from "./report.js";
 import { answersPanel, sheetsPanel } from "./sheets.js";
@@ -37,6 +38,7 @@ export async function resultsScreen(ids, signal) {
 
   const [verdict, estimate, agreement] = [h("div"), h("div.findings"), h("div.stack.tight")];
   const subgroups = subgroupsPanel(dataset, name, signal);
+  const hints = hintsPanel(name, [dataset.name], signal);
   const audits = auditsPanel(dataset, all);
   const recalls = dataset.recall
     ? await listAll("RecallService/ListRecalls", "recalls", { parent: dataset.name }, { signal })
@@ -51,6 +53,7 @@ export async function resultsScreen(ids, signal) {
     fill(estimate, findings(audit));
     fill(agreement, agreementView(audit));
     subgroups.update();
+    hints.update();
     audits.update(audit);
     if (sheets) sheets.update(audit);
     if (!recall) return;
@@ -86,6 +89,7 @@ export async function resultsScreen(ids, signal) {
           recall?.findings ?? noRecallPanel(dataset),
           subgroups.node,
           recall?.subgroups,
+          hints.node,
           audits.node,
           recall?.audits,
         ),

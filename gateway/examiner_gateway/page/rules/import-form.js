@@ -3,6 +3,7 @@
 import { call, newId } from "../api/rpc.js";
 import { goalFields, openAudit } from "../audit/goal.js";
 import { startCheck } from "../checks/outcome.js";
+import { hintFields } from "../results/hints.js";
 import { go } from "../shell/router.js";
 import { choice, field, form, textArea, textInput, tickBox } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
@@ -32,7 +33,9 @@ export function importForm(rules, signal) {
   const auditedRule = () =>
     rules.find((one) => one.title === rule.value.trim() && auditedDatasets(one).length > 0);
   const checking = () => onlyCheck.control.checked && Boolean(auditedRule());
-  const preview = importPreview(files, { pattern, more: () => ({ forCheck: checking() }) }, signal);
+  const hints = hintFields();
+  const hintsPart = h("div", hints.node);
+  const preview = importPreview(files, { pattern, more: () => ({ forCheck: checking() }), onShow: (seen) => hints.offer(seen.metadataFields ?? []) }, signal);
   const patternField = field(
     "Regex",
     pattern,
@@ -67,7 +70,7 @@ export function importForm(rules, signal) {
   const submit = h("span");
   function choosePurpose() {
     onlyCheck.hidden = !auditedRule();
-    goal.node.hidden = goal.node.disabled = guidelineField.hidden = checking();
+    goal.node.hidden = goal.node.disabled = guidelineField.hidden = hintsPart.hidden = checking();
     version.node.hidden = !checking();
     if (checking())
       version.offer(auditedRule(), { pattern: pattern.disabled ? "" : pattern.value, tag: tag.value.trim() });
@@ -105,6 +108,7 @@ export function importForm(rules, signal) {
         (await preview.commit(() => ({ ...named, version: version.chosen()?.number }))).result,
       );
     const { result: name } = await preview.commit(() => ({ ...named, guideline: guideline.value }));
+    await hints.store([name], signal);
     // The same data may have been imported before.
     const dataset = await call("RuleService/GetDataset", { name }, { signal });
     if (!dataset.clustering && !dataset.operation) {
@@ -128,6 +132,7 @@ export function importForm(rules, signal) {
     field("Rule's name", rule, "A name that is already in use adds these matches to that rule."),
     titles,
     guidelineField,
+    hintsPart,
     onlyCheck,
     version.node,
     goal.node,

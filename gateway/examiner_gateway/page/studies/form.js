@@ -2,6 +2,7 @@
 
 import { call, listAll, newId } from "../api/rpc.js";
 import { askingIfWhole } from "../recall/open.js";
+import { hintFields } from "../results/hints.js";
 import { go } from "../shell/router.js";
 import { choice, field, form, numberInput, textInput, tickBox } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -36,6 +37,7 @@ export async function studyForm(signal, previous) {
     ruleFields(stored),
     attributeFields(),
   ];
+  const hints = hintFields();
   const goal = goalChoice("Goal for all the rules", previous && "Each rule's earlier goal");
   const budget = budgetFields(previous && (previous.budget ?? {}));
   const secondLooks = numberInput(inPoints(previous?.secondLookShare ?? 0.1), {
@@ -70,6 +72,7 @@ export async function studyForm(signal, previous) {
     for (const [at, part] of parts.entries()) part.hidden = part.disabled = at !== chosen;
     rules.offer(sources[chosen].rules());
     attributes.offer(sources[chosen].fields());
+    hints.offer(sources[chosen].fields());
     eachRule.hidden = !rules.node.hasChildNodes();
   }
   const kinds = SOURCES.map(({ title, hint }, at) => {
@@ -87,6 +90,10 @@ export async function studyForm(signal, previous) {
     /** @param {string} name */
     const get = (name) => call("RuleService/GetDataset", { name }, { signal });
     datasets ??= await Promise.all((await sources[chosen].store(rules.guidelineOf)).map(get));
+    await hints.store(
+      datasets.map(({ name }) => name),
+      signal,
+    );
     const study = {
       title: title.value,
       rules: datasets.map(({ name, rule }) => ({ dataset: name, ...(rules.goalOf(rule) ?? goal.read()) })),
@@ -119,6 +126,7 @@ export async function studyForm(signal, previous) {
     ),
     eachRule,
     attributes.node,
+    hints.node,
     h(
       "div.stack.tight",
       budget.node,

@@ -3,6 +3,7 @@
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { watch } from "../audit/watch.js";
+import { hintsPanel } from "../results/hints.js";
 import { answersPanel, sheetsPanel } from "../results/sheets.js";
 import { suitePanel } from "../results/suite.js";
 import { go } from "../shell/router.js";
@@ -44,6 +45,8 @@ export async function studyScreen({ study: id }, signal) {
   const changed = () => refresh();
   const subgroups = subgroupsPanel(first, signal);
   const [budget, signing] = [budgetPanel(first, changed), signingPanel(subgroups.chosen, changed, signal)];
+  const datasets = first.rules.map(({ dataset }) => dataset);
+  const hints = hintsPanel(first.name, datasets, signal);
   const report = reportPanel(first.name, subgroups.chosen, signal);
   const sheets = may("manage") && sheetsPanel([first.name], changed, signal);
 
@@ -63,7 +66,7 @@ export async function studyScreen({ study: id }, signal) {
     fill(disputes, disagreementsPanel(study));
     report.hidden = !begun;
     subgroups.node.hidden = !begun || study.noteFields.length === 0;
-    for (const part of [subgroups, budget, signing, sheets].filter(Boolean)) part.update(study);
+    for (const part of [subgroups, hints, budget, signing, sheets].filter(Boolean)) part.update(study);
   }
   const refresh = watch(first, () => load(), show, signal);
 
@@ -75,7 +78,7 @@ export async function studyScreen({ study: id }, signal) {
       results,
       h(
         "div.with-aside",
-        h("div.stack", findings, subgroups.node, flow),
+        h("div.stack", findings, subgroups.node, hints.node, flow),
         h(
           "aside.stack.compact",
           disputes,

@@ -1,0 +1,28 @@
+"""How good the hints have proved, as a table."""
+
+from collections.abc import Sequence
+
+from examiner_cli.output import figure, say, show_table
+from pattern_examiner.v1.hints_pb2 import Hint
+
+
+def show_hints(hints: Sequence[Hint]) -> None:
+    if not hints:
+        return
+    is_one_rule = len({one.dataset for one in hints}) == 1
+    rows = [
+        (
+            one.title if is_one_rule else f"{one.rule}: {one.title}",
+            f"{one.value_count:,} {'passages' if one.passages else 'matches'}",
+            f"{one.naive:.3f}" if one.HasField("naive") else "none",
+            figure(one.measured),
+            figure(one.agreement, ".2f") if one.HasField("naive") else "",
+            figure(one.auc, ".2f"),
+        )
+        for one in hints
+    ]
+    show_table(("hint", "values", "its own figure", "by the reviewers", "agreement", "AUC"), rows)
+    say(
+        "A hint's own figure is the share of matches that it calls OK, or of passages in which it sees a miss. "
+        "It is no result. An AUC of 0.5 is chance."
+    )

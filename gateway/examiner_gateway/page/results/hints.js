@@ -1,0 +1,136 @@
+// Hints: choosing fields that steer the draws, and how good each has proved.
+
+import { coalesce } from "../api/repeat.js";
+import { call, listAll } from "../api/rpc.js";
+import { may } from "../api/session.js";
+import { button, form, tickBox } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { count, percent } from "../ui/format.js";
+import { denoised, shareText } from "../ui/interval.js";
+import { folded, panel, table } from "../ui/layout.js";
+
+/** Tick boxes for the fields to take as hints. It is hidden while there are none to offer. */
+export function hintFields() {
+  const list = h("div.row");
+  const node = h(
+    "fieldset.stack.tight",
+    { hidden: true },
+    h("legend", "Hints (optional)"),
+    h(
+      "small.hint",
+      "Fields with a program's scores or guesses. A good one saves labels. Reviewers do not see them, and they count in no figure.",
+    ),
+    list,
+  );
+  /** @type {ReturnType<typeof tickBox>[]} */
+  let ticks = [];
+  const read = () => ticks.filter(({ control }) => control.checked).map(({ control }) => control.value);
+  return {
+    node,
+    read,
+    /** @param {string[]} names */
+    offer(names) {
+      const next = [...new Set(names)].map(
+        (value) => ticks.find(({ control }) => control.value === value) ?? tickBox(`Hint: ${value}`, { value }),
+      );
+      if (next.length === ticks.length && next.every((tick, at) => tick === ticks[at])) return;
+      ticks = next;
+      node.hidden = ticks.length === 0;
+      fill(list, ticks);
+    },
+    /** @param {string[]} datasets @param {AbortSignal} signal */
+    async store(datasets, signal) {
+      if (read().length > 0) await call("HintService/AddHints", { datasets, fields: read() }, { signal });
+    },
+  };
+}
+
+/**
+ * @param {string} parent A dataset's name, an audit's or a study's.
+ * @param {string[]} datasets Its datasets' names.
+ * @param {AbortSignal} signal
+ */
+export function hintsPanel(parent, datasets, signal) {
+  const body = h("div.stack.tight");
+  const update = coalesce(async () => {
+    try {
+      const hints = await listAll("HintService/ListHints", "hints", { parent }, { signal });
+      node.hidden = hints.length === 0 && !may("manage");
+      fill(body, hints.length > 0 ? hintTable(hints, datasets.length > 1, remove) : NONE);
+    } catch (error) {
+      if (!signal.aborted) fill(body, h("p.problem", { role: "alert" }, error.message));
+    }
+  });
+  /** @param {api.Hint} hint */
+  async function remove({ name }) {
+    await call("HintService/DeleteHint", { name }, { signal });
+    update();
+  }
+  const node = panel(
+    "Hints",
+    body,
+    may("manage") && folded("Add hints", () => addForm(datasets, update, signal)),
+  );
+  node.hidden = true;
+  return { node, update };
+}
+
+const NONE = "A program's scores or guesses can steer the draws, and so save labels. None is in use.";
+
+/** @param {string[]} datasets @param {() => void} onAdded @param {AbortSignal} signal */
+async function addForm(datasets, onAdded, signal) {
+  const own = await Promise.all(datasets.map((name) => call("RuleService/GetDataset", { name }, { signal })));
+  const names = own.flatMap(({ metadataFields }) => metadataFields);
+  if (names.length === 0) return h("p.muted", "These matches were imported without other fields.");
+  const fields = hintFields();
+  fields.offer(names);
+  async function action() {
+    if (fields.read().length === 0) throw new Error("Tick at least one field.");
+    await fields.store(datasets, signal);
+    onAdded();
+  }
+  return form({ submit: "Use as hints", action, primary: false }, fields.node);
+}
+
+/** @param {api.Hint[]} hints @param {boolean} withRule @param {(hint: api.Hint) => unknown} remove */
+function hintTable(hints, withRule, remove) {
+  const noThreshold = () => h("span.muted", "no probability");
+  /** @type {Column<api.Hint>[]} */
+  const columns = [
+    {
+      title: "Hint",
+      cell: (hint) => [
+        withRule ? `${hint.rule}: ${hint.title}` : hint.title,
+        h("div.muted", `${count(hint.valueCount)} ${hint.passages ? "passages" : "matches"}`),
+      ],
+    },
+    { title: "Its own figure", cell: ({ naive }) => (naive === undefined ? noThreshold() : percent(naive)) },
+    { title: "By the reviewers", cell: ({ measured }) => shareText(measured) },
+    {
+      title: "Agrees with them",
+      cell: ({ naive, agreement }) => (naive === undefined ? noThreshold() : shareText(agreement)),
+    },
+    { title: "AUC", cell: ({ auc }) => aucText(auc) },
+  ];
+  if (may("manage"))
+    columns.push({
+      title: "",
+      cell: (hint) => button("Remove", () => remove(hint), "", { "aria-label": `Remove ${hint.title}` }),
+    });
+  return [
+    table("Hints", columns, hints),
+    h(
+      "small.hint",
+      "A hint's own figure is the share of matches that it calls OK, or of passages in which it sees a miss. It is no result. ",
+      "The AUC is how often it ranks a pair rightly, and 0.5 is chance.",
+    ),
+  ];
+}
+
+/** @param {api.Interval} [auc] */
+function aucText(auc) {
+  if (!auc) return h("span.muted", "no estimate yet");
+  const ends = [Math.floor(denoised(100 * auc.low)), Math.ceil(denoised(100 * auc.high))];
+  const range = auc.low === auc.high ? "exact" : ends.map((end) => (end / 100).toFixed(2)).join(" to ");
+  return h("span.estimate", h("strong", auc.value.toFixed(2)), " ", h("span.muted", `(${range})`));
+}
