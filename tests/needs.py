@@ -17,7 +17,18 @@ HOW_TO_GET = {
     "soffice": "Debian: apt-get install libreoffice-calc-nogui. macOS: brew install libreoffice",
     "torch": "pip install -c constraints.txt -e '.[neural]'",
 } | dict.fromkeys(
-    ("weed", "etcd", "kube-apiserver", "kubectl", "docker-compose", "grpcurl", "jq", "rclone"), _TOOLS
+    (
+        "weed",
+        "etcd",
+        "kube-apiserver",
+        "kubectl",
+        "docker-compose",
+        "grpcurl",
+        "jq",
+        "rclone",
+        "llama-server",
+    ),
+    _TOOLS,
 )
 
 

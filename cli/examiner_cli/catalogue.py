@@ -43,7 +43,12 @@ PANELS: dict[str, dict[str, str | Subcommands]] = {
         "add-gold": "recalls.add_gold",
         "hints": Subcommands(
             "A machine's scores, which save labels.",
-            {"add": "hints.add", "list": "hints.list_hints", "remove": "hints.remove"},
+            {
+                "add": "hints.add",
+                "judge": "hints.judge",
+                "list": "hints.list_hints",
+                "remove": "hints.remove",
+            },
         ),
         "sheets": Subcommands(
             "Labels and readings in spreadsheets.",

@@ -14,6 +14,7 @@ interface Services {
   FilterService: api.FilterService;
   FixService: api.FixService;
   GoldService: api.GoldService;
+  HintService: api.HintService;
   ModelService: api.ModelService;
   OperationService: api.OperationService;
   ProjectService: api.ProjectService;

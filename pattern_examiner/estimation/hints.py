@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.estimation.arrays import Floats
+from pattern_examiner.estimation.arrays import Floats, Mask
 from pattern_examiner.estimation.groups import estimate_groups_alone
 from pattern_examiner.estimation.intervals import Interval, wilson
 from pattern_examiner.estimation.ledger import Ledger
@@ -127,7 +127,7 @@ def _share(hint: HintEvidence, ledger: Ledger) -> Interval | None:
     groups = np.r_[np.full(first_free, -1), np.zeros(hint.given - len(members), np.int64)]
     groups[members] = 0
     estimate = estimate_groups_alone(groups, ledger)[0].estimate
-    return estimate and Interval(estimate.precision, estimate.low, estimate.high)
+    return Interval(estimate.precision, estimate.low, estimate.high) if estimate else None
 
 
 def _auc(hint: HintEvidence, ledger: Ledger) -> Interval | None:
@@ -158,12 +158,12 @@ def _auc(hint: HintEvidence, ledger: Ledger) -> Interval | None:
     from_round = np.bincount(counted.round, counted.weight, len(ledger.rounds))[::-1].cumsum()[::-1]
     by_change = (counted.known.sign * from_round[counted.known.round])[known >= 0]
     weights = np.bincount(np.r_[picks, known[known >= 0]], np.r_[by_draw, by_change], len(units))
-    auc = _weighted_auc(scores, yes, weights)
+    auc = _weighted_auc(scores, yes, weights.astype(float))
     return Interval(auc, *wilson(auc, min(float(one.sum() ** 2 / (one @ one)) for one in classes)))
 
 
-def _weighted_auc(scores: Floats, yes: ArrayLike, weights: Floats) -> float:
+def _weighted_auc(scores: Floats, yes: Mask, weights: Floats) -> float:
     """A tie counts half."""
     ranks = np.unique(scores, return_inverse=True)[1]
-    of_yes, of_no = (np.bincount(ranks, weights * np.equal(yes, answer)) for answer in (True, False))
+    of_yes, of_no = (np.bincount(ranks, weights * (yes == answer)) for answer in (True, False))
     return float(np.clip(of_yes @ (of_no.cumsum() - of_no / 2) / (of_yes.sum() * of_no.sum()), 0, 1))

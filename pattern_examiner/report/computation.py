@@ -71,7 +71,9 @@ class Method:
             comparisons=tuple(map(self._compared, evidence.comparisons)),
             recall=evidence.recall
             and recall_figures(evidence.recall, ledger, audit.goal, evidence.dataset.matches),
-            hints=hint_figures(evidence.hints, ledger, evidence.recall and passage_ledger(evidence.recall)),
+            hints=hint_figures(
+                evidence.hints, ledger, passage_ledger(evidence.recall) if evidence.recall else None
+            ),
         )
 
     def _checked(self, ledger: Ledger) -> Ledger:

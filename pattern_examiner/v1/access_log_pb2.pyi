@@ -32,7 +32,7 @@ class _ActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Action.ValueTy
     ACTION_READ: _Action.ValueType  # 1
     """It shows text or words of the notes, or comments on them."""
     ACTION_EXPORT: _Action.ValueType  # 2
-    """It hands out a file."""
+    """It hands out a file, or sends notes to the judge."""
     ACTION_LABEL: _Action.ValueType  # 3
     """It stores labels."""
     ACTION_DELETE: _Action.ValueType  # 4
@@ -50,7 +50,7 @@ ACTION_UNSPECIFIED: Action.ValueType  # 0
 ACTION_READ: Action.ValueType  # 1
 """It shows text or words of the notes, or comments on them."""
 ACTION_EXPORT: Action.ValueType  # 2
-"""It hands out a file."""
+"""It hands out a file, or sends notes to the judge."""
 ACTION_LABEL: Action.ValueType  # 3
 """It stores labels."""
 ACTION_DELETE: Action.ValueType  # 4

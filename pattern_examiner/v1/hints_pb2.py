@@ -24,25 +24,32 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
+from pattern_examiner.v1 import operations_pb2 as pattern__examiner_dot_v1_dot_operations__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpattern_examiner/v1/hints.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a pattern_examiner/v1/common.proto\"\x96\x02\n\x04Hint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x10\n\x08passages\x18\x05 \x01(\x08\x12\x13\n\x0bvalue_count\x18\x06 \x01(\x05\x12\x12\n\x05naive\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12/\n\x08measured\x18\x08 \x01(\x0b\x32\x1d.pattern_examiner.v1.Interval\x12\x30\n\tagreement\x18\t \x01(\x0b\x32\x1d.pattern_examiner.v1.Interval\x12*\n\x03\x61uc\x18\n \x01(\x0b\x32\x1d.pattern_examiner.v1.IntervalB\x08\n\x06_naive\"3\n\x0f\x41\x64\x64HintsRequest\x12\x10\n\x08\x64\x61tasets\x18\x01 \x03(\t\x12\x0e\n\x06\x66ields\x18\x02 \x03(\t\"I\n\x10ListHintsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"V\n\x11ListHintsResponse\x12(\n\x05hints\x18\x01 \x03(\x0b\x32\x19.pattern_examiner.v1.Hint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"!\n\x11\x44\x65leteHintRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\x81\x02\n\x0bHintService\x12H\n\x08\x41\x64\x64Hints\x12$.pattern_examiner.v1.AddHintsRequest\x1a\x16.google.protobuf.Empty\x12Z\n\tListHints\x12%.pattern_examiner.v1.ListHintsRequest\x1a&.pattern_examiner.v1.ListHintsResponse\x12L\n\nDeleteHint\x12&.pattern_examiner.v1.DeleteHintRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpattern_examiner/v1/hints.proto\x12\x13pattern_examiner.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a pattern_examiner/v1/common.proto\x1a$pattern_examiner/v1/operations.proto\"\xd5\x02\n\x04Hint\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x10\n\x08passages\x18\x05 \x01(\x08\x12\x13\n\x0bvalue_count\x18\x06 \x01(\x05\x12\x12\n\x05naive\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12/\n\x08measured\x18\x08 \x01(\x0b\x32\x1d.pattern_examiner.v1.Interval\x12\x30\n\tagreement\x18\t \x01(\x0b\x32\x1d.pattern_examiner.v1.Interval\x12*\n\x03\x61uc\x18\n \x01(\x0b\x32\x1d.pattern_examiner.v1.Interval\x12\x19\n\x0cjudged_count\x18\x0b \x01(\x05H\x01\x88\x01\x01\x12\x11\n\toperation\x18\x0c \x01(\tB\x08\n\x06_naiveB\x0f\n\r_judged_count\"3\n\x0f\x41\x64\x64HintsRequest\x12\x10\n\x08\x64\x61tasets\x18\x01 \x03(\t\x12\x0e\n\x06\x66ields\x18\x02 \x03(\t\"F\n\x13JudgeDatasetRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x10\n\x08passages\x18\x02 \x01(\x08\x12\r\n\x05limit\x18\x03 \x01(\x05\"\x11\n\x0fGetJudgeRequest\"\x16\n\x05Judge\x12\r\n\x05model\x18\x01 \x01(\t\"I\n\x10ListHintsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"V\n\x11ListHintsResponse\x12(\n\x05hints\x18\x01 \x03(\x0b\x32\x19.pattern_examiner.v1.Hint\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"!\n\x11\x44\x65leteHintRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xa9\x03\n\x0bHintService\x12H\n\x08\x41\x64\x64Hints\x12$.pattern_examiner.v1.AddHintsRequest\x1a\x16.google.protobuf.Empty\x12X\n\x0cJudgeDataset\x12(.pattern_examiner.v1.JudgeDatasetRequest\x1a\x1e.pattern_examiner.v1.Operation\x12L\n\x08GetJudge\x12$.pattern_examiner.v1.GetJudgeRequest\x1a\x1a.pattern_examiner.v1.Judge\x12Z\n\tListHints\x12%.pattern_examiner.v1.ListHintsRequest\x1a&.pattern_examiner.v1.ListHintsResponse\x12L\n\nDeleteHint\x12&.pattern_examiner.v1.DeleteHintRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'pattern_examiner.v1.hints_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_HINT']._serialized_start=120
-  _globals['_HINT']._serialized_end=398
-  _globals['_ADDHINTSREQUEST']._serialized_start=400
-  _globals['_ADDHINTSREQUEST']._serialized_end=451
-  _globals['_LISTHINTSREQUEST']._serialized_start=453
-  _globals['_LISTHINTSREQUEST']._serialized_end=526
-  _globals['_LISTHINTSRESPONSE']._serialized_start=528
-  _globals['_LISTHINTSRESPONSE']._serialized_end=614
-  _globals['_DELETEHINTREQUEST']._serialized_start=616
-  _globals['_DELETEHINTREQUEST']._serialized_end=649
-  _globals['_HINTSERVICE']._serialized_start=652
-  _globals['_HINTSERVICE']._serialized_end=909
+  _globals['_HINT']._serialized_start=158
+  _globals['_HINT']._serialized_end=499
+  _globals['_ADDHINTSREQUEST']._serialized_start=501
+  _globals['_ADDHINTSREQUEST']._serialized_end=552
+  _globals['_JUDGEDATASETREQUEST']._serialized_start=554
+  _globals['_JUDGEDATASETREQUEST']._serialized_end=624
+  _globals['_GETJUDGEREQUEST']._serialized_start=626
+  _globals['_GETJUDGEREQUEST']._serialized_end=643
+  _globals['_JUDGE']._serialized_start=645
+  _globals['_JUDGE']._serialized_end=667
+  _globals['_LISTHINTSREQUEST']._serialized_start=669
+  _globals['_LISTHINTSREQUEST']._serialized_end=742
+  _globals['_LISTHINTSRESPONSE']._serialized_start=744
+  _globals['_LISTHINTSRESPONSE']._serialized_end=830
+  _globals['_DELETEHINTREQUEST']._serialized_start=832
+  _globals['_DELETEHINTREQUEST']._serialized_end=865
+  _globals['_HINTSERVICE']._serialized_start=868
+  _globals['_HINTSERVICE']._serialized_end=1293
 # @@protoc_insertion_point(module_scope)

@@ -37,6 +37,8 @@ class Hint(_message.Message):
     MEASURED_FIELD_NUMBER: _builtins.int
     AGREEMENT_FIELD_NUMBER: _builtins.int
     AUC_FIELD_NUMBER: _builtins.int
+    JUDGED_COUNT_FIELD_NUMBER: _builtins.int
+    OPERATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """hints/{id}"""
     title: _builtins.str
@@ -51,6 +53,10 @@ class Hint(_message.Message):
     """How many units have a value."""
     naive: _builtins.float
     """The share for which it says yes, at 0.5 or more: its own figure. Unset unless all values lie from 0 to 1."""
+    judged_count: _builtins.int
+    """Set for a judge's: for how many units it answered. A model that learnt from those gave the other values."""
+    operation: _builtins.str
+    """operations/{id}: the judge's latest run, while that has not succeeded. Any earlier values stay in use."""
     @_builtins.property
     def measured(self) -> _common_pb2.Interval:
         """The share for which reviewers say yes. Unset until a draw among them is answered."""
@@ -76,13 +82,20 @@ class Hint(_message.Message):
         measured: _common_pb2.Interval | None = ...,
         agreement: _common_pb2.Interval | None = ...,
         auc: _common_pb2.Interval | None = ...,
+        judged_count: _builtins.int | None = ...,
+        operation: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_naive", b"_naive", "agreement", b"agreement", "auc", b"auc", "measured", b"measured", "naive", b"naive"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_judged_count", b"_judged_count", "_naive", b"_naive", "agreement", b"agreement", "auc", b"auc", "judged_count", b"judged_count", "measured", b"measured", "naive", b"naive"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_naive", b"_naive", "agreement", b"agreement", "auc", b"auc", "dataset", b"dataset", "measured", b"measured", "naive", b"naive", "name", b"name", "passages", b"passages", "rule", b"rule", "title", b"title", "value_count", b"value_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judged_count", b"_judged_count", "_naive", b"_naive", "agreement", b"agreement", "auc", b"auc", "dataset", b"dataset", "judged_count", b"judged_count", "measured", b"measured", "naive", b"naive", "name", b"name", "operation", b"operation", "passages", b"passages", "rule", b"rule", "title", b"title", "value_count", b"value_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__judged_count: _TypeAlias = _typing.Literal["judged_count"]  # noqa: Y015
+    _WhichOneofArgType__judged_count: _TypeAlias = _typing.Literal["_judged_count", b"_judged_count"]  # noqa: Y015
     _WhichOneofReturnType__naive: _TypeAlias = _typing.Literal["naive"]  # noqa: Y015
     _WhichOneofArgType__naive: _TypeAlias = _typing.Literal["_naive", b"_naive"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__judged_count) -> _WhichOneofReturnType__judged_count | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__naive) -> _WhichOneofReturnType__naive | None: ...
 
 Global___Hint: _TypeAlias = Hint  # noqa: Y015
@@ -116,6 +129,75 @@ class AddHintsRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AddHintsRequest: _TypeAlias = AddHintsRequest  # noqa: Y015
+
+@_typing.final
+class JudgeDatasetRequest(_message.Message):
+    """The request of JudgeDataset."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """datasets/{id}. Its rule needs a guideline."""
+    passages: _builtins.bool
+    """Judge whether each passage holds a miss, and not whether each match is OK."""
+    limit: _builtins.int
+    """The most distinct contexts to judge, those in the cache included; a model learns the others. With 0, all."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        passages: _builtins.bool = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "parent", b"parent", "passages", b"passages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeDatasetRequest: _TypeAlias = JudgeDatasetRequest  # noqa: Y015
+
+@_typing.final
+class GetJudgeRequest(_message.Message):
+    """The request of GetJudge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetJudgeRequest: _TypeAlias = GetJudgeRequest  # noqa: Y015
+
+@_typing.final
+class Judge(_message.Message):
+    """The installation's language model."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """Its name. Empty if there is none."""
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Judge: _TypeAlias = Judge  # noqa: Y015
 
 @_typing.final
 class ListHintsRequest(_message.Message):

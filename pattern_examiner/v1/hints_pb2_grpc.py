@@ -5,6 +5,7 @@ import warnings
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from pattern_examiner.v1 import hints_pb2 as pattern__examiner_dot_v1_dot_hints__pb2
+from pattern_examiner.v1 import operations_pb2 as pattern__examiner_dot_v1_dot_operations__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -41,6 +42,16 @@ class HintServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_hints__pb2.AddHintsRequest.SerializeToString,
                 response_deserializer=google_dot_protobuf_dot_empty__pb2.Empty.FromString,
                 _registered_method=True)
+        self.JudgeDataset = channel.unary_unary(
+                '/pattern_examiner.v1.HintService/JudgeDataset',
+                request_serializer=pattern__examiner_dot_v1_dot_hints__pb2.JudgeDatasetRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_operations__pb2.Operation.FromString,
+                _registered_method=True)
+        self.GetJudge = channel.unary_unary(
+                '/pattern_examiner.v1.HintService/GetJudge',
+                request_serializer=pattern__examiner_dot_v1_dot_hints__pb2.GetJudgeRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_hints__pb2.Judge.FromString,
+                _registered_method=True)
         self.ListHints = channel.unary_unary(
                 '/pattern_examiner.v1.HintService/ListHints',
                 request_serializer=pattern__examiner_dot_v1_dot_hints__pb2.ListHintsRequest.SerializeToString,
@@ -60,6 +71,21 @@ class HintServiceServicer:
     def AddHints(self, request, context):
         """Makes hints of metadata fields, in each of some datasets that has the field. All are made, or none.
         From then on, no call shows such a field with a match of the rule. An export still has it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JudgeDataset(self, request, context):
+        """Has the installation's language model read the guideline, and a dataset's matches or the passages of its notes.
+        This sends excerpts of the notes to that model. The same request again is the same operation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJudge(self, request, context):
+        """Says which language model that is. Only an operator can set it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -86,6 +112,16 @@ def add_HintServiceServicer_to_server(servicer, server):
                     servicer.AddHints,
                     request_deserializer=pattern__examiner_dot_v1_dot_hints__pb2.AddHintsRequest.FromString,
                     response_serializer=google_dot_protobuf_dot_empty__pb2.Empty.SerializeToString,
+            ),
+            'JudgeDataset': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeDataset,
+                    request_deserializer=pattern__examiner_dot_v1_dot_hints__pb2.JudgeDatasetRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_operations__pb2.Operation.SerializeToString,
+            ),
+            'GetJudge': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJudge,
+                    request_deserializer=pattern__examiner_dot_v1_dot_hints__pb2.GetJudgeRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_hints__pb2.Judge.SerializeToString,
             ),
             'ListHints': grpc.unary_unary_rpc_method_handler(
                     servicer.ListHints,
@@ -126,6 +162,60 @@ class HintService:
             '/pattern_examiner.v1.HintService/AddHints',
             pattern__examiner_dot_v1_dot_hints__pb2.AddHintsRequest.SerializeToString,
             google_dot_protobuf_dot_empty__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeDataset(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.HintService/JudgeDataset',
+            pattern__examiner_dot_v1_dot_hints__pb2.JudgeDatasetRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_operations__pb2.Operation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJudge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.HintService/GetJudge',
+            pattern__examiner_dot_v1_dot_hints__pb2.GetJudgeRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_hints__pb2.Judge.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import empty_pb2 as _empty_pb2
 from pattern_examiner.v1 import hints_pb2 as _hints_pb2
+from pattern_examiner.v1 import operations_pb2 as _operations_pb2
 import abc as _abc_1
 import grpc as _grpc
 
@@ -21,6 +22,12 @@ class HintServiceStub:
     """Makes hints of metadata fields, in each of some datasets that has the field. All are made, or none.
     From then on, no call shows such a field with a match of the rule. An export still has it.
     """
+    JudgeDataset: _grpc.UnaryUnaryMultiCallable[_hints_pb2.JudgeDatasetRequest, _operations_pb2.Operation]
+    """Has the installation's language model read the guideline, and a dataset's matches or the passages of its notes.
+    This sends excerpts of the notes to that model. The same request again is the same operation.
+    """
+    GetJudge: _grpc.UnaryUnaryMultiCallable[_hints_pb2.GetJudgeRequest, _hints_pb2.Judge]
+    """Says which language model that is. Only an operator can set it."""
     ListHints: _grpc.UnaryUnaryMultiCallable[_hints_pb2.ListHintsRequest, _hints_pb2.ListHintsResponse]
     """Lists hints, with how good each has proved."""
     DeleteHint: _grpc.UnaryUnaryMultiCallable[_hints_pb2.DeleteHintRequest, _empty_pb2.Empty]
@@ -38,6 +45,24 @@ class HintServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes hints of metadata fields, in each of some datasets that has the field. All are made, or none.
         From then on, no call shows such a field with a match of the rule. An export still has it.
         """
+
+    @_abc_1.abstractmethod
+    def JudgeDataset(
+        self,
+        request: _hints_pb2.JudgeDatasetRequest,
+        context: _grpc.ServicerContext,
+    ) -> _operations_pb2.Operation:
+        """Has the installation's language model read the guideline, and a dataset's matches or the passages of its notes.
+        This sends excerpts of the notes to that model. The same request again is the same operation.
+        """
+
+    @_abc_1.abstractmethod
+    def GetJudge(
+        self,
+        request: _hints_pb2.GetJudgeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _hints_pb2.Judge:
+        """Says which language model that is. Only an operator can set it."""
 
     @_abc_1.abstractmethod
     def ListHints(

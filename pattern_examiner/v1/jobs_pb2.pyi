@@ -165,6 +165,7 @@ class Task(_message.Message):
     LAY_OUT_FIELD_NUMBER: _builtins.int
     LEARN_STUDY_FIELD_NUMBER: _builtins.int
     GUESS_STUDY_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def train_words(self) -> Global___TrainWordsTask:
         """For the embedder. Reads "documents"."""
@@ -227,6 +228,10 @@ class Task(_message.Message):
     def guess_study(self) -> Global___GuessStudyTask:
         """For the embedder. Reads "models"."""
 
+    @_builtins.property
+    def judge(self) -> Global___JudgeTask:
+        """For the embedder. Reads "documents", any "matches", and with a limit "features" or "words"."""
+
     def __init__(
         self,
         *,
@@ -245,12 +250,13 @@ class Task(_message.Message):
         lay_out: Global___LayOutTask | None = ...,
         learn_study: Global___LearnStudyTask | None = ...,
         guess_study: Global___GuessStudyTask | None = ...,
+        judge: Global___JudgeTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "score", b"score", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses", "lay_out", "learn_study", "guess_study"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses", "lay_out", "learn_study", "guess_study", "judge"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -690,6 +696,50 @@ class GuessStudyTask(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GuessStudyTask: _TypeAlias = GuessStudyTask  # noqa: Y015
+
+@_typing.final
+class JudgeTask(_message.Message):
+    """Has a language model judge matches or passages. Only the worker's own settings say where that is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    GUIDELINE_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    CACHE_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """The model's name, which must be the worker's too."""
+    guideline: _builtins.str
+    """What OK means."""
+    passages: _builtins.bool
+    """True for passages."""
+    limit: _builtins.int
+    """The most distinct contexts to judge. With 0, all."""
+    cache: _builtins.str
+    """The folder in the artifact store that keeps the answers."""
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of the passages whose notes were deleted, rising."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        guideline: _builtins.str = ...,
+        passages: _builtins.bool = ...,
+        limit: _builtins.int = ...,
+        cache: _builtins.str = ...,
+        gaps: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cache", b"cache", "gaps", b"gaps", "guideline", b"guideline", "limit", b"limit", "model", b"model", "passages", b"passages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeTask: _TypeAlias = JudgeTask  # noqa: Y015
 
 @_typing.final
 class FreezeTask(_message.Message):

@@ -68,12 +68,16 @@ def in_kubernetes(objects, secrets):
     return containers
 
 
-def compose_config(folder, secrets):
+def compose_config(folder, secrets, *overrides):
     """Runs `docker-compose config` in `folder`, where no .env of the developer's lies."""
     shutil.copy(ROOT / "docker-compose.yml", folder)
     (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in secrets.items()))
     return subprocess.run(
-        [need("docker-compose"), "config"], cwd=folder, env={}, capture_output=True, text=True
+        [need("docker-compose"), *(f"--file={one}" for one in ("docker-compose.yml", *overrides)), "config"],
+        cwd=folder,
+        env={},
+        capture_output=True,
+        text=True,
     )
 
 

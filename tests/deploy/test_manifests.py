@@ -166,6 +166,24 @@ def test_the_network_policies_let_through_what_is_needed_and_no_more(everything)
     }
 
 
+def test_only_the_embedders_worker_gets_a_way_to_the_judge_and_its_key(everything, tmp_path):
+    pods = manifests.pod_templates(everything)
+    [policy] = [one["spec"] for one in everything if one["metadata"]["name"] == "judge"]
+    let_out = {
+        name for name, pod in pods.items() if selects(policy["podSelector"], pod["metadata"]["labels"])
+    }
+    key = {"secretRef": {"name": "judge", "optional": True}}
+    with_key = {name for name, pod in pods.items() if key in pod["spec"]["containers"][0].get("envFrom", [])}
+    assert let_out == with_key == {"embedder-worker"}
+
+    done = manifests.compose_config(tmp_path, manifests.new_secrets(), ROOT / "deploy/compose-judge.yml")
+    services = yaml.safe_load(done.stdout)["services"]
+    assert {name for name, one in services.items() if "outside" in one["networks"]} == {
+        "gateway",
+        "embedder-worker",
+    }
+
+
 def test_only_the_gateway_gets_the_database_and_the_admin_token(everything, tmp_path):
     secrets = manifests.new_secrets() | {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
     for containers in (manifests.in_kubernetes(everything, secrets), manifests.in_compose(tmp_path, secrets)):

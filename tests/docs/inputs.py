@@ -71,6 +71,12 @@ def _write_tables(folder):
         rows = [_span(one) | {"ok": is_pressure(one)} for one in find_matches(notes, PRESSURE)]
         (folder / name).parent.mkdir(exist_ok=True)
         save_rows(folder / name, rows)
+    scored = [
+        _span(one)
+        | {"confidence": int(one.matched.partition("/")[0]), "llm": "yes" if is_pressure(one) else "no"}
+        for one in find_matches(NOTES, PRESSURE)
+    ]
+    save_rows(folder / "scored.csv", scored)
     answers = [{"id": one.id, "answer": is_pressure(one)} for one in find_matches(NOTES, PRESSURE)]
     save_rows(folder / "old-labels.csv", answers[:10])
     save_rows(folder / "model-answers.csv", answers)

@@ -46,6 +46,9 @@ PAGES = {
     "docs/how-to/corpora.md": Page(files={"rules.toml": '["Blood pressure"]'}),
     "docs/how-to/experiments.md": Page(files={"grid.toml": "The grid"}),
     "docs/how-to/fixes.md": Page(prints=("preceded by",)),
+    "docs/how-to/hints.md": Page(
+        prints=("its own figure",), elsewhere={"Have a language model judge": "tests/services/test_judge.py"}
+    ),
     "docs/how-to/medspacy.md": Page(
         elsewhere=dict.fromkeys(
             ["Run the pipeline", "Study it", "Break a rule", "Mend it"],

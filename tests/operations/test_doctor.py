@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from examiner_cli.diagnosis import findings
 from examiner_cli.main import build_app
+from tests.judges import MockJudge, completion, excerpt_in, says
 from tests.processes import environment, free_port, run_cli
 from tests.stores import Redis
 
@@ -140,3 +141,20 @@ def test_one_process_is_found_by_its_home(doctor, server):
     assert found.keys() == {"settings", "permissions", "database", "artifacts", "gateway", "workers"}
     assert "reaches the clusterer" in found["gateway"]
     assert not any("fault" in text for text in found.values())
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (says(0.8), "local answers, with log-probabilities"),
+        ((200, completion("ollama", [{"Yes": 1}], logprobs=False)), "local answers, without"),
+        ((200, completion("ollama", [{"<think>": 1}])), "JUDGE_TOKENS"),
+        ((401, {}), "Check its key"),
+    ],
+)
+def test_the_judge_is_tried_with_a_made_up_sentence(doctor, reply, words):
+    with MockJudge(lambda _: reply) as mock:
+        found = doctor(judge_url=mock.url, judge_model="local", judge_key="hunter2")
+    assert words in str(found["judge"])
+    assert "hunter2" not in str(found)
+    assert list(map(excerpt_in, mock.requests)) == ["BP [[120/80]] at rest."]

@@ -1,10 +1,13 @@
 import re
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from tests.examples import label_draws, new_rule, numbered, write_table
+from tests.examples import label_draws, new_rule, numbered, upload, write_table
+from tests.judges import MockJudge
 from tests.page.gateway import import_audited
 from tests.page.reviewer import press, rows
+from tests.processes import Server
 from tests.services.test_hints import SCORED, TRUTH
 
 
@@ -21,10 +24,22 @@ def test_hints_are_chosen_at_the_import_or_later_and_the_results_measure_them(pa
     label_draws(server.client, dataset.audit, 30, TRUTH)
 
     page.get_by_role("link", name="Results").click()
-    expect(rows(page, "Hints")).to_contain_text([re.compile(r"llm600 matches73%\d+.*% \(.*\d\.\d\d \(")])
+    expect(rows(page, "Hints")).to_contain_text([re.compile(r"llm240 matches73%\d+.*% \(.*\d\.\d\d \(")])
     page.get_by_text("Add hints").click()
     page.get_by_label("Hint: confidence").check()
     press(page, "Use as hints")
-    expect(rows(page, "Hints")).to_contain_text(["llm", "confidence450 matchesno probability"])
+    expect(rows(page, "Hints")).to_contain_text(["llm", "confidence180 matchesno probability"])
     press(page, "Remove llm")
     expect(rows(page, "Hints")).to_have_count(1)
+
+
+def test_a_judge_is_started_and_followed_on_the_results(page, tmp_path):
+    with MockJudge() as mock, Server(tmp_path, judge_url=mock.url, judge_model="local") as own:
+        dataset = upload(own.client, numbered(12), guideline="A number.")
+        own.client.open_audit(dataset.name)
+        page.goto(f"{own.url}/#token={own.token}&next={quote(f'#/{dataset.name}/results', safe='')}")
+        page.get_by_text("Add hints").click()
+        press(page, "Send to the judge")
+        expect(rows(page, "Hints")).to_contain_text(["local12 matches, 12 judged100%"])
+        page.goto("about:blank")
+    assert len(mock.requests) == 12

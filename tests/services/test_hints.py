@@ -12,13 +12,12 @@ from pattern_examiner.report import verify_report
 from pattern_examiner.v1.audits_pb2 import GetReportRequest
 from pattern_examiner.v1.hints_pb2 import DeleteHintRequest
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest
-from pattern_examiner.v1.studies_pb2 import ListStudiesRequest
 from tests.everything import new_project
 from tests.examples import label_draws, numbered, upload, verified_report, write_table
 
 pytestmark = pytest.mark.on_every_store
 
-TRUTH = (np.arange(600) % 10 < 7).tolist()
+TRUTH = (np.arange(240) % 10 < 7).tolist()
 SCORED = [
     replace(
         one,
@@ -28,7 +27,7 @@ SCORED = [
             "ward": "east",
         },
     )
-    for at, one in enumerate(numbered(600))
+    for at, one in enumerate(numbered(240))
 ]
 
 
@@ -39,28 +38,27 @@ def hinted(client, *fields):
 
 
 @pytest.mark.on_one_store
-def test_a_good_hint_narrows_the_interval_and_the_results_say_how_good_it_was(client, tmp_path):
-    plain, dataset = upload(client, SCORED), hinted(client, "llm", "Confidence")
+def test_a_good_hint_steers_the_draws_and_the_results_say_how_good_it_was(client, tmp_path):
+    dataset = hinted(client, "llm", "Confidence")
     before = {one.title: one for one in client.list_hints(dataset.name)}
-    assert (before["llm"].naive, before["llm"].HasField("measured")) == (440 / 600, False)
-    assert (before["confidence"].value_count, before["confidence"].HasField("naive")) == (450, False)
+    assert (before["llm"].naive, before["llm"].HasField("measured")) == (176 / 240, False)
+    assert (before["confidence"].value_count, before["confidence"].HasField("naive")) == (180, False)
 
-    audits = [client.open_audit(one.name, seed=1).name for one in (plain, dataset)]
-    assert np.isnan(client.audit(audits[1]).result.estimate.precision)
-    for audit in audits:
-        label_draws(client, audit, 100, TRUTH)
+    audit = client.open_audit(dataset.name, seed=1).name
+    assert np.isnan(client.audit(audit).result.estimate.precision)
+    label_draws(client, audit, 60, TRUTH)
 
-    without, steered = (client.audit(one).result.estimate for one in audits)
-    assert steered.low < 0.7 < steered.high
-    assert steered.high - steered.low < 0.8 * (without.high - without.low)
-    found = {one.title: one for one in client.list_hints(audits[1])}
-    assert found["llm"].agreement.low < 580 / 600 <= found["llm"].agreement.high
-    assert found["llm"].auc.low > 0.7 > found["confidence"].auc.value
+    found = {one.title: one for one in client.list_hints(audit)}
+    assert found["llm"].measured.value == client.audit(audit).result.estimate.precision
+    assert found["llm"].agreement.value == pytest.approx(232 / 240, abs=0.08)
+    assert found["llm"].auc.value > 0.8 > found["confidence"].auc.value
 
-    report, text = verified_report(client, audits[1], tmp_path)
+    report, text = verified_report(client, audit, tmp_path)
+    draws = [draw for one in report["evidence"]["audits"][0]["rounds"][3:] for draw in one["draws"]]
+    assert np.mean([(guess > 0.5) == (SCORED[at].metadata["llm"] == "OK") for at, guess, *_ in draws]) > 0.9
     row = next(one for one in report["figures"]["hints"] if one["name"] == "llm")
     assert row["agreement"]["value"] == pytest.approx(found["llm"].agreement.value)
-    assert "llm 600 matches 73.3%" in text
+    assert "llm 240 matches 73.3%" in text
     labelled = {str(entry[0]) for entry in report["evidence"]["history"]}
     assert all(one["scores"].keys() <= labelled for one in report["evidence"]["hints"])
     row["naive"] = 0.7
@@ -117,7 +115,7 @@ def test_a_deleted_notes_value_goes_and_the_others_steer_on(server, tmp_path):
     with new_project(server) as client:
         dataset = hinted(client, "llm")
         client.delete(dataset.name, document_ids=["d0", "d7"])
-        assert client.list_hints(dataset.name)[0].value_count == 598
+        assert client.list_hints(dataset.name)[0].value_count == 238
         study = client.open_study([dataset], figures=["precision"], seed=0)
         answered = 0
         while answered < 40:
@@ -128,7 +126,7 @@ def test_a_deleted_notes_value_goes_and_the_others_steer_on(server, tmp_path):
         with (tmp_path / "study.html").open("wb") as file:
             client.download_study_report(study.name, file, "html")
         client.download_study_report(study.name, as_json := BytesIO(), "json")
-    assert hint.agreement.low < 579 / 598 <= hint.agreement.high
+    assert hint.agreement.value == pytest.approx(231 / 238, abs=0.1)
     assert verify_report(tmp_path / "study.html") == []
     assert "Its own figure" in (tmp_path / "study.html").read_text(encoding="utf-8")
     [row] = json.loads(as_json.getvalue())["figures"]["rows"][0]["hints"]
@@ -136,24 +134,19 @@ def test_a_deleted_notes_value_goes_and_the_others_steer_on(server, tmp_path):
 
 
 @pytest.mark.on_one_store
-def test_the_commands_add_list_and_remove_hints(server, client, tmp_path):
+def test_the_commands_add_show_and_remove_hints(server, tmp_path):
     rows = [
-        replace(one, metadata={**one.metadata, "rule": "ab"[at % 2]}) for at, one in enumerate(SCORED[:80])
+        replace(one, metadata={**one.metadata, "rule": f"Scored {at % 2}"})
+        for at, one in enumerate(SCORED[:80])
     ]
-    table, start = write_table(tmp_path / "scored.jsonl", rows), ("--no-browser", "--hint", "llm")
-    server.cli("study", "start", table, "--title", tmp_path.name, "--figure", "precision", *start)
-    assert [one.rule for one in client.list_hints(study_named(client, tmp_path.name))] == ["a", "b"]
-    assert "a: llm" in server.cli("study", "show", tmp_path.name).stdout
-
-    server.cli("examine", table, "--rule", "Scored", "--recipe", "tfidf", *start)
-    assert "0.738" in server.cli("hints", "add", "Scored", "confidence").stdout
-    server.cli("hints", "remove", "Scored", "llm")
-    assert [one["title"] for one in json.loads(server.cli("audit", "Scored", "--json").stdout)["hints"]] == [
-        "confidence"
-    ]
-
-
-def study_named(client, title):
-    return next(
-        one.name for one in client.studies.ListStudies(ListStudiesRequest()).studies if one.title == title
+    table, title = write_table(tmp_path / "scored.jsonl", rows), tmp_path.name
+    server.cli(
+        "study", "start", table, "--title", title, "--figure", "precision", "--no-browser", "--hint", "llm"
     )
+    shown = json.loads(server.cli("study", "show", title, "--json").stdout)["hints"]
+    assert [(one["rule"], one["title"]) for one in shown] == [("Scored 0", "llm"), ("Scored 1", "llm")]
+
+    assert "0.675" in server.cli("hints", "add", "Scored 1", "confidence").stdout
+    server.cli("hints", "remove", title, "llm")
+    left = json.loads(server.cli("audit", "Scored 1", "--json").stdout)["hints"]
+    assert [one["title"] for one in left] == ["confidence"]

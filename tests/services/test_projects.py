@@ -33,6 +33,7 @@ NEEDED = {
     "CreateUpload": {"upload": {"kind": "UPLOAD_KIND_DATASET", "rule": "Theirs"}},
     "SetThreshold": {"threshold": 0.8},
     "ExportSheet": {"reviewer": "Reviewer A"},
+    "AddHints": {"fields": ["score"]},
     "AddGold": {"reviewer": "Reviewer A"},
     "ImportLabels": {"file": {"name": "labels.csv", "data": b64encode(b"id,answer\nm0,ok\n").decode()}},
 }

@@ -7,7 +7,7 @@ import typer
 from examiner_cli.hint_output import show_hints
 from examiner_cli.names import HELP, resolve_either
 from examiner_cli.options import Json
-from examiner_cli.output import say, show_json
+from examiner_cli.output import progress_bar, say, show_json
 from examiner_cli.session import open_client
 from pattern_examiner.client import Client
 from pattern_examiner.core.errors import InputError
@@ -28,6 +28,29 @@ def add(
     with open_client() as client:
         name = resolve_either(client, name)
         client.add_hints(_datasets(client, name), *fields)
+        show_hints(client.list_hints(name))
+
+
+def judge(
+    name: Owner,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The most calls for a rule. A model learns the rest from those.")
+    ] = None,
+    passages: Annotated[
+        bool, typer.Option("--passages", help="Judge whether each passage holds a miss, and not the matches.")
+    ] = False,
+) -> None:
+    """Send excerpts of the notes to the language model that an operator has set up. Its answers become a hint."""
+    with open_client() as client:
+        name = resolve_either(client, name)
+        datasets = list(map(client.dataset, _datasets(client, name)))
+        # A study may have a rule that found nothing.
+        wanted = [one for one in datasets if passages or one.match_count] or datasets
+        if unguided := [one.rule for one in wanted if not one.version.guideline]:
+            raise InputError(f"A judge reads the guideline, and these rules have none: {listing(unguided)}.")
+        for dataset in wanted:
+            with progress_bar(f"Judging {dataset.rule}") as progress:
+                client.judge(dataset.name, passages=passages, limit=limit, progress=progress)
         show_hints(client.list_hints(name))
 
 

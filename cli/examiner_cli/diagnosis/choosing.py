@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from examiner_cli.diagnosis import certificates, gateway, permissions, services, stores, web
+from examiner_cli.diagnosis import certificates, gateway, judge, permissions, services, stores, web
 from examiner_cli.diagnosis.findings import Check
 from examiner_cli.processes import SERVICES
 from examiner_common.settings import Settings
@@ -41,4 +41,6 @@ def choose_checks(settings: Settings) -> dict[str, Check]:
         checks["page"] = partial(web.check_page, settings)
     if settings.oidc_issuer:
         checks["sign-in"] = partial(web.check_provider, settings)
+    if settings.judge_url:
+        checks["judge"] = partial(judge.check_judge, settings)
     return checks

@@ -109,6 +109,8 @@ _RULES = {
     },
     "HintService": {
         "AddHints": Rule(_BUILD),
+        "JudgeDataset": Rule(_BUILD, ACTION_EXPORT),
+        "GetJudge": Rule(_ALL),
         "ListHints": Rule(_ALL),
         "DeleteHint": Rule(_BUILD),
     },
@@ -126,7 +128,7 @@ _RULES = {
         "GetOperation": Rule(_ALL),
         "ListOperations": Rule(_ALL),
         "CancelOperation": Rule(_BUILD),
-        "RetryOperation": Rule(_BUILD),
+        "RetryOperation": Rule(_BUILD, ACTION_CHANGE),  # it may send notes to the judge again
         "ListJobs": Rule(_ALL),
     },
     "ProjectService": {

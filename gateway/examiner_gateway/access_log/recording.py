@@ -109,7 +109,9 @@ def logged(database: Database, method: MethodDescriptor, handler: Handler) -> Ha
                 _add_outcome(session, event, response, groups)
         return response
 
-    return handler if not action else read if action in (ACTION_READ, ACTION_EXPORT) else change
+    # An operation may send notes on before its call has answered.
+    is_read = action in (ACTION_READ, ACTION_EXPORT) and method.output_type.name != "Operation"
+    return handler if not action else read if is_read else change
 
 
 def _add_outcome(session: Session, event: AccessEvent, response: Message, groups: list[Grant]) -> None:

@@ -13,7 +13,7 @@ from examiner_gateway.checks.tables import Check
 from examiner_gateway.clusterings.tables import Clustering
 from examiner_gateway.comparisons.tables import Comparison
 from examiner_gateway.corpora.tables import Corpus
-from examiner_gateway.datasets.tables import Dataset, Rule, Version
+from examiner_gateway.datasets.tables import Dataset, Hint, Rule, Version
 from examiner_gateway.filters.tables import Filter
 from examiner_gateway.jobs.tables import Job
 from examiner_gateway.models.tables import Model
@@ -31,6 +31,7 @@ _DATASET_COLUMNS = {
     "clusterings": (Clustering.dataset_id,),
     "comparisons": (Comparison.old_id, Comparison.new_id),
     "filters": (Filter.dataset_id,),
+    "hints": (Hint.dataset_id,),
     "recalls": (Recall.dataset_id,),
 }
 _OWN_DATASETS = {
@@ -47,6 +48,8 @@ def subjects_of(session: Session, name: str) -> dict[str, str]:
     if columns := _DATASET_COLUMNS.get(collection):
         ids = session.execute(select(*columns).filter_by(id=row_id)).first() or ()
         return _datasets(session, Dataset.id.in_(ids))
+    if collection == "operations":  # a judge's shares its id with its hint
+        return subjects_of(session, f"hints/{row_id}")
     if collection == "signatures":
         return subjects_of(
             session, f"studies/{session.scalar(select(Signature.study_id).filter_by(id=row_id))}"

@@ -18,6 +18,7 @@ from examiner_gateway.deletions.expiry import expire
 from examiner_gateway.deletions.reach import Reach, jobs_resting_on
 from examiner_gateway.deletions.tables import Deletion
 from examiner_gateway.exports.parts import exports_of
+from examiner_gateway.hints.judging import judge_cache_of
 from examiner_gateway.jobs.states import UNFINISHED, end
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.labels.writing import lock_labels
@@ -38,6 +39,7 @@ def mark(
     """Rows that are a part of a job or a dataset go with it. The row that this returns says what is left to sweep."""
     gone = set() if reach.texts else reach.owners
     kept = {one.name for one in reach.datasets if reach.expiring}
+    corpora = {*reach.corpora, *(one.corpus for one in reach.datasets)}
     row = Deletion(
         id=deletion_id,
         message=MessageToDict(message),
@@ -47,6 +49,8 @@ def mark(
         erasure={},
         due=time.time(),
     )
+    # A digest could confirm a guess at what a note said.
+    row.paths += sorted({judge_cache_of(one) for one in corpora if one.name not in gone})
     for experiment in doomed_experiments(session, reach.removed):
         session.delete(experiment)
         session.execute(delete(Operation).filter_by(id=experiment.id))

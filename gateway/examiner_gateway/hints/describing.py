@@ -11,7 +11,7 @@ from examiner_common.hints import read_scores
 from examiner_common.translate import interval_to_proto, ledger_from_proto
 from examiner_gateway.audits.opening import audit_to_quote
 from examiner_gateway.audits.tables import Audit
-from examiner_gateway.datasets.hints import ready_hints
+from examiner_gateway.datasets.hints import hints_of, ready_hints, scores_of
 from examiner_gateway.datasets.tables import Dataset, Hint
 from examiner_gateway.jobs.states import summary_of
 from examiner_gateway.recalls.tables import Recall
@@ -21,7 +21,7 @@ from examiner_gateway.sampling.quoting import to_quote
 from examiner_gateway.sampling.tables import Sample
 from examiner_gateway.studies.tables import Study
 from pattern_examiner.estimation import Ledger
-from pattern_examiner.estimation.hints import HintEvidence, estimate_hint
+from pattern_examiner.estimation.hints import HintEstimate, HintEvidence, estimate_hint
 from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import hints_pb2 as pb
 
@@ -72,18 +72,27 @@ def _samples_of(session: Session, parent: str) -> Iterator[tuple[Dataset, dict[U
 def _describe(
     session: Session, store: ArtifactStore, dataset: Dataset, unit: Unit, sample: Sample | None
 ) -> Iterator[pb.Hint]:
-    for hint, evidence, ledger in hint_evidence(session, store, dataset, unit, sample):
-        found, message = estimate_hint(evidence, ledger, unit), _named(hint)
-        message.MergeFrom(
-            pb.Hint(
-                value_count=found.given,
-                naive=found.naive,
-                measured=found.measured and interval_to_proto(found.measured),
-                agreement=found.agreement and interval_to_proto(found.agreement),
-                auc=found.auc and interval_to_proto(found.auc),
-            )
-        )
+    ready = {one[0].source: one for one in hint_evidence(session, store, dataset, unit, sample)}
+    latest = {one.source: one for one in hints_of(session, dataset) if one.unit == unit}
+    for source, hint in latest.items():
+        message = _named(hint)
+        if scores_of(hint) is None:
+            message.operation = f"operations/{hint.id}"
+        if source in ready:
+            in_use, evidence, ledger = ready[source]
+            message.MergeFrom(_figures(estimate_hint(evidence, ledger, unit), judged_count(in_use)))
         yield message
+
+
+def _figures(found: HintEstimate, judged: int | None) -> pb.Hint:
+    return pb.Hint(
+        value_count=found.given,
+        judged_count=judged,
+        naive=found.naive,
+        measured=interval_to_proto(found.measured) if found.measured else None,
+        agreement=interval_to_proto(found.agreement) if found.agreement else None,
+        auc=interval_to_proto(found.auc) if found.auc else None,
+    )
 
 
 def _named(hint: Hint) -> pb.Hint:

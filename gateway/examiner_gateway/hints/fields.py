@@ -63,7 +63,7 @@ def _read(session: Session, dataset: Dataset, fields: Sequence[str]) -> dict[str
     """Those in which it has a value."""
     rows = select(Match.id, Match.fields).filter_by(dataset_id=dataset.id).order_by(Match.position)
     read = {
-        field: hint_scores(field, session.execute(rows.execution_options(yield_per=5000)).tuples())
+        field: np.array(hint_scores(field, session.execute(rows.execution_options(yield_per=5000)).tuples()))
         for field in fields
         if field in dataset.metadata_fields
     }

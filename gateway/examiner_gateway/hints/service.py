@@ -8,15 +8,23 @@ from examiner_gateway.datasets.hints import hints_of
 from examiner_gateway.datasets.tables import Dataset, Hint
 from examiner_gateway.hints.describing import describe_hints
 from examiner_gateway.hints.fields import add_hints
+from examiner_gateway.hints.judging import start_judging
 from examiner_gateway.jobs.tables import Job, Operation
 from examiner_gateway.resources import find, page_of
 from pattern_examiner.v1 import hints_pb2 as pb
+from pattern_examiner.v1 import operations_pb2
 
 
 class HintService(Servicer):
     def AddHints(self, request: pb.AddHintsRequest) -> Empty:
         add_hints(self.context, request.datasets, request.fields)
         return Empty()
+
+    def JudgeDataset(self, request: pb.JudgeDatasetRequest) -> operations_pb2.Operation:
+        return start_judging(self.context, request)
+
+    def GetJudge(self, request: pb.GetJudgeRequest) -> pb.Judge:
+        return pb.Judge(model=self.context.settings.judge_model or "")
 
     def ListHints(self, request: pb.ListHintsRequest) -> pb.ListHintsResponse:
         with self.read() as session:

@@ -36,6 +36,7 @@ SERVICES = {
     "learn_study": "embedder",
     "guess_study": "embedder",
     "freeze": "embedder",
+    "judge": "embedder",
     "distances": "clusterer",
     "cluster": "clusterer",
     "score": "clusterer",

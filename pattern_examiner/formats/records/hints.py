@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite, nan
-from typing import TYPE_CHECKING
 
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.matches import Match
@@ -12,14 +11,11 @@ from pattern_examiner.formats.io.rows import field_name
 from pattern_examiner.formats.records.answers import is_an_answer, is_answered, parse_answer
 from pattern_examiner.formats.records.no_value import NO_VALUE
 
-if TYPE_CHECKING:
-    from pattern_examiner.estimation.arrays import Floats
-
 _NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)", re.ASCII | re.IGNORECASE)
 _BLANKS = {"none", "n/a", *map(str.lower, NO_VALUE)}
 
 
-def read_hints(matches: Sequence[Match], *fields: str) -> "dict[str, Floats]":
+def read_hints(matches: Sequence[Match], *fields: str) -> dict[str, list[float]]:
     """Some fields of the matches' metadata, by name, as the `hints` of an audit.
 
     A field holds numbers on any scale, or answers such as yes and no, which become 1 and 0. A blank becomes NaN.
@@ -42,9 +38,8 @@ def find_field(typed: str, known: Iterable[str]) -> str:
     return field
 
 
-def hint_scores(field: str, matches: Iterable[tuple[str, Mapping[str, object]]]) -> "Floats":
+def hint_scores(field: str, matches: Iterable[tuple[str, Mapping[str, object]]]) -> list[float]:
     """From each match's id and metadata. No error quotes a value, since a wrongly chosen field may hold a note."""
-    import numpy as np  # the readers start sooner without it
 
     def score(match_id: str, metadata: Mapping[str, object]) -> float:
         if (value := _score(str(metadata.get(field, "")).strip())) is None:
@@ -54,7 +49,7 @@ def hint_scores(field: str, matches: Iterable[tuple[str, Mapping[str, object]]])
             )
         return value
 
-    return np.array([score(*match) for match in matches], dtype=float)
+    return [score(*match) for match in matches]
 
 
 def _score(text: str) -> float | None:

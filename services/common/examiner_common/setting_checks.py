@@ -82,8 +82,8 @@ VALUE_CHECKS: dict[str, Callable[[str], object]] = {
     "artifacts_url": _artifacts_url,
     "host": _host,
     **dict.fromkeys(("gateway", "embedder", "clusterer", "estimator"), split_address),
-    **dict.fromkeys(("page_url", "oidc_issuer"), _web_url),
-    **dict.fromkeys(("service_secret", "admin_token", "metrics_token"), _header_value),
+    **dict.fromkeys(("page_url", "oidc_issuer", "judge_url"), _web_url),
+    **dict.fromkeys(("service_secret", "admin_token", "metrics_token", "judge_key"), _header_value),
 }
 """Each raises `ValueError`."""
 
@@ -93,5 +93,8 @@ NEEDS = {
     "oidc_issuer": ("oidc_client_id", "oidc_client_secret", "page_url"),
     "oidc_client_id": ("oidc_issuer",),
     "oidc_client_secret": ("oidc_issuer",),
+    "judge_url": ("judge_model",),
+    "judge_model": ("judge_url",),
+    "judge_key": ("judge_url",),
 }
 """For a setting, those without which it cannot work."""

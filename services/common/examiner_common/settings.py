@@ -16,6 +16,9 @@ from pattern_examiner.transport.discovery import default_home
 
 CLIENT_VARIABLES = ("TOKEN", "PROJECT", "BENTO_TOKEN")
 """Read by the client or by a Bento, and by none of the parts."""
+NO_JUDGE = (
+    f"No judge is set up, so nothing was sent. An operator sets {PREFIX}JUDGE_URL and {PREFIX}JUDGE_MODEL."
+)
 
 
 class Settings(BaseSettings):
@@ -73,6 +76,17 @@ class Settings(BaseSettings):
     """How long a sign-in lasts."""
     page_url: str | None = None
     """The page's URL, as browsers reach it."""
+
+    judge_url: str | None = None
+    """The OpenAI-compatible API of a language model that may be sent excerpts of notes, such as https://host/v1."""
+    judge_model: str | None = Field(default=None, max_length=200)
+    """That model's name. Answers are cached under it, so other weights need another."""
+    judge_key: SecretStr | None = None
+    """What the embedder's workers show that API, if it asks for a key."""
+    judge_parallel: int = Field(default=4, ge=1, le=64)
+    """How many calls one job has under way there."""
+    judge_tokens: int = Field(default=4, ge=1, le=8192)
+    """The most tokens in a reply. A model that reasons before it answers needs hundreds."""
 
     migrate: bool = True
     """Whether a gateway brings the database's schema up to date. If not, it waits until that is done."""

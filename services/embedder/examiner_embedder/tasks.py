@@ -11,6 +11,7 @@ from examiner_common.passages import save_cuts, save_guesses
 from examiner_common.records import DistinctTexts, is_blank, read_documents, read_match_records, write_files
 from examiner_common.scratch import scratch_folder
 from examiner_common.translate import labels_from_proto, method_from_proto, trained_guesses, training_answers
+from examiner_embedder.judge_task import judge
 from examiner_embedder.study_tasks import guess_study, lay_out, learn_study
 from pattern_examiner import recall
 from pattern_examiner.core.errors import InputError
@@ -145,4 +146,5 @@ TASKS = {
     "learn_study": learn_study,
     "guess_study": guess_study,
     "freeze": freeze,
+    "judge": judge,
 }

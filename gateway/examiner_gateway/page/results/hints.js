@@ -8,6 +8,8 @@ import { fill, h } from "../ui/dom.js";
 import { count, percent } from "../ui/format.js";
 import { denoised, shareText } from "../ui/interval.js";
 import { folded, panel, table } from "../ui/layout.js";
+import { followOperation } from "../ui/operation.js";
+import { judgeForm } from "./judge.js";
 
 /** Tick boxes for the fields to take as hints. It is hidden while there are none to offer. */
 export function hintFields() {
@@ -31,7 +33,8 @@ export function hintFields() {
     /** @param {string[]} names */
     offer(names) {
       const next = [...new Set(names)].map(
-        (value) => ticks.find(({ control }) => control.value === value) ?? tickBox(`Hint: ${value}`, { value }),
+        (value) =>
+          ticks.find(({ control }) => control.value === value) ?? tickBox(`Hint: ${value}`, { value }),
       );
       if (next.length === ticks.length && next.every((tick, at) => tick === ticks[at])) return;
       ticks = next;
@@ -51,11 +54,30 @@ export function hintFields() {
  * @param {AbortSignal} signal
  */
 export function hintsPanel(parent, datasets, signal) {
-  const body = h("div.stack.tight");
+  const [body, runs] = [h("div.stack.tight"), h("div.stack.tight")];
+  /** @type {Map<string, { node: HTMLElement, following: AbortController }>} By the operation's name. */
+  const followed = new Map();
+  /** @param {string[]} operations */
+  function follow(operations) {
+    for (const [name, run] of followed) {
+      if (operations.includes(name)) continue;
+      run.following.abort();
+      run.node.remove();
+      followed.delete(name);
+    }
+    for (const name of operations.filter((one) => !followed.has(one))) {
+      const run = { node: h("div"), following: new AbortController() };
+      followed.set(name, run);
+      runs.append(run.node);
+      // It also ends when its hint is removed, which the next list shows.
+      followOperation(name, run.node, AbortSignal.any([signal, run.following.signal])).then(update, () => {});
+    }
+  }
   const update = coalesce(async () => {
     try {
       const hints = await listAll("HintService/ListHints", "hints", { parent }, { signal });
       node.hidden = hints.length === 0 && !may("manage");
+      follow(hints.map(({ operation }) => operation).filter(Boolean));
       fill(body, hints.length > 0 ? hintTable(hints, datasets.length > 1, remove) : NONE);
     } catch (error) {
       if (!signal.aborted) fill(body, h("p.problem", { role: "alert" }, error.message));
@@ -69,6 +91,7 @@ export function hintsPanel(parent, datasets, signal) {
   const node = panel(
     "Hints",
     body,
+    runs,
     may("manage") && folded("Add hints", () => addForm(datasets, update, signal)),
   );
   node.hidden = true;
@@ -81,7 +104,6 @@ const NONE = "A program's scores or guesses can steer the draws, and so save lab
 async function addForm(datasets, onAdded, signal) {
   const own = await Promise.all(datasets.map((name) => call("RuleService/GetDataset", { name }, { signal })));
   const names = own.flatMap(({ metadataFields }) => metadataFields);
-  if (names.length === 0) return h("p.muted", "These matches were imported without other fields.");
   const fields = hintFields();
   fields.offer(names);
   async function action() {
@@ -89,26 +111,37 @@ async function addForm(datasets, onAdded, signal) {
     await fields.store(datasets, signal);
     onAdded();
   }
-  return form({ submit: "Use as hints", action, primary: false }, fields.node);
+  return [
+    names.length > 0 && form({ submit: "Use as hints", action, primary: false }, fields.node),
+    await judgeForm(own, onAdded, signal),
+  ];
 }
 
 /** @param {api.Hint[]} hints @param {boolean} withRule @param {(hint: api.Hint) => unknown} remove */
 function hintTable(hints, withRule, remove) {
-  const noThreshold = () => h("span.muted", "no probability");
+  /** @param {api.Hint} hint */
+  const noThreshold = ({ valueCount }) => h("span.muted", valueCount > 0 ? "no probability" : "no value yet");
   /** @type {Column<api.Hint>[]} */
   const columns = [
     {
       title: "Hint",
       cell: (hint) => [
         withRule ? `${hint.rule}: ${hint.title}` : hint.title,
-        h("div.muted", `${count(hint.valueCount)} ${hint.passages ? "passages" : "matches"}`),
+        h(
+          "div.muted",
+          `${count(hint.valueCount)} ${hint.passages ? "passages" : "matches"}`,
+          hint.judgedCount !== undefined && `, ${count(hint.judgedCount)} judged`,
+        ),
       ],
     },
-    { title: "Its own figure", cell: ({ naive }) => (naive === undefined ? noThreshold() : percent(naive)) },
+    {
+      title: "Its own figure",
+      cell: (hint) => (hint.naive === undefined ? noThreshold(hint) : percent(hint.naive)),
+    },
     { title: "By the reviewers", cell: ({ measured }) => shareText(measured) },
     {
       title: "Agrees with them",
-      cell: ({ naive, agreement }) => (naive === undefined ? noThreshold() : shareText(agreement)),
+      cell: (hint) => (hint.naive === undefined ? noThreshold(hint) : shareText(hint.agreement)),
     },
     { title: "AUC", cell: ({ auc }) => aucText(auc) },
   ];

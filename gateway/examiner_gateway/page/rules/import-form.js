@@ -35,7 +35,15 @@ export function importForm(rules, signal) {
   const checking = () => onlyCheck.control.checked && Boolean(auditedRule());
   const hints = hintFields();
   const hintsPart = h("div", hints.node);
-  const preview = importPreview(files, { pattern, more: () => ({ forCheck: checking() }), onShow: (seen) => hints.offer(seen.metadataFields ?? []) }, signal);
+  const preview = importPreview(
+    files,
+    {
+      pattern,
+      more: () => ({ forCheck: checking() }),
+      onShow: (seen) => hints.offer(seen.metadataFields ?? []),
+    },
+    signal,
+  );
   const patternField = field(
     "Regex",
     pattern,
