@@ -10,7 +10,7 @@ from pattern_examiner.core.errors import Code, InputError, InputWarning
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.core.quoting import listing
 from pattern_examiner.core.rule_titles import rule_title
-from pattern_examiner.core.wording import advice
+from pattern_examiner.core.wording import Option, Wording, advice
 from pattern_examiner.formats import NoteOptions, ReadOptions, field_name, read_corpus, read_records
 from pattern_examiner.patterns.compiling import compile_pattern
 from pattern_examiner.patterns.engines import translate
@@ -49,7 +49,8 @@ class Gathered:
         engine = options.get("engine")
         if strange := sorted(options.keys() - {"engine", *NoteOptions.model_fields}):
             raise InputError(
-                advice(f"A regex searches the notes, so leave out <{strange[0]}>."), code=Code.BAD_OPTION
+                Wording("A regex searches the notes, so leave out ", Option(strange[0]), "."),
+                code=Code.BAD_OPTION,
             )
         engines = {title: engine.get(title) if isinstance(engine, Mapping) else engine for title in patterns}
         compiled = {title: compile_pattern(translate(one, engines[title])) for title, one in patterns.items()}

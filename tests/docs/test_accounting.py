@@ -94,8 +94,8 @@ def test_the_screens_that_show_code_are_those_whose_code_is_run():
 
 
 def test_the_readmes_install_commands_are_those_that_are_tested():
-    tested = {block.text.strip() for block in BLOCKS["docs/get-started/install.md"]}
-    shown = set(re.findall(r"`(pip install [^`]+)`", TEXTS["README.md"]))
+    tested = {line for block in BLOCKS["docs/get-started/install.md"] for line in block.text.splitlines()}
+    shown = set(re.findall(r"`(pip [^`]+)`", TEXTS["README.md"]))
     assert set() < shown <= tested
 
 

@@ -3,14 +3,17 @@
 import ast
 import copy
 import re
+from inspect import signature
 from pathlib import Path
 
 import pytest
 
 from pattern_examiner import InputError, InputWarning, read_matches
+from pattern_examiner.client import Client
 from pattern_examiner.core.errors import Code
 from pattern_examiner.core.wording import advice, options_worded
 from pattern_examiner.formats import ReadOptions
+from pattern_examiner.suites import assert_no_regression, run_suite
 
 ROOT = Path(__file__).parents[2]
 SOURCES = [
@@ -130,6 +133,9 @@ def test_advice_names_real_options_and_is_not_flattened_by_an_f_string():
             "gold_label",
             "other_notes",
             "empty_notes_read",
+            *signature(run_suite).parameters,
+            *signature(assert_no_regression).parameters,
+            *signature(Client.export_suite).parameters,
         }
     )
 
