@@ -14,22 +14,24 @@ saving       how many times more labels `random` needs for an interval as narrow
 coverage     the share of intervals that hold the true precision
 sorted       the share of matches that get the right call when ten labels decide each of 40 clusters
 
+With --hint, `audit` and `ppi_py` get the same made-up judge's probabilities.
 With --bertopic, BERTopic sorts too, from the 80 characters on each side of a match. It downloads its model.
 """
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, ndtri
 from scipy.stats import gmean, hypergeom
 
 import pattern_examiner as pe
-from pattern_examiner.estimation import Stratum, estimate_stratified
+from pattern_examiner.estimation import Hint, Stratum, estimate_stratified
 from pattern_examiner.estimation.intervals import Z_95
 from pattern_examiner.estimation.predictors.model import guess
 from pattern_examiner.experiments.canvas import BLUE, INK, ORANGE, render
@@ -55,6 +57,7 @@ class Task:
     matches: Sequence[pe.Match]
     truth: NDArray[np.bool_]
     recipe: str
+    hint_accuracy: float | None = None
 
     @classmethod
     def read(cls, path: Path, recipe: str, precision: float | None, noise: float) -> "Task":
@@ -72,6 +75,17 @@ class Task:
         return pe.embed(self.matches, self.recipe)
 
     @cached_property
+    def hints(self) -> dict[str, NDArray[np.float64]]:
+        """An overconfident judge's P(OK). Half its noise is shared by matches of one wording after one word."""
+        if self.hint_accuracy is None:
+            return {}
+        keys = [(one.matched.lower(), *one.text[: one.start].lower().split()[-1:]) for one in self.matches]
+        rng = np.random.default_rng(0)
+        shared = {key: rng.normal() for key in dict.fromkeys(keys)}
+        noise = (np.array([shared[key] for key in keys]) + rng.normal(size=len(keys))) / np.sqrt(2)
+        return {"judge": expit(4 * (ndtri(self.hint_accuracy) * (2 * self.truth - 1) + noise))}
+
+    @cached_property
     def thesis_features(self) -> pe.Features:
         return pe.embed(self.matches, "thesis")
 
@@ -79,7 +93,7 @@ class Task:
 def audit(task: Task, budgets: list[int], runs: int) -> Iterator[Outcome]:
     """Every method yields each run's outcomes in turn, one for each budget."""
     for seed in range(runs):
-        running = pe.Audit(task.features, seed)
+        running = pe.Audit(task.features, seed, hints=task.hints)
         for budget in budgets:
             while len(running.labels) < budget:
                 for index in running.draw()[: budget - len(running.labels)]:
@@ -133,7 +147,7 @@ def stratified(task: Task, budgets: list[int], runs: int) -> Iterator[Outcome]:
 def prediction_powered(task: Task, budgets: list[int], runs: int) -> Iterator[Outcome]:
     from ppi_py import ppi_mean_ci
 
-    y = task.truth.astype(float)
+    y, hints = task.truth.astype(float), [Hint(one) for one in task.hints.values()]
     for seed in range(runs):
         order = np.random.default_rng(seed).permutation(len(y))
         for budget in budgets:
@@ -141,7 +155,7 @@ def prediction_powered(task: Task, budgets: list[int], runs: int) -> Iterator[Ou
             for held_out in np.array_split(sample, FOLDS):
                 training, answers = np.setdiff1d(sample, held_out), np.full(len(y), np.nan)
                 answers[training] = y[training]
-                guesses = guess(task.features, answers, training)
+                guesses = guess(task.features, answers, training, hints).f
                 f[held_out] = guesses[held_out]
                 f[rest] += guesses[rest] / FOLDS
             [low], [high] = ppi_mean_ci(y[sample], f[sample], f[rest], alpha=0.05)
@@ -195,6 +209,7 @@ def main() -> None:
     parser.add_argument("--recipe", default="default")
     parser.add_argument("--precision", type=float, help="drop wrong matches until the precision is this")
     parser.add_argument("--noise", type=float, default=0, help="then flip this share of the answers")
+    parser.add_argument("--hint", type=float, help="how often a made-up hint is right: 0.9 good, 0.5 useless")
     parser.add_argument("--bertopic", action="store_true")
     parser.add_argument("--plot", type=Path, help="write an SVG of the mean width against the labels")
     options = parser.parse_args()
@@ -215,6 +230,7 @@ def main() -> None:
     intervals, sorting = {name: [] for name in methods}, {name: [] for name in sorters}
     for path in options.tasks:
         task = Task.read(path, options.recipe, options.precision, options.noise)
+        task = replace(task, hint_accuracy=options.hint)
         if len(task.truth) <= budgets[-1]:
             parser.error(f"{path} leaves {len(task.truth)} matches, too few for {budgets[-1]} labels.")
         for name, method in methods.items():

@@ -6,7 +6,7 @@ from pattern_examiner.estimation.groups import GroupEstimate, estimate_groups
 from pattern_examiner.estimation.intervals import Estimate, Interval, Verdict, bernoulli
 from pattern_examiner.estimation.ledger import Goal, Labels, Ledger, Round, check_ledger
 from pattern_examiner.estimation.precision import Replay, estimate_precision
-from pattern_examiner.estimation.predictors.model import probabilities
+from pattern_examiner.estimation.predictors.model import Guesses, probabilities
 from pattern_examiner.estimation.predictors.priors import Hint, Predictor, PriorLabels, hinted_answers
 from pattern_examiner.estimation.predictors.skill import Skill, cross_validate
 from pattern_examiner.estimation.reviewers import Agreement, agreement
@@ -24,6 +24,7 @@ __all__ = [
     "Frame",
     "Goal",
     "GroupEstimate",
+    "Guesses",
     "Hint",
     "Interval",
     "Labels",

@@ -61,15 +61,24 @@ def bernoulli(ok: int, total: int, confidence: float = 0.95) -> Estimate:
 
 
 def weighted_interval(
-    weight: Floats, value: Floats, least: Floats, most: Floats, z: float = Z_95
+    weight: Floats,
+    value: Floats,
+    least: Floats,
+    most: Floats,
+    z: float = Z_95,
+    *,
+    pseudo_weight: float | None = None,
+    surprises: tuple[int, int] = (0, 0),
 ) -> tuple[float, float, float]:
-    """A share and the ends of its interval, from n unbiased estimates and the range each could have had.
+    """A share and the ends of its interval, from n estimates of it and the range each could have had.
 
-    The ends may lie outside [0, 1]. Shapes: all (n,), with n ≥ 1.
+    `pseudo_weight` is that of one pseudo-observation, by default the root mean square weight. `surprises` counts the
+    estimates that fell low, and high, where the model was sure. The ends may lie outside [0, 1].
+    Shapes: all (n,), with n ≥ 1.
     """
     n, w = len(weight), weight / weight.sum()
     mean = w @ value
-    variance = w**2 @ (value - mean) ** 2 + np.mean(w**2)  # the last term is one pseudo-observation
+    variance = w**2 @ (value - mean) ** 2 + (np.mean(w**2) if pseudo_weight is None else pseudo_weight**2)
     p = clip(mean)
     smoothed = (p * n + 1) / (n + 2)
     effective = smoothed * (1 - smoothed) / variance
@@ -77,10 +86,17 @@ def weighted_interval(
     if effective < n / 2:
         # Wilson expects less noise near 0 and 1, but the noise that a bad model adds does not fade there.
         low, high = min(low, p - z * sqrt(variance)), max(high, p + z * sqrt(variance))
-    # The rule of three, for a small family of cases that hides where the draws seldom go.
-    low = min(low, p - FEW_CASES * w**2 @ (p - least))
-    high = max(high, p + FEW_CASES * w**2 @ (most - p))
+    low = min(low, p - _missed(surprises[0], z) * w**2 @ (p - least))
+    high = max(high, p + _missed(surprises[1], z) * w**2 @ (most - p))
     return p, low, high
+
+
+def _missed(seen: int, z: float) -> float:
+    """By how many cases the draws may have fallen short of a small family that hides where they seldom go.
+
+    The root of r² = 3r + z²·seen: the rule of three when none was seen, and a bell curve's reach when many were.
+    """
+    return FEW_CASES / 2 + sqrt((FEW_CASES / 2) ** 2 + z * z * seen)
 
 
 def wilson(share: float, size: float, z: float = Z_95) -> tuple[float, float]:

@@ -4,7 +4,7 @@ A unit is whatever the sample draws, such as a match. It is known by a number, w
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import chain, filterfalse
 from math import isfinite
 from typing import TypeAlias
@@ -19,6 +19,8 @@ MOST_UNREADABLE = 0.02
 
 A sample with more than this share draws no more, and its figures stand.
 """
+METHOD = 2
+"""That of new rounds. A change to the weights or the interval takes the next number, so that stored figures stand."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,15 @@ class Round:
     """q: the probability that a draw of this round picks each one."""
     unreadable: int = 0
     """How many units were in neither K nor U, because their notes had been deleted."""
+    _: KW_ONLY
+    method: int = 1
+    """The latest round that counts decides how the draws are weighted, and which interval they get."""
+    basis: int = 0
+    """A checksum of all that the model learnt from, but for the draws' answers."""
+    rescored_predicted: tuple[float, ...] = ()
+    """For each of the last few rounds before this one, the sum of this round's model g over that round's U."""
+    rescored_guesses: tuple[float, ...] = ()
+    """g for each draw of those rounds, made without the draw's own answer."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +109,7 @@ class Ledger:
 def check_ledger(ledger: Ledger, most: float = 1) -> None:
     """Refuse a ledger that no sample could have made, such as one from a damaged file. No answer is above `most`."""
     known: set[int] = set()
+    unknowns: list[int] = []
     slack = 1 + 1e-9  # sums and ratios were rounded
     for number, one in enumerate(ledger.rounds, 1):
         where, before = f"Round {number} of the ledger", len(known)
@@ -120,6 +132,19 @@ def check_ledger(ledger: Ledger, most: float = 1) -> None:
             )
         ):
             raise InputError(f"{where} holds a probability or a chance that is out of range.")
+        if not 1 <= one.method <= METHOD:
+            raise InputError(f"{where} has the method {one.method}, which needs a newer PatternExaminer.")
+        first = len(unknowns) - len(one.rescored_predicted)
+        if not (
+            first >= 0
+            and len(one.rescored_guesses) == sum(len(old.units) for old in ledger.rounds[first : number - 1])
+            and all(0 <= g <= 1 for g in one.rescored_guesses)
+            and all(
+                0 <= g <= u * slack for g, u in zip(one.rescored_predicted, unknowns[first:], strict=True)
+            )
+        ):
+            raise InputError(f"{where} rescores draws that were never made, or with guesses out of range.")
+        unknowns.append(unknown)
     shown = ledger.shown or ()
     if len(set(shown).intersection(range(len(ledger.drawn())))) != len(shown):
         raise InputError("The ledger shows a draw twice, or one that was never made.")

@@ -8,11 +8,15 @@ import numpy as np
 from pattern_examiner.estimation.arrays import Ints
 from pattern_examiner.estimation.intervals import Z_95, Estimate, Verdict, clip, weighted_interval, within
 from pattern_examiner.estimation.ledger import MOST_UNREADABLE, Goal, Ledger
-from pattern_examiner.estimation.tally import Scores, allowed_share, tally
+from pattern_examiner.estimation.rescoring import rescored
+from pattern_examiner.estimation.sampling import DRAWS_PER_ROUND
+from pattern_examiner.estimation.tally import allowed_share, tally
 from pattern_examiner.estimation.verdict import BarTest
 
 Z_STOPPING = 2.1
 """An audit that stops once its interval is narrow tends to stop when it is too narrow, so it needs more."""
+SURE = 0.99
+"""A guess that gave the other answer at least this probability marks a family of cases that the model does not know."""
 HISTORY_POINTS = 100
 DRAWS_TO_FORECAST = 20
 
@@ -32,8 +36,6 @@ class Replay:
         self._first_answers = np.sort(
             counted.answered[np.unique(counted.unit[counted.answered], return_index=True)[1]]
         )
-        self._likely = counted.scores()
-        self._bounds = None if counted.is_complete else (counted.scores(0), counted.scores(1))
         self._test = BarTest(counted, self._goal.bar, self._goal.set_after) if self._goal.bar else None
 
     def now(self) -> Estimate:
@@ -61,7 +63,7 @@ class Replay:
         if not len(ends):
             return []
         steps = ends[np.linspace(1, len(ends), min(len(ends), HISTORY_POINTS)).round().astype(int) - 1]
-        worst, best = self._bounds or (self._likely, self._likely)
+        worst, best = self._counted.scores(0), self._counted.scores(1)
         return [
             *(self._after(n, worst.floor[n - 1], best.ceiling[n - 1]) for n in steps[:-1].tolist()),
             self.now(),
@@ -92,15 +94,29 @@ class Replay:
 
     def _interval(self, draws: slice | Ints) -> tuple[float, float, float]:
         """The lower end takes every missing label as NOK, and the upper end as OK."""
+        last = int(self._counted.round[draws].max())
+        counted, scorer = rescored(self._counted, self._ledger.rounds, last)
+        z, is_first_method = Z_STOPPING if self._goal.width else Z_95, self._ledger.rounds[last].method == 1
+        # Z is better for a later model, both in its chances and in its guesses, and varies less as U shrinks.
+        weight = ((counted.round + 1.0) * (scorer + 1)) ** 0.125 / (counted.unknown + DRAWS_PER_ROUND) ** 2
 
-        def ends(scores: Scores) -> tuple[float, float, float]:
-            columns = (self._counted.weight, scores.value, scores.least, scores.most)
-            weight, value, least, most = (column[draws] for column in columns)
-            return weighted_interval(weight, value, least, most, Z_STOPPING if self._goal.width else Z_95)
+        def ends(missing: float | None) -> tuple[float, float, float]:
+            scores = counted.scores(missing)
+            value, least, most = (column[draws] for column in (scores.value, scores.least, scores.most))
+            if is_first_method:
+                return weighted_interval(counted.weight[draws], value, least, most, z)
+            error = (counted.answers(missing) - counted.guess)[draws]
+            surprises = int((error < -SURE).sum()), int((error > SURE).sum())
+            even = 1 / len(
+                value
+            )  # near a census a few draws have most of the weight, but little is left unseen
+            return weighted_interval(
+                weight[draws], value, least, most, z, pseudo_weight=even, surprises=surprises
+            )
 
-        p, low, high = ends(self._likely)
-        if self._bounds:
-            low, high = min(low, ends(self._bounds[0])[1]), max(high, ends(self._bounds[1])[2])
+        p, low, high = ends(None)
+        if not self._counted.is_complete:
+            low, high = min(low, ends(0)[1]), max(high, ends(1)[2])
         return p, low, high
 
     def _verdict(self, n: int) -> Verdict:

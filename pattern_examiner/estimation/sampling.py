@@ -9,9 +9,10 @@ import numpy as np
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Features
 from pattern_examiner.estimation.arrays import Floats, Ints, Mask, check_seed
-from pattern_examiner.estimation.ledger import Goal, Ledger, Round
-from pattern_examiner.estimation.predictors.model import guess
+from pattern_examiner.estimation.ledger import METHOD, Goal, Ledger, Round
+from pattern_examiner.estimation.predictors.model import Guesses, guess
 from pattern_examiner.estimation.predictors.priors import Predictor
+from pattern_examiner.estimation.rescoring import basis_of, rescoring
 
 DRAWS_PER_ROUND = 10
 LEAST_RATE = 0.65
@@ -44,11 +45,14 @@ class Frame:
         return np.searchsorted(self.units, np.fromiter(units, np.int64, len(units)))
 
     def guesses(self, ledger: Ledger) -> Floats:
-        """The model's P(OK) for each unit."""
+        """The model's guess at each unit's answer: its P(OK), or its count."""
+        return self.fit(ledger).f
+
+    def fit(self, ledger: Ledger) -> Guesses:
         answers = np.full(len(self.units), np.nan)
         answers[self.places(ledger.labels)] = [answer or 0 for answer in ledger.labels.values()]
         if self.features is None:
-            return np.full(len(answers), (np.nansum(answers) + 1) / (len(ledger.labels) + 2))
+            return Guesses(np.full(len(answers), (np.nansum(answers) + 1) / (len(ledger.labels) + 2)))
         return guess(self.features, answers, self.places(ledger.drawn()), self.predictors)
 
     def chances(self, f: Floats, is_open: Mask, goal: Goal | None) -> Floats:
@@ -65,9 +69,9 @@ class CountFrame(Frame):
     costs: Floats | None = None
     """How long each takes to answer, in any unit."""
 
-    def guesses(self, ledger: Ledger) -> Floats:
+    def fit(self, ledger: Ledger) -> Guesses:
         mean = (sum(filter(None, ledger.labels.values())) + 1) / (len(ledger.labels) + 2)
-        return np.full(len(self.units), mean) if self.expected is None else self.expected
+        return Guesses(np.full(len(self.units), mean) if self.expected is None else self.expected)
 
     def chances(self, f: Floats, is_open: Mask, goal: Goal | None) -> Floats:
         """q ∝ √(E y² / cost) for a Poisson count, above a floor."""
@@ -82,7 +86,7 @@ def draw_rounds(
     seed: int,
     goal: Goal | None = None,
     count: int = 1,
-    guesses: Floats | None = None,
+    guesses: Guesses | Floats | None = None,
 ) -> list[Round]:
     """The `count` rounds that follow the ledger's, or none if no unit is left. The same arguments give the same rounds.
 
@@ -92,19 +96,22 @@ def draw_rounds(
     is_open = ~np.isin(frame.units, np.fromiter(chain(ledger.labels, frame.unreadable), np.int64))
     if not is_open.any():
         return []
-    units, f = frame.units[is_open], (frame.guesses(ledger) if guesses is None else guesses)[is_open]
+    model = Guesses(guesses) if isinstance(guesses, np.ndarray) else guesses or frame.fit(ledger)
+    units, f = frame.units[is_open], model.f[is_open]
     q = frame.chances(f, is_open, goal)
     sums = (float(f.sum()), float((f / q).max()), float(((1 - f) / q).max()))
     unreadable, rounds = ledger.size - len(ledger.labels) - len(units), []
+    lost = set(frame.unreadable).difference(ledger.labels)
+    basis = basis_of(ledger, model, lost)
     for number in range(len(ledger.rounds) + 1, len(ledger.rounds) + 1 + count):
         picks = np.random.default_rng([seed, number]).choice(len(units), DRAWS_PER_ROUND, p=q)
         picked, guessed, chances = (tuple(column[picks].tolist()) for column in (units, f, q))
-        rounds.append(Round((), (), *sums, picked, guessed, chances, unreadable))
+        rounds.append(Round((), (), *sums, picked, guessed, chances, unreadable, method=METHOD, basis=basis))
     before, now = ledger.known(), ledger.labels.keys()
-    return [
-        replace(rounds[0], joined=tuple(sorted(now - before)), left=tuple(sorted(before - now))),
-        *rounds[1:],
-    ]
+    first = replace(rounds[0], joined=tuple(sorted(now - before)), left=tuple(sorted(before - now)))
+    if model.left_out is not None:
+        first = rescoring(first, ledger, frame.units, model.left_out, lost)
+    return [first, *rounds[1:]]
 
 
 def _chances(f: Floats, least_rate: float) -> Floats:

@@ -48,6 +48,8 @@ class Tally:
 
     size: int
     known: Known
+    number: Ints
+    """Each draw's place among all the ledger's, from 0."""
     round: Ints
     """Counted from 0."""
     unit: Ints
@@ -98,14 +100,17 @@ class Tally:
         signed = self.known.sign * np.nan_to_num(values)
         return np.bincount(self.known.round, signed, self.round.max(initial=0) + 1).cumsum()[self.round]
 
+    def answers(self, missing: float | None = None) -> Floats:
+        """y, with `missing` wherever there is no label; by default, with the model's guess."""
+        return np.where(np.isnan(self.y), self.guess if missing is None else missing, self.y)
+
     def scores(self, missing: float | None = None) -> Scores:
         """With y = `missing` wherever there is no label; by default, with what the model expected there."""
         typical = self.predicted / self.unknown if missing is None else missing
         known = self.over_known(self.known.y) + self.missing * typical
-        y = np.where(np.isnan(self.y), self.guess if missing is None else missing, self.y)
         expected = known + self.predicted
         return Scores(
-            value=(expected + (y - self.guess) / self.chance) / self.size,
+            value=(expected + (self.answers(missing) - self.guess) / self.chance) / self.size,
             least=(expected - self.ok_ratio) / self.size,
             most=(expected + self.nok_ratio) / self.size,
             floor=known / self.size,
@@ -162,6 +167,7 @@ def tally(ledger: Ledger, *, unsure_as_ok: bool = False, to_the_end: bool = Fals
     return Tally(
         ledger.size,
         known,
+        order,
         own,
         np.array(drawn, dtype=np.int64)[order],
         y[order],

@@ -22,8 +22,13 @@ class _StoredRound(Record):
     draws: tuple[tuple[NonNegativeInt, float, float], ...] = Field(min_length=1)
     """The match's index, f and q."""
     unreadable: NonNegativeInt = 0
+    method: int = 1
+    basis: NonNegativeInt = 0
+    rescored_predicted: tuple[float, ...] = ()
+    rescored_guesses: tuple[float, ...] = ()
 
 
+_AS_THEY_ARE = ("method", "basis", "rescored_predicted", "rescored_guesses")
 _STORED = TypeAdapter(list[_StoredRound])
 
 
@@ -38,6 +43,7 @@ def _store(rounds: Sequence[Round]) -> list[_StoredRound]:
             max_nok_ratio=one.max_nok_ratio,
             draws=tuple(zip(one.units, one.guesses, one.chances, strict=True)),
             unreadable=one.unreadable,
+            **{name: getattr(one, name) for name in _AS_THEY_ARE},
         )
         for number, one in enumerate(rounds, 1)
     ]
@@ -52,7 +58,8 @@ def _restore(given: object) -> tuple[Round, ...]:
             raise ValueError(f"Round {number} has the number {one.number}")
         units, guesses, chances = zip(*one.draws, strict=True)
         sums = (one.predicted_ok, one.max_ok_ratio, one.max_nok_ratio)
-        rounds.append(Round(one.joined, one.left, *sums, units, guesses, chances, one.unreadable))
+        rest = {name: getattr(one, name) for name in _AS_THEY_ARE}
+        rounds.append(Round(one.joined, one.left, *sums, units, guesses, chances, one.unreadable, **rest))
     return tuple(rounds)
 
 

@@ -123,8 +123,7 @@ def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
         f"The estimate rests on {counted(draws, 'random draw')} ({counted(labels.drawn, 'distinct match')}), made in "
         "rounds, with replacement, from the matches not yet labelled.",
         chances,
-        "Each draw gave an unbiased difference estimate of the precision, and these were averaged with weights "
-        "proportional to the fourth root of the round's number.",
+        *_averaging(evidence),
         "The approximate 95% confidence interval is a Wilson score interval for the effective sample size, widened "
         "to allow for rare errors that the draws may have missed.",
     ]
@@ -141,6 +140,25 @@ def _sampling(evidence: Evidence, figures: Figures) -> list[str]:
         sentences.append(
             f"Imported answers of unstated origin on {counted(evidence.dataset.hints, 'match')} served only to guide "
             "the draws, and were not counted."
+        )
+    return sentences
+
+
+def _averaging(evidence: Evidence) -> list[str]:
+    answered = {entry.match for entry in evidence.history}
+    rounds = [one for one in evidence.audit.rounds if not answered.isdisjoint(one.units)]
+    weights = (
+        "that favour later rounds"
+        if any(one.method > 1 for one in rounds)
+        else "proportional to the fourth root of the round's number"
+    )
+    sentences = [
+        f"Each draw gave an unbiased difference estimate of the precision, and these were averaged with weights {weights}."
+    ]
+    if any(one.rescored_guesses for one in rounds):
+        sentences.append(
+            "For the estimate and its interval, but for no verdict, earlier draws were first rescored with a later "
+            "model's leave-one-out predictions, which leaves them approximately unbiased."
         )
     return sentences
 

@@ -4,11 +4,11 @@ Each total has chances that would suit it alone. A round mixes them, by how much
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from pattern_examiner.estimation import CountFrame, Frame, Goal, Ledger, Round, draw_rounds
+from pattern_examiner.estimation import CountFrame, Frame, Goal, Guesses, Ledger, Round, draw_rounds
 from pattern_examiner.estimation.arrays import Floats, Mask, check_seed
 from pattern_examiner.estimation.predictors.model import SUREST
 from pattern_examiner.study.layout import Layout, Rule
@@ -45,9 +45,19 @@ def sample_seed(seed: int, sample: str) -> int:
 
 
 def draw_matches(
-    layout: Layout, name: str, rule: Rule, plan: Plan, weights: Mapping[str, float], seed: int, count: int = 1
+    layout: Layout,
+    name: str,
+    rule: Rule,
+    plan: Plan,
+    weights: Mapping[str, float],
+    seed: int,
+    count: int = 1,
+    model: Guesses | None = None,
 ) -> list[StudyRound]:
-    """The next rounds of a rule's matches. `weights` are the rule's in `Choice.weights`."""
+    """The next rounds of a rule's matches. `weights` are the rule's in `Choice.weights`.
+
+    `model` is the fit that gave `rule.ok`. With it, the earlier draws are rescored.
+    """
     ledger, unreadable = rule.matches, layout.unreadable(rule.notes)
     is_open = _open(ledger.size, list(ledger.labels), unreadable)
     if not is_open.any():
@@ -65,10 +75,13 @@ def draw_matches(
     q /= q.sum()
     frame = _Mixed(np.arange(ledger.size), unreadable=unreadable, q=q)
     rounds: list[StudyRound] = []
-    for one in draw_rounds(ledger, frame, sample_seed(seed, name), goal, count, f):
+    for one in draw_rounds(
+        ledger, frame, sample_seed(seed, name), goal, count, replace(model, f=f) if model else f
+    ):
         before = [*ledger.rounds, *rounds]
         by_level = {level: _as_records(one, records, before, f, q) for level, records in levels.items()}
-        rounds.append(StudyRound(*astuple(one), records=by_level))  # type: ignore[misc]
+        plain = {each.name: getattr(one, each.name) for each in fields(one)}
+        rounds.append(StudyRound(**plain, records=by_level))
     return rounds
 
 

@@ -16,7 +16,7 @@ from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.display import figure_line
 from pattern_examiner.embedding import WordVectors, embed
 from pattern_examiner.embedding.seeds import check_seed
-from pattern_examiner.estimation import Hint, Interval, Ledger, probabilities
+from pattern_examiner.estimation import Frame, Hint, Interval, Ledger
 from pattern_examiner.estimation.hints import HintEstimate, Hints, checked_hints, estimate_hints
 from pattern_examiner.estimation.predictors.beliefs import beliefs
 from pattern_examiner.estimation.sample import checked_label
@@ -414,15 +414,19 @@ class Study(Saved):
 
     def _draw_matches(self, choice: Choice) -> None:
         name, state = choice.sample, self._states[choice.sample]
+        model = None
         if state.labels:  # a first round is even, so it needs no features and is ready at once
             if state.features is None and self._words is not None:
                 state.features = embed(self.rules[name], seed=self.seed, words=self._words)
             if state.features is not None or state.hints:
                 features, hints = state.features or Features.blank(len(state.notes)), state.hints.values()
-                drawn = self.rule(name).matches.drawn()
-                state.ok = probabilities(features, state.labels, drawn, list(map(Hint, hints)))
+                frame = Frame(np.arange(len(features)), features, list(map(Hint, hints)))
+                model = frame.fit(self.rule(name).matches)
+                state.ok = model.f
         rule, weights = self.rule(name), choice.weights[name]
-        state.match_rounds += draw_matches(self.layout, name, rule, self.plan, weights, self.seed)
+        state.match_rounds += draw_matches(
+            self.layout, name, rule, self.plan, weights, self.seed, model=model
+        )
 
     def _guess_misses(self, name: str) -> None:
         state = self._states[name]

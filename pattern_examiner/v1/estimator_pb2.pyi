@@ -231,6 +231,10 @@ class Round(_message.Message):
     RECORDS_FIELD_NUMBER: _builtins.int
     BY_MISS_FIELD_NUMBER: _builtins.int
     RARITY_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    BASIS_FIELD_NUMBER: _builtins.int
+    RESCORED_PREDICTED_FIELD_NUMBER: _builtins.int
+    RESCORED_GUESSES_FIELD_NUMBER: _builtins.int
     predicted: _builtins.float
     """The sum of the model's guesses over the units that it could draw."""
     max_ok_ratio: _builtins.float
@@ -239,6 +243,10 @@ class Round(_message.Message):
     """The largest (1 - P(OK)) / chance among them."""
     unreadable: _builtins.int
     """How many units had no label and could not be drawn, because their notes had been deleted."""
+    method: _builtins.int
+    """The latest round that counts decides how the draws are weighted, and which interval they get. 0 is read as 1."""
+    basis: _builtins.int
+    """A checksum of all that the model learnt from, but for the draws' answers. A round rescores only those of its basis."""
     @_builtins.property
     def joined(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The units that have got a label since the round before."""
@@ -271,6 +279,14 @@ class Round(_message.Message):
     def rarity(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """In a study's round of passages: by level, the mean 1 / chance in the records without a match or a known miss."""
 
+    @_builtins.property
+    def rescored_predicted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For each of the last few rounds before this one, the sum of this round's guesses over the units that it could draw."""
+
+    @_builtins.property
+    def rescored_guesses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """This round's guess for each draw of those rounds, made without the draw's own answer."""
+
     def __init__(
         self,
         *,
@@ -286,10 +302,14 @@ class Round(_message.Message):
         records: _abc.Mapping[_builtins.str, Global___Round] | None = ...,
         by_miss: _abc.Iterable[_builtins.int] | None = ...,
         rarity: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        method: _builtins.int = ...,
+        basis: _builtins.int = ...,
+        rescored_predicted: _abc.Iterable[_builtins.float] | None = ...,
+        rescored_guesses: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_miss", b"by_miss", "chances", b"chances", "guesses", b"guesses", "joined", b"joined", "left", b"left", "max_nok_ratio", b"max_nok_ratio", "max_ok_ratio", b"max_ok_ratio", "predicted", b"predicted", "rarity", b"rarity", "records", b"records", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "by_miss", b"by_miss", "chances", b"chances", "guesses", b"guesses", "joined", b"joined", "left", b"left", "max_nok_ratio", b"max_nok_ratio", "max_ok_ratio", b"max_ok_ratio", "method", b"method", "predicted", b"predicted", "rarity", b"rarity", "records", b"records", "rescored_guesses", b"rescored_guesses", "rescored_predicted", b"rescored_predicted", "units", b"units", "unreadable", b"unreadable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -71,6 +71,20 @@ def test_hints_do_not_carry_over_and_an_import_carries_over_as_one(client):
     assert client.open_audit(client.upload(numbered(600), named.rule, tag="next").name).imported_count == 600
 
 
+def test_labels_show_that_a_hint_is_inverted_though_they_replace_it(client, tmp_path):
+    inverted = [replace(one, metadata={"llm": str(not ok)}) for one, ok in zip(GUESSED, TRUTH, strict=True)]
+    dataset = upload(client, inverted, answers="llm")
+    client.cluster(dataset.name, embedding=QUICK)
+    audit = client.open_audit(dataset.name, seed=0).name
+    label_draws(client, audit, 45, TRUTH)
+
+    report, _ = verified_report(client, audit, tmp_path)
+
+    *earlier, last = report["evidence"]["audits"][0]["rounds"]
+    assert all(abs(guess - TRUTH[match]) < 0.2 for match, guess, _ in last["draws"])
+    assert len(last["rescored_predicted"]) == len(earlier)
+
+
 def test_hints_still_teach_the_model_that_suggests_fixes(client):
     dataset = upload(client, MATCHES, answers="ok")
     client.cluster(dataset.name, embedding=QUICK)

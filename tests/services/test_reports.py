@@ -76,6 +76,22 @@ def test_the_report_agrees_with_the_api_and_verifies_until_a_label_is_edited(
     assert "does not verify" in server.cli("verify", path, status=3).stdout
 
 
+def test_the_report_carries_the_rescored_guesses_and_rests_on_them(server, dataset, tmp_path):
+    path = tmp_path / "report.json"
+    server.cli("report", dataset.name, "--out", path)
+    report = json.loads(path.read_text())
+    rounds = report["evidence"]["audits"][-1]["rounds"]
+
+    assert [len(one["rescored_guesses"]) for one in rounds[:4]] == [0, 10, 20, 30]
+    assert "rescored with a later model" in report["methods"]
+
+    for one in rounds:
+        one["rescored_guesses"] = [1 - guess for guess in one["rescored_guesses"]]
+    path.write_text(json.dumps(report))
+
+    assert "precision" in server.cli("verify", path, status=3).stdout
+
+
 def test_note_text_is_left_out_unless_asked_for(server, client, dataset, tmp_path):
     for name, flags in (("plain.html", []), ("text.html", ["--with-text"])):
         server.cli("report", dataset.name, "--out", tmp_path / name, *flags)

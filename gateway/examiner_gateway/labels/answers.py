@@ -10,7 +10,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from examiner_gateway.labels.tables import ANSWERS, Answer, Label, PassageAnswer
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.core.features import Indices
-from pattern_examiner.reviews import HINT_KINDS, Entry, Said, Unit
+from pattern_examiner.reviews import HINT_KINDS, Entry, Said, Unit, resolve
 from pattern_examiner.v1.estimator_pb2 import Labels
 
 Counted: TypeAlias = Mapping[int, Entry]
@@ -90,7 +90,24 @@ def labels_message(positions: Positions) -> Labels:
 
 def load_labels(session: Session, dataset_id: str, *which: ColumnElement[bool]) -> Labels:
     """In the order of the matches, so that the same labels make the same job."""
-    labels = labels_message(positions_by_answer(session, dataset_id, *which))
+    return _in_order(labels_message(positions_by_answer(session, dataset_id, *which)))
+
+
+def load_hints(session: Session, dataset_id: str) -> Labels:
+    """In the order of the matches. Those that a label has since replaced are among them: only they show their worth."""
+    replaced = (
+        select(*ENTRY_COLUMNS)
+        .join(Answer, (Answer.dataset_id == Label.dataset_id) & (Answer.position == Label.position))
+        .where(Answer.dataset_id == dataset_id, IS_LABEL, Label.kind.in_(HINT_KINDS))
+        .order_by(Label.sequence)
+    )
+    hints = labels_message(positions_by_answer(session, dataset_id, IS_HINT))
+    for position, review in resolve(Entry(*row) for row in session.execute(replaced)).items():
+        getattr(hints, review.counted.said).append(position)
+    return _in_order(hints)
+
+
+def _in_order(labels: Labels) -> Labels:
     return Labels(ok=sorted(labels.ok), nok=sorted(labels.nok), unsure=sorted(labels.unsure))
 
 

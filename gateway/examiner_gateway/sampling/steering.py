@@ -1,4 +1,4 @@
-"""What the model behind a sample's draws learns from. None of it can bias an estimate."""
+"""What the model behind a sample's draws learns from. None of it is taken for the truth."""
 
 import numpy as np
 from sqlalchemy import Select, func, select
@@ -13,7 +13,7 @@ from examiner_gateway.embeddings.adopting import adopted_features, favoured_embe
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.states import artifact_of
 from examiner_gateway.jobs.tables import Job
-from examiner_gateway.labels.answers import IS_HINT, IS_LABEL, load_labels
+from examiner_gateway.labels.answers import IS_LABEL, load_hints, load_labels
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.sampling.ledgers import Standing, members_of
 from examiner_gateway.sampling.tables import Sample
@@ -35,7 +35,7 @@ def hint_scores(session: Session, dataset: Dataset, unit: Unit) -> list[Artifact
 
 def _embedded(session: Session, artifacts: ArtifactStore, sample: Sample) -> pb.DrawRoundsRequest:
     """The features, and what can be learnt only with them."""
-    dataset, hints = sample.dataset, load_labels(session, sample.dataset_id, IS_HINT)
+    dataset, hints = sample.dataset, load_hints(session, sample.dataset_id)
     if (trial := favoured_embedding(session, dataset)) and (features := artifact_of(trial.job, "features")):
         return pb.DrawRoundsRequest(features=features, hints=hints)
     if features := adopted_features(session, dataset):
@@ -83,7 +83,7 @@ def training_of(session: Session, dataset: Dataset) -> pb.Training:
             for one in session.scalars(samples).all()
             for unit in Standing.load(session, one).drawn.tolist()
         ],
-        hints=load_labels(session, dataset.id, IS_HINT),
+        hints=load_hints(session, dataset.id),
     )
 
 

@@ -90,7 +90,7 @@ def _passage_scores(session: Session, study: Study) -> dict[str, list[Artifact]]
 
 
 def add_steering(context: Context, name: str, state: StudyState, titles: Collection[str]) -> None:
-    """What the models of some rules' matches learn from. None of it can bias a figure."""
+    """What the models of some rules' matches learn from. None of it is taken for the truth."""
     with context.database.read() as session:
         study = find(session, Study, name)
         for rule, message in zip(study.rules, state.rules, strict=True):

@@ -1,1 +1,1 @@
-"""The model that guesses each answer, and what it can start from. It steers the draws, and cannot bias them."""
+"""The model that guesses each answer, and what it can start from. The draws correct its guesses."""

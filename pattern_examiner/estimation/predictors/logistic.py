@@ -1,4 +1,4 @@
-"""Three regularised logistic regressions, each solved in the form that suits its size.
+"""Four regularised logistic regressions, each solved in the form that suits its size.
 
 scikit-learn has no leave-one-out scores and no weights bounded at 0, and its checks alone take longer
 than a round of draws may.
@@ -109,6 +109,32 @@ def fit_blend(
             break
     log_odds = design @ coefficients
     return coefficients, float(weight @ (y * log_odds - np.logaddexp(0, log_odds)))
+
+
+def fit_slope(x: Floats, y: Floats, spreads: tuple[float, float]) -> tuple[float, float]:
+    """For one column: its slope, of either sign, and the probability that it has one, from even odds.
+
+    `spreads` are those of the normal priors of the intercept and the slope. The evidence is Laplace's approximation.
+    Shapes: (n,), (n,).
+    """
+
+    def fit(design: Floats, spread: Floats) -> tuple[Floats, float]:
+        coefficients = np.zeros(len(spread))
+        for _ in range(NEWTON_STEPS):
+            curvature, target = _quadratic(design @ coefficients, y)
+            precision = design.T * curvature @ design + np.diag(spread**-2.0)
+            step = np.linalg.solve(precision, design.T * curvature @ target) - coefficients
+            coefficients += step
+            if np.abs(step).max() < 0.05:
+                break
+        log_odds = design @ coefficients
+        likelihood = y @ log_odds - np.logaddexp(0, log_odds).sum()
+        penalty = np.sum((coefficients / spread) ** 2) + np.log(np.linalg.det(precision * spread**2))
+        return coefficients, likelihood - penalty / 2
+
+    design, spread = np.column_stack([np.ones(len(y)), x]), np.array(spreads)
+    (_, slope), evidence = fit(design, spread)
+    return float(slope), float(expit(evidence - fit(design[:, :1], spread[:1])[1]))
 
 
 def _quadratic(log_odds: Floats, y: Floats) -> tuple[Floats, Floats]:

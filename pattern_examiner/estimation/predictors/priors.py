@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logit
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Features
@@ -16,10 +17,14 @@ from pattern_examiner.estimation.predictors.linear import Linear, fit_background
 
 _HINT_SPREAD = 2.0
 """The standard deviation of a hint's log-odds, before the labels have weighed it."""
+_SUREST_HINT = 1e-6
 
 
 class Predictor(Protocol):
-    """The labels decide its weight in the model, so a useless one costs little and none can bias."""
+    """The labels decide its weight in the model, so a useless one costs little."""
+
+    calibrated: ClassVar[bool]
+    """Whether its log-odds were fitted to answers. If not, even their sign is for the labels to find."""
 
     def log_odds(self, features: Features) -> Floats | None:
         """Of OK, for each match. Shape (N,). None if it tells no matches apart."""
@@ -31,6 +36,7 @@ class PriorLabels:
 
     features: Features
     labels: Labels
+    calibrated: ClassVar[bool] = True
 
     def log_odds(self, features: Features) -> Floats | None:
         if _widths(self.features) != _widths(features):
@@ -48,9 +54,13 @@ class PriorLabels:
 
 @dataclass(frozen=True, eq=False)
 class Hint:
-    """Any machine's number for each match, with NaN for none. Only their order matters."""
+    """Any machine's number for each match, with NaN for none.
+
+    Numbers that all lie from 0 to 1 are read as probabilities, of either answer. Of others only the order matters.
+    """
 
     scores: ArrayLike
+    calibrated: ClassVar[bool] = False
 
     def log_odds(self, features: Features) -> Floats | None:
         scores = np.asarray(self.scores, dtype=float)
@@ -59,11 +69,14 @@ class Hint:
                 f"A hint must hold one number for each of the {len(features)} matches; got the shape {scores.shape}."
             )
         given = ~np.isnan(scores)
-        _, places, counts = np.unique(scores[given], return_inverse=True, return_counts=True)
+        distinct, places, counts = np.unique(scores[given], return_inverse=True, return_counts=True)
         if len(counts) < 2:
             return None
-        ranks, log_odds = (counts.cumsum() - counts / 2)[places], np.zeros(len(scores))
-        log_odds[given] = _HINT_SPREAD * (ranks - ranks.mean()) / ranks.std()
+        odds = logit(distinct.clip(_SUREST_HINT, 1 - _SUREST_HINT))
+        are_probabilities = distinct[0] >= 0 and distinct[-1] <= 1 and odds[0] < odds[-1]
+        values = (odds if are_probabilities else counts.cumsum() - counts / 2)[places]
+        log_odds = np.zeros(len(scores))
+        log_odds[given] = _HINT_SPREAD * (values - values.mean()) / values.std()
         return log_odds
 
 

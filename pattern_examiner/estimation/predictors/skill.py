@@ -42,7 +42,7 @@ def cross_validate(features: Features, labels: Labels, seed: int = 0) -> Skill:
     fold[np.lexsort((np.random.default_rng(seed).random(len(y)), y))] = np.arange(len(y)) % FOLDS
     features, f = features.take(labelled), np.empty(len(y))
     for held_out in (fold == number for number in range(FOLDS)):
-        f[held_out] = guess(features, np.where(held_out, np.nan, y), np.flatnonzero(~held_out))[held_out]
+        f[held_out] = guess(features, np.where(held_out, np.nan, y), np.flatnonzero(~held_out)).f[held_out]
     loss, constant_loss = (y - f) ** 2, (y - y.mean()) ** 2
     ratio = loss.mean() / constant_loss.mean()
     error = np.std(loss - ratio * constant_loss, ddof=1) / np.sqrt(len(y)) / constant_loss.mean()

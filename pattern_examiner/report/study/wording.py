@@ -109,6 +109,11 @@ def methods(evidence: StudyEvidence, figures: StudyFigures, software: str) -> st
         "each answer by its probability, and are given with approximate 95% confidence intervals. "
         "Unsure was counted as incorrect."
     )
+    if any(one.rescored_guesses for rule in evidence.rules for one in rule.samples.matches.rounds):
+        sentences.append(
+            "For estimates, but for no verdict, earlier draws of matches were rescored with a later model's "
+            "leave-one-out predictions."
+        )
     if levels:
         sentences.append(
             f"A {' or '.join(levels)} was flagged if it had a match, and positive if it had a true mention, found or missed."

@@ -91,6 +91,10 @@ def ledger_from_proto(ledger: estimator_pb2.Ledger) -> estimation.Ledger:
             tuple(one.guesses),
             tuple(one.chances),
             one.unreadable,
+            method=one.method or 1,
+            basis=one.basis,
+            rescored_predicted=tuple(one.rescored_predicted),
+            rescored_guesses=tuple(one.rescored_guesses),
         )
         for one in ledger.rounds
     ]

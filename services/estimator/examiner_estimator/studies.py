@@ -1,6 +1,7 @@
 """The estimator's RPCs for studies."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -84,8 +85,11 @@ class Studies:
         elif not given.rules[state.places[name]].HasField("steering"):
             response.needs_steering = True
         else:
-            rule, units = state.with_ok(name, state.rule(name)), state.stored.match_units[state.places[name]]
-            rounds = study.draw_matches(layout, name, rule, plan, choice.weights[name], given.seed)
+            model, units = state.model(name), state.stored.match_units[state.places[name]]
+            rule = replace(state.rule(name), ok=model.f if model else None)
+            rounds = study.draw_matches(
+                layout, name, rule, plan, choice.weights[name], given.seed, model=model
+            )
             response.rounds[name].rounds.extend(round_to_proto(each, units) for each in rounds)
         return response
 
@@ -158,8 +162,8 @@ def _needs(state: State, name: str) -> Iterator[pb.Need]:
     if not (needs := state.needs(name)):
         return
     rule = state.rule(name)
-    if any(len(need.matches) > 1 for need in needs):
-        rule = state.with_ok(name, rule)
+    if any(len(need.matches) > 1 for need in needs) and (model := state.model(name)):
+        rule = replace(rule, ok=model.f)
     if any(len(need.passages) > 1 for need in needs):
         rule = state.with_expected(name, rule)
     matches, passages = state.stored.match_units[state.places[name]], state.stored.passage_units

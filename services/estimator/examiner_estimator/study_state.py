@@ -18,7 +18,7 @@ from examiner_common.translate import ledger_from_proto
 from examiner_estimator.frames import frame_of
 from pattern_examiner import study
 from pattern_examiner.core.features import Dense, Indices
-from pattern_examiner.estimation import Ledger, Round
+from pattern_examiner.estimation import Guesses, Ledger, Round
 from pattern_examiner.recall.hints import weigh_hints
 from pattern_examiner.study.records import Need, RecordRound
 from pattern_examiner.v1 import estimator_pb2 as pb
@@ -57,15 +57,15 @@ class State:
             opened={level: tuple(records.numbers) for level, records in given.opened.items()},
         )
 
-    def with_ok(self, name: str, rule: study.Rule) -> study.Rule:
-        """With the model's P(OK) for its matches, if they have been embedded or have hints."""
+    def model(self, name: str) -> Guesses | None:
+        """The P(OK) of a rule's matches, if they have been embedded or have hints."""
         place, request = self.places[name], pb.DrawRoundsRequest()
         given = self.message.rules[place]
         if not (given.steering.HasField("features") or given.steering.scores):
-            return rule
+            return None
         request.CopyFrom(given.steering)
         request.units.extend(self.stored.match_units[place].tolist())
-        return replace(rule, ok=frame_of(self._artifacts, request).guesses(ledger_from_proto(given.matches)))
+        return frame_of(self._artifacts, request).fit(ledger_from_proto(given.matches))
 
     def with_expected(self, name: str, rule: study.Rule) -> study.Rule:
         latest = self.message.guesses if self.message.HasField("guesses") else self.message.order
@@ -165,5 +165,5 @@ def _renumbered(one: Round, number: Callable[[Iterable[int]], list[int]]) -> Rou
 
 
 def _round_fields(one: Round | pb.Round) -> dict[str, Any]:
-    values = {field.name: getattr(one, field.name) for field in fields(Round)}
+    values = {field.name: getattr(one, field.name) for field in fields(Round)} | {"method": one.method or 1}
     return {name: value if isinstance(value, int | float) else tuple(value) for name, value in values.items()}

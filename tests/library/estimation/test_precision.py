@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.hidden import one_family
 from benchmarks.verdict import play, worlds
 from pattern_examiner import InputError
 from pattern_examiner.estimation import (
@@ -154,6 +155,23 @@ def test_coverage_with_a_model_that_never_learns(name):
     assert np.mean([estimate.precision for estimate in estimates]) == pytest.approx(
         world.truth.mean(), abs=0.015
     )
+
+
+def test_coverage_when_the_draws_find_only_a_few_of_a_hidden_family():
+    world = one_family("very good, precise rule", 0.02)
+    audits = [play(world.truth, world.stubborn(seed), 30, ahead=15) for seed in range(500)]
+    first_method = (replace(one, rounds=[replace(each, method=1) for each in one.rounds]) for one in audits)
+    now, before = (
+        coverage(world.truth, list(map(estimate_precision, some))) for some in (audits, first_method)
+    )
+    assert now >= max(0.94, before + 0.01)
+
+
+def test_coverage_until_almost_every_match_has_a_label():
+    world = worlds(400)["useless"]
+    audits = [play(world.truth, world.stubborn(seed), 42) for seed in range(100)]
+    assert all(len(one.labels) > 340 for one in audits)
+    assert coverage(world.truth, list(map(estimate_precision, audits))) >= 0.93
 
 
 def test_coverage_when_stopping_at_a_width():
