@@ -2,17 +2,31 @@
 
 import os
 import pty
-import signal
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import psutil
+
 from tests.needs import search_path
 from tests.processes import environment
 
 PROGRAMS = {"python": [sys.executable, "-I", "-c"], "sh": ["bash", "--norc", "-euo", "pipefail", "-c"]}
+
+
+def end_group(leader):
+    """With their children, since a Bento's worker has a group of its own."""
+    left = []
+    for one in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            left += [one, *one.children(recursive=True)] if os.getpgid(one.pid) == leader else []
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for one in left:
+            with suppress(psutil.Error):
+                end(one)
+        _, left = psutil.wait_procs(left, timeout=3)
 
 
 def run_snippet(language, script, folder, env=None, status=0):
@@ -35,8 +49,7 @@ def run_snippet(language, script, folder, env=None, status=0):
         try:
             process.wait(600)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGTERM)
+            end_group(process.pid)
             os.close(keyboard)
             os.close(terminal)
         output.seek(0)
