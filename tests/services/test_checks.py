@@ -9,8 +9,6 @@ from pattern_examiner.report import Report
 from pattern_examiner.v1.audits_pb2 import GetReportRequest
 from tests.examples import MATCHES, QUICK, label_draws, new_rule, upload, write_table
 
-pytestmark = pytest.mark.on_every_store
-
 LATER = demo_matches(60, seed=1)
 FOREIGN = [
     Match(f"x{n}", f"x{n}", f"Pathology lot {n}/24 was shelved in freezer Q{n}.", 14, 17 + len(str(n)))
@@ -43,7 +41,6 @@ def test_a_like_batch_shows_nothing_new_and_its_audit_starts_from_the_old_model(
     assert len(set(evidence.audit.rounds[0].guesses)) > 1, "a cold start would guess alike for all"
 
 
-@pytest.mark.on_one_store
 def test_the_command_tells_the_two_answers_apart_by_exit_code(server, audited, tmp_path):
     same = server.cli("check", write_table(tmp_path / "same.jsonl", LATER), "--rule", audited.rule)
     moved = server.cli(
@@ -62,7 +59,6 @@ def test_the_command_tells_the_two_answers_apart_by_exit_code(server, audited, t
     assert sum("freezer" in one["context"]["right"] for one in found["examples"]) > len(found["examples"]) / 2
 
 
-@pytest.mark.on_one_store
 def test_a_version_that_was_never_audited_needs_an_audit(client):
     dataset = upload(client, MATCHES[:20], tag="one")
     client.cluster(dataset.name, method("kmeans", k=2))
@@ -96,7 +92,6 @@ def test_of_several_versions_none_is_guessed(client):
     assert client.check(MATCHES[:20], dataset.rule, version=1).audit_again is False
 
 
-@pytest.mark.on_one_store
 def test_a_batch_that_was_checked_and_audited_is_the_next_ones_yardstick(client):
     first = upload(client, MATCHES[:20])
     client.cluster(first.name, method("kmeans", k=2), embedding=QUICK)

@@ -16,8 +16,6 @@ from pattern_examiner.v1.rules_pb2 import ListMatchesRequest, MatchFilter
 from tests.examples import MATCHES, QUICK, TRUTH, label_draws, numbered, upload
 from tests.needs import need
 
-pytestmark = pytest.mark.on_every_store
-
 
 def members(client, parent, **conditions):
     request = ListMatchesRequest(parent=parent, filter=MatchFilter(**conditions), page_size=37)
@@ -43,7 +41,6 @@ def shared(server):
     return upload(server.client).name
 
 
-@pytest.mark.on_one_store
 def test_the_default_clustering_shows_where_the_rule_fails(client):
     dataset = upload(client)
     clusters = client.cluster(dataset.name)
@@ -71,7 +68,6 @@ def test_the_default_clustering_shows_where_the_rule_fails(client):
 
 
 @pytest.mark.parametrize("count", [1, 2, 7])
-@pytest.mark.on_one_store
 def test_a_few_matches_make_fewer_clusters(client, count):
     clusters = client.cluster(upload(client, numbered(count)).name)
     assert sum(cluster.audit.size for cluster in clusters) == count
@@ -90,14 +86,12 @@ def test_a_few_matches_make_fewer_clusters(client, count):
         ),
     ],
 )
-@pytest.mark.on_one_store
 def test_the_papers_methods_run_through_the_gateway(client, shared, recipe, clusterer):
     clusters = client.cluster(shared, clusterer, embedding=EmbeddingSpec(recipe=recipe))
     assert sum(cluster.audit.size for cluster in clusters) == len(MATCHES)
     assert len(clusters) > 1
 
 
-@pytest.mark.on_one_store
 def test_an_autoencoder_over_the_language_models_vectors_reports_its_loss(client, shared):
     need("torch")
     recipe = method("autoencoder", words={"name": "nnlm", "epochs": 1}, epochs=4)
@@ -127,7 +121,6 @@ def test_a_senseless_combination_is_refused_before_any_work(client, shared):
     assert [one.name for one in after] == [one.name for one in before]
 
 
-@pytest.mark.on_one_store
 def test_splits_go_to_any_depth_and_labels_stay_with_their_matches(client):
     parent = client.cluster(upload(client).name, method("kmeans", k=2), embedding=QUICK)[0]
     for clusterer in (None, method("agglomerative", k=2)):
@@ -201,7 +194,6 @@ def test_a_rare_word_is_found_wherever_it_is_in_a_long_list(client):
     assert members(client, dataset, word="süda korras", answers=[ANSWER_UNSPECIFIED]) == rare[1:]
 
 
-@pytest.mark.on_one_store
 def test_random_samples_decide_clusters_and_diverse_ones_do_not(client):
     dataset = upload(client).name
     large, small = client.cluster(dataset, method("kmeans", k=2), embedding=QUICK)
@@ -239,7 +231,6 @@ def test_random_samples_decide_clusters_and_diverse_ones_do_not(client):
     assert client.open_audit(dataset).result.estimate.draws == 0
 
 
-@pytest.mark.on_one_store
 def test_recipes_are_ranked_on_the_labels_and_the_best_is_used_next(client):
     dataset = upload(client).name
     poor = EmbeddingSpec(recipe=method("tfidf", language="none", reduction={"name": "lsi", "dimensions": 1}))

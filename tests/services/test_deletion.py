@@ -48,6 +48,7 @@ def matches_of(client, dataset):
 
 
 @pytest.mark.on_every_store
+@pytest.mark.on_one_store
 def test_a_deleted_dataset_leaves_no_trace_and_takes_its_dependents_only_when_forced(client, traces, refused):
     marker = new_marker()
     names = make_everything(client, marker)

@@ -13,8 +13,6 @@ from pattern_examiner.v1.estimator_pb2 import VERDICT_PASS
 from tests.everything import GRID, assert_gone, database_of, make_everything, new_marker, new_project
 from tests.examples import MATCHES, label_draws, numbered, upload, verified_report
 
-pytestmark = pytest.mark.on_every_store
-
 
 @pytest.fixture
 def client(server):
@@ -28,7 +26,6 @@ HALF_IN_ONE_NOTE = [*numbered(500), *(Match(f"l{n}", "long", LONG, 2 * n, 2 * n 
 
 
 @pytest.mark.parametrize(("gone", "count"), [(["long"], 500), ([f"d{n}" for n in range(100)], 100)])
-@pytest.mark.on_one_store
 def test_a_large_deletion_leaves_the_figure_and_labelling_goes_on_with_what_remains(
     client, tmp_path, gone, count
 ):
@@ -58,7 +55,6 @@ def test_a_large_deletion_leaves_the_figure_and_labelling_goes_on_with_what_rema
     assert f"describe the {1000 - count} that remained" in verified_report(client, now.audit, tmp_path)[1]
 
 
-@pytest.mark.on_one_store
 def test_deleting_the_errors_that_were_found_does_not_raise_the_figure(client, tmp_path):
     dataset, truth = upload(client, numbered(1000)).name, (np.arange(1000) % 3 > 0).tolist()
     audit = client.open_audit(dataset, seed=0).name
@@ -74,7 +70,6 @@ def test_deleting_the_errors_that_were_found_does_not_raise_the_figure(client, t
     verified_report(client, audit, tmp_path)
 
 
-@pytest.mark.on_one_store
 def test_an_audit_without_an_answer_starts_afresh_on_what_remains(client, tmp_path):
     dataset = upload(client, MATCHES).name
     audit = client.open_audit(dataset).name
@@ -97,7 +92,6 @@ def test_an_audit_without_an_answer_starts_afresh_on_what_remains(client, tmp_pa
     verified_report(client, audit, tmp_path, fields=["department"])
 
 
-@pytest.mark.on_one_store
 def test_a_comparison_stands_and_a_new_one_takes_what_remains(client, refused):
     old = upload(client, numbered(400))
     new = client.upload(
@@ -166,7 +160,6 @@ def test_the_retention_period_takes_the_text_and_leaves_the_report(client, serve
     assert client.models.ListCorpora(models_pb2.ListCorporaRequest()).corpora == []
 
 
-@pytest.mark.on_one_store
 def test_an_audit_that_is_opened_after_a_deletion_is_of_what_remains(client):
     dataset = upload(client, [*numbered(100), *HALF_IN_ONE_NOTE[500:600]]).name
     for index in range(100, 200):

@@ -22,8 +22,6 @@ from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest, GetComp
 from pattern_examiner.v1.rules_pb2 import GetMatchRequest, ListMatchesRequest
 from tests.examples import MATCHES, QUICK, TRUTH, label_draws, new_rule, numbered, upload
 
-pytestmark = pytest.mark.on_every_store
-
 NOTES = demo_notes(60)
 
 
@@ -63,7 +61,6 @@ def audited(server):
     return server.client.dataset(dataset.name)
 
 
-@pytest.mark.on_one_store
 def test_a_fix_becomes_a_version_whose_gain_is_measured_on_fresh_draws(client, audited):
     found = client.wait(client.fixes.SuggestFixes(pb.SuggestFixesRequest(parent=audited.name)).name).result
     first, second, *_ = client.fixes.GetSuggestions(pb.GetSuggestionsRequest(name=found)).fixes

@@ -13,8 +13,6 @@ from pattern_examiner.v1.common_pb2 import ANSWER_NOK, ANSWER_OK
 from pattern_examiner.v1.estimator_pb2 import CHANGE_VERDICT_MORE_PRECISE, CHANGE_VERDICT_UNDECIDED
 from tests.examples import QUICK, TRUTH, label_draws, numbered, upload, verified_report
 
-pytestmark = pytest.mark.on_every_store
-
 LOOKS = {
     "match": lambda client, match: client.rules.GetMatch(rules_pb2.GetMatchRequest(name=match)),
     "list": lambda client, match: client.rules.ListMatches(
@@ -115,7 +113,6 @@ def test_a_guideline_that_came_after_the_labels_is_not_claimed_for_them(client, 
     assert "given under a written guideline" in verified_report(client, audit, tmp_path)[0]["methods"]
 
 
-@pytest.mark.on_one_store
 def test_subgroups_add_up_to_the_whole_in_the_api_and_in_the_report(client, tmp_path):
     dataset = upload(client).name
     client.cluster(dataset, embedding=QUICK)
@@ -167,7 +164,6 @@ def test_an_enlarged_sample_keeps_its_decision_until_the_larger_one_is_answered(
     assert sample(8).result.decision == clusterings_pb2.DECISION_MIXED
 
 
-@pytest.mark.on_one_store
 def test_a_comparison_gives_a_verdict_that_the_report_recomputes(client, tmp_path):
     matches = numbered(600)
     old = upload(client, matches)

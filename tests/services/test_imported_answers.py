@@ -17,13 +17,10 @@ from pattern_examiner.v1.rules_pb2 import GetMatchRequest
 from tests.examples import MATCHES, QUICK, label_draws, numbered, upload, verified_report, write_table
 from tests.sheets import return_sheet, send_sheet
 
-pytestmark = pytest.mark.on_every_store
-
 TRUTH = (np.arange(600) % 5 < 2).tolist()
 GUESSED = [replace(one, metadata={"llm": str(at % 5 < 3)}) for at, one in enumerate(numbered(600))]
 
 
-@pytest.mark.on_one_store
 def test_a_programs_answers_give_no_figure_and_cannot_pass_a_bad_rule(client, tmp_path):
     dataset = upload(client, GUESSED, answers="llm")
     client.cluster(dataset.name, embedding=QUICK)
@@ -162,7 +159,6 @@ def test_taking_a_file_back_restores_what_it_overwrote(client):
     ]
 
 
-@pytest.mark.on_one_store
 def test_the_commands_say_what_counts(server, tmp_path):
     dataset = upload(server.client).name
     table = write_table(tmp_path / "old.jsonl", MATCHES[:20])
@@ -175,7 +171,6 @@ def test_the_commands_say_what_counts(server, tmp_path):
     assert "Took back 20 answers" in server.cli("sheets", "withdraw", dataset, table).stdout
 
 
-@pytest.mark.on_one_store
 def test_taking_back_a_large_import_leaves_an_audit_that_can_go_on(client):
     dataset = upload(client, numbered(600)).name
     file = File(name="old.csv", data=b"id,answer\n" + b"".join(b"m%d,ok\n" % n for n in range(300)))
@@ -191,7 +186,6 @@ def test_taking_back_a_large_import_leaves_an_audit_that_can_go_on(client):
     assert (audit.result.estimate.answers, audit.result.estimate.unanswered) == (60, 0)
 
 
-@pytest.mark.on_one_store
 def test_wrong_hints_do_not_outvote_people_in_a_filter_or_in_the_ranking(client):
     truth = [one.metadata["ok"] == "true" for one in MATCHES]
     inverted = [replace(one, metadata={"llm": str(not ok)}) for one, ok in zip(MATCHES, truth, strict=True)]

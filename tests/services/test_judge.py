@@ -168,7 +168,7 @@ def test_the_manuals_commands_and_then_the_retention_period(running, mock, tmp_p
     server = running[0]
     dataset = server.client.upload([*NOTES[:9], *MATCHES[:6]], "scored", guideline="A dose.")
     [block] = named("docs/how-to/hints.md", "Have a language model judge")
-    printed = run_snippet("sh", block.text, tmp_path, server.env)
+    printed = run_snippet("sh", block.text, tmp_path, {"PATTERN_EXAMINER_HOME": str(server.home)})
     assert "6 matches, 6 judged" in printed
     assert "9 passages, 9 judged" in printed
     assert cache_of(running, dataset)

@@ -222,6 +222,7 @@ def test_a_second_look_finds_oversights_and_a_settlement_counts(server, client, 
 
 
 @pytest.mark.on_every_store
+@pytest.mark.on_one_store
 def test_after_a_deletion_the_figures_stand_and_reading_goes_on_in_the_notes_that_remain(
     client, traces, tmp_path
 ):

@@ -354,6 +354,7 @@ def test_bad_plans_are_refused(client):
 
 
 @pytest.mark.on_every_store
+@pytest.mark.on_one_store
 def test_deleted_notes_stay_out_of_a_later_study_and_leave_an_earlier_ones_figures(client, refused):
     notes = [
         Document(f"d{one.id}", one.text + "\nSeen on ward nine this morning.", one.patient_id)

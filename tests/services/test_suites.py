@@ -57,6 +57,7 @@ def test_a_suite_has_the_answers_that_stand_for_all_versions_under_one_guideline
     assert counts(client.export_suite(changed, tmp_path / "changed")) == {("ok", "yes"): 1}
 
 
+@pytest.mark.on_one_store
 def test_a_new_export_adds_labels_drops_deleted_notes_and_is_logged(
     server, client, tmp_path, traces, refused
 ):
