@@ -10,7 +10,6 @@ from examiner_gateway.embeddings.adopting import adopted_embedding
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.plan import Plan
-from examiner_gateway.jobs.states import revive
 from examiner_gateway.jobs.status import cancel_operation
 from examiner_gateway.jobs.tables import Operation, OperationJob
 from examiner_gateway.resources import hashed_id
@@ -31,12 +30,11 @@ def start_default_embedding(session: Session, dataset: Dataset) -> None:
         embedded = plan_embedding(plan, dataset, EmbeddingSpec())
     except (InputError, ServiceError):
         return  # Too many matches for the recipe, or their text is going or gone. Uniform draws are still sound.
-    if operation := session.get(Operation, _operation_id(dataset.id)):
-        operation.cancelled, operation.created = None, time.time()
-        revive(session, operation.id)
-    else:
-        title = f"Embed {dataset.title} with {embedded.title}"
-        plan.store(_operation_id(dataset.id), title, f"embeddings/{embedded.id}", dataset.id)
+    title = f"Embed {dataset.title} with {embedded.title}"
+    operation = plan.store_or_resume(
+        _operation_id(dataset.id), title, f"embeddings/{embedded.id}", dataset.id
+    )
+    operation.created = time.time()  # one that is resumed is the newest again
 
 
 def restore_embedding(session: Session, dataset: Dataset) -> None:

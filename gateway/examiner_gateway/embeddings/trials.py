@@ -17,7 +17,7 @@ from examiner_gateway.embeddings.default import FEWEST_MATCHES
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.embeddings.tables import Embedding
 from examiner_gateway.jobs.plan import Plan
-from examiner_gateway.jobs.states import UNFINISHED, artifact_of, revive
+from examiner_gateway.jobs.states import UNFINISHED, artifact_of
 from examiner_gateway.jobs.status import cancel_operation
 from examiner_gateway.jobs.tables import Job, Operation, OperationJob
 from examiner_gateway.labels.answers import IS_LABEL, load_labels
@@ -91,9 +91,9 @@ class Trials:
             trials = select(Embedding).filter_by(dataset_id=dataset_id).where(Embedding.trial.is_not(None))
             trial = session.scalar(trials.order_by(Embedding.created.desc()).limit(1))
             features = [artifact_of(one.job, "features") for one in (usual, trial) if one]
-            labels = load_labels(session, dataset_id, IS_LABEL)
+            labels = load_labels(session, dataset_id, IS_LABEL) if trial and all(features) else None
             is_busy = session.scalar(select(exists().where(Job.state.in_(UNFINISHED))))
-        if trial and all(features):
+        if trial and labels is not None:
             self._compare(context, trial.id, labels, features)
             return True
         if is_busy:
@@ -141,12 +141,8 @@ def _start(context: Context, dataset_id: str, spec: EmbeddingSpec) -> bool:
             embedded = plan_embedding(plan, dataset, spec)
         except (InputError, ServiceError):  # its notes or its word vectors are going or gone
             return False
-        if operation := session.get(Operation, _operation_id(embedded.id)):
-            operation.cancelled = None
-            revive(session, operation.id)
-        else:
-            title = f"Try a better recipe on {dataset.title}"
-            plan.store(_operation_id(embedded.id), title, f"embeddings/{embedded.id}", dataset.id)
+        title = f"Try a better recipe on {dataset.title}"
+        plan.store_or_resume(_operation_id(embedded.id), title, f"embeddings/{embedded.id}", dataset.id)
         session.get_one(Embedding, embedded.id).trial = "tried"
     context.jobs_changed.set()
     return True

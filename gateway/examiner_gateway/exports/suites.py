@@ -13,9 +13,9 @@ from examiner_common.records import is_blank
 from examiner_gateway.corpora.documents import documents_of, load_texts
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.answers import IS_LABEL
-from examiner_gateway.labels.carrying import answered_datasets, shared_documents
+from examiner_gateway.labels.carrying import answered_datasets, shared_documents, standing_miss_labels
 from examiner_gateway.labels.readings import marked_passages
-from examiner_gateway.labels.tables import Answer, AttributeCheck, Label, MissLabel
+from examiner_gateway.labels.tables import Answer, AttributeCheck, Label
 from examiner_gateway.labels.writing import CARRIED
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.comparison import same_values
@@ -125,8 +125,7 @@ def _check_of(row: Match, check: AttributeCheck, field: str) -> CheckedValue:
 
 def _searched(session: Session, dataset: Dataset) -> Iterator[_Said]:
     """The answers for what a search for misses offered."""
-    rows = session.scalars(select(MissLabel).filter_by(dataset_id=dataset.id).order_by(MissLabel.sequence))
-    for row in {(row.document_id, row.start, row.end): row for row in rows}.values():
+    for row in standing_miss_labels(session, dataset):
         if row.said in ("ok", "nok"):
             yield _Said(
                 row.document_id,

@@ -18,9 +18,7 @@ from examiner_gateway.embeddings.adopting import adopted_embedding
 from examiner_gateway.embeddings.planning import plan_embedding
 from examiner_gateway.hints.fields import check_room
 from examiner_gateway.jobs.plan import Input, JobOutput, Plan
-from examiner_gateway.jobs.states import revive
 from examiner_gateway.jobs.status import operation_to_proto
-from examiner_gateway.jobs.tables import Operation
 from examiner_gateway.models.stored import plan_words
 from examiner_gateway.resources import find, hashed_id, not_ready
 from pattern_examiner.core.errors import InputError
@@ -49,13 +47,10 @@ def start_judging(context: Context, request: pb.JudgeDatasetRequest) -> operatio
         task = _task(dataset, model, request)
         check_room(session, dataset, [(model, unit, True)])
         job_id = plan.job(dataset.name, f"Judge the {unit}", Task(judge=task), _inputs(plan, dataset, task))
-        if operation := session.get(Operation, job_id):
-            operation.cancelled, session.get_one(Hint, job_id).created = None, time.time()
-            revive(session, job_id)
-        else:
-            plan.row(Hint, id=job_id, dataset_id=dataset.id, title=model, unit=unit, job_id=job_id)
-            title = f"Judge the {unit} of {dataset.version.rule.title} with {model}"
-            operation = plan.store(job_id, title, f"hints/{job_id}", None)
+        plan.row(Hint, id=job_id, dataset_id=dataset.id, title=model, unit=unit, job_id=job_id)
+        title = f"Judge the {unit} of {dataset.version.rule.title} with {model}"
+        operation = plan.store_or_resume(job_id, title, f"hints/{job_id}", None)
+        session.get_one(Hint, job_id).created = time.time()  # one that is resumed is the newest again
         message = operation_to_proto(session, operation)
     context.jobs_changed.set()
     return message

@@ -91,3 +91,13 @@ class Plan:
             session.execute(update(Job).where(Job.id.in_(own)).values(bulk=False))
         revive(session, operation_id)
         return operation
+
+    def store_or_resume(
+        self, operation_id: str, title: str, result: str, dataset_id: str | None
+    ) -> Operation:
+        """For work that has one operation for good. If that is there, it goes on, even after a cancel or a failure."""
+        if (operation := self.session.get(Operation, operation_id)) is None:
+            return self.store(operation_id, title, result, dataset_id)
+        operation.cancelled = None
+        revive(self.session, operation_id)
+        return operation

@@ -64,17 +64,22 @@ def answered_datasets(session: Session, dataset: Dataset) -> list[Dataset]:
     return list(reversed(session.scalars(related_datasets(dataset).where(answered)).all()))
 
 
-def _misses(session: Session, dataset: Dataset) -> list[MissLabel]:
-    """The answers for spans that it did not find. A mark says that its span is OK."""
+def standing_miss_labels(session: Session, dataset: Dataset) -> list[MissLabel]:
+    """The latest answer for each span that a search for misses offered, unless it was withdrawn."""
     rows = session.scalars(select(MissLabel).filter_by(dataset_id=dataset.id).order_by(MissLabel.sequence))
     latest = {(row.document_id, row.start, row.end): row for row in rows}
+    return [row for row in latest.values() if row.said != "withdrawn"]
+
+
+def _misses(session: Session, dataset: Dataset) -> list[MissLabel]:
+    """The answers for spans that it did not find. A mark says that its span is OK."""
     marks = [
         MissLabel(document_id=passage.document_id, start=start, end=end, reviewer=row.reviewer, said="ok")
         for row, passage in (() if dataset.expired else marked_passages(session, dataset))
         for start, end in row.marks
         if row.reviewer != CARRIED
     ]
-    return [*marks, *(row for row in latest.values() if row.said != "withdrawn")]
+    return [*marks, *standing_miss_labels(session, dataset)]
 
 
 def _from_misses(session: Session, source: Dataset, dataset: Dataset) -> Iterator[NewLabel]:

@@ -35,7 +35,8 @@ def offer_earlier_answers(
         latest[row.position] = row
     with _lock:
         keys = {at: _keys.get((dataset.id, dataset.fingerprint, at), "") for at in latest}
-    for match in (*matches, *load_matches(session, dataset, [at for at, key in keys.items() if not key])):
+    unknown = [at for at, key in keys.items() if not key]
+    for match in (*matches, *(load_matches(session, dataset, unknown) if unknown else ())):
         shown = match.context
         match.context_key = keys[match.index] = context_key(
             shown.left, shown.match, shown.right, match.extracted, dataset.id
