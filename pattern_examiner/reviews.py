@@ -24,7 +24,7 @@ REASONS = ("wrong span", "wrong value", "negated", "someone else", "hypothetical
 """Why a match can be wrong, as stored."""
 SHOWN_REASONS = {
     "wrong span": "wrong words highlighted",
-    "wrong value": "rule misread the value",
+    "wrong value": "wrong value (such as 5 for 0.5)",
     "negated": "note says it is absent",
     "someone else": "not about the patient",
     "hypothetical": "only possible or planned",

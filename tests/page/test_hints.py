@@ -38,7 +38,7 @@ def test_a_judge_is_started_and_followed_on_the_results(page, tmp_path):
         dataset = upload(own.client, numbered(12), guideline="A number.")
         own.client.open_audit(dataset.name)
         page.goto(f"{own.url}/#token={own.token}&next={quote(f'#/{dataset.name}/results', safe='')}")
-        page.get_by_text("have other software help").click()
+        page.get_by_text("ways to need fewer labels").click()
         page.get_by_text("Add hints").click()
         press(page, "Send to the judge")
         expect(rows(page, "Hints")).to_contain_text(["local12 matches, 12 judged100%"])

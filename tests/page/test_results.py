@@ -93,6 +93,9 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     page.get_by_label("Your name").fill("Ward <7>")
     press(page, "Sign the report")
     signed = download(page, "Download the signed report", tmp_path)
+    expect(page.get_by_label("Your name")).to_be_hidden()
+    page.get_by_text("Add a signature").click()
+    expect(page.get_by_label("Your name")).to_have_value("")
     assert verify_report(signed) == []
     text = signed.read_text(encoding="utf-8")
     assert all(

@@ -91,10 +91,12 @@ def test_an_invited_reviewer_corrects_an_answer_and_is_revoked(page, new_window,
     own = invited.get_by_role("list", name="Your answers").get_by_role("button")
     expect(own).to_have_count(2)
     own.last.click()
-    invited.get_by_role("combobox", name="Your answer").select_option("Not OK: rule misread the value")
+    invited.get_by_role("combobox", name="Your answer").select_option(
+        "Not OK: wrong value (such as 5 for 0.5)"
+    )
     press(invited, "Save the correction")
     expect(rows(invited, "Label history")).to_contain_text(
-        ["Ward <b>7</b>✓ OK", "✓ OK", "Not OK: rule misread the value"]
+        ["Ward <b>7</b>✓ OK", "✓ OK", "Not OK: wrong value (such as 5 for 0.5)"]
     )
     audit = server.client.audit(server.client.dataset(dataset).audit)
     assert (audit.label_count, audit.ok_count, audit.disagreement_count) == (2, 1, 1)
@@ -151,7 +153,7 @@ def test_a_correction_to_a_settled_match_is_announced_and_taken(page, visit, ser
     dataset = disputed(server)
     settle(server, dataset, "ANSWER_NOK")
     visit(f"/{dataset}/review", server.secret_for("Night shift"))
-    page.get_by_role("tab", name="Your answers").click()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Your answers")
     page.get_by_role("list", name="Your answers").get_by_role("button").click()
     expect(page.get_by_text("A correction that differs overturns that.")).to_be_visible()
     page.get_by_role("combobox", name="Your answer").select_option(index=0)

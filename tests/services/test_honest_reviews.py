@@ -129,7 +129,7 @@ def test_subgroups_add_up_to_the_whole_in_the_api_and_in_the_report(client, tmp_
     )
     stated = [one["precision"]["value"] for one in report["figures"]["fields"][0]["groups"]]
     assert stated == pytest.approx([one.group.estimate.precision for one in groups])
-    assert "It is not the share of OK among the labels" in text
+    assert "can differ from the share of OK among the labels" in text
 
 
 def test_a_renamed_group_keeps_its_labels_and_its_matches(client):

@@ -21,6 +21,10 @@ export function findings(audit, labelling = false) {
       known
         ? precision(audit)
         : h("p", "No estimate yet. It appears with the first answer, and narrows as you go on."),
+      known &&
+        labelling &&
+        !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
+        h("p.muted", "Stop when your time is up, or when this range is narrow enough for you."),
       waiting(audit),
       imports(audit),
       deletions(audit),

@@ -37,18 +37,27 @@ export const isGuessed = ({ size, labelled, estimate }) =>
  * How many of a group's matches are wrong, by the best that is known. Nothing before any label.
  * @param {api.GroupEstimate} group
  */
+export function wrongCount(group) {
+  if (group.labelled === group.size) return group.size - group.ok;
+  return isGuessed(group) ? group.expectedErrors : group.size * (1 - group.estimate.precision);
+}
+
+/**
+ * The same, with what it rests on.
+ * @param {api.GroupEstimate} group
+ */
 export function wrongText(group) {
-  const { size, labelled, ok, estimate, expectedErrors } = group;
-  /** @param {string} lead @param {number} number @param {string} basis */
-  const text = (lead, number, basis) =>
+  const [{ size, labelled, estimate }, number] = [group, wrongCount(group)];
+  /** @param {string} lead @param {string} basis */
+  const text = (lead, basis) =>
     h("span.wrong", lead, h("strong", count(Math.round(number))), " wrong ", h("span.muted", `(${basis})`));
-  if (labelled === size) return text("", size - ok, "all labelled");
+  if (labelled === size) return text("", "all labelled");
   if (!isGuessed(group)) {
     const [low, high] = [estimate.high, estimate.low].map((end) => denoised(size * (1 - end)));
     const range = `${count(Math.floor(low))} to ${count(Math.ceil(high))}`;
-    return text("about ", size * (1 - estimate.precision), `estimated: ${range}`);
+    return text("about ", `estimated: ${range}`);
   }
-  return expectedErrors === undefined ? null : text("perhaps ", expectedErrors, "a rough guess");
+  return number === undefined ? null : text("perhaps ", "a rough guess");
 }
 
 /**

@@ -24,7 +24,7 @@ export const REASONS = [
 /** As `SHOWN_REASONS` in the library's reviews.py. */
 const SHOWN_REASONS = new Map([
   ["wrong span", "wrong words highlighted"],
-  ["wrong value", "rule misread the value"],
+  ["wrong value", "wrong value (such as 5 for 0.5)"],
   ["negated", "note says it is absent"],
   ["someone else", "not about the patient"],
   ["hypothetical", "only possible or planned"],

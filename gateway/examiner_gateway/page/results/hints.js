@@ -90,7 +90,7 @@ export function hintsPanel(parent, datasets, signal) {
     update();
   }
   const details = forEngineers(
-    "For engineers: have other software help pick the matches to label",
+    "For engineers: ways to need fewer labels",
     body,
     runs,
     may("manage") && folded("Add hints", () => addForm(datasets, update, signal)),

@@ -21,6 +21,7 @@ export function signingPanel({ sign, download, onChange }) {
   async function action() {
     try {
       await sign({ signer: name.value, role: role.value });
+      name.value = role.value = "";
     } finally {
       await onChange();
     }
@@ -52,15 +53,17 @@ export function signingPanel({ sign, download, onChange }) {
     ownsInstallation() && field("Your name", name),
     field("Your role", role),
   );
-  const node = panel(
-    "Sign the report",
-    list,
+  const signing = h(
+    "div.stack",
     h(
       "p.muted",
       "Signing keeps the report as it stands now, under your name. Later answers do not change it. It holds no text from the notes.",
     ),
-    may("label") && [doubts, signer],
+    doubts,
+    signer,
   );
+  const place = h("div");
+  const node = panel("Sign the report", list, may("label") && place);
   let listed = "";
   return {
     node,
@@ -69,7 +72,12 @@ export function signingPanel({ sign, download, onChange }) {
       node.hidden = signatures.length === 0 && !(begun && may("label"));
       list.hidden = signatures.length === 0;
       signer.querySelector("[type=submit]").classList.toggle("primary", list.hidden);
-      if (listed !== JSON.stringify(signatures)) fill(list, signatures.map(row));
+      if (listed !== JSON.stringify(signatures)) {
+        fill(list, signatures.map(row));
+        // Someone else's signature does not close a form that is being filled in.
+        const open = Boolean(name.value || role.value);
+        fill(place, list.hidden ? signing : h("details", { open }, h("summary", "Add a signature"), signing));
+      }
       listed = JSON.stringify(signatures);
       fill(
         doubts,

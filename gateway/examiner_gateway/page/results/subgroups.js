@@ -2,7 +2,14 @@
 
 import { coalesce } from "../api/repeat.js";
 import { call, listAll } from "../api/rpc.js";
-import { clusterName, clusterNumber, FEWEST_LABELS, isGuessed, wrongText } from "../explore/cluster-parts.js";
+import {
+  clusterName,
+  clusterNumber,
+  FEWEST_LABELS,
+  isGuessed,
+  wrongCount,
+  wrongText,
+} from "../explore/cluster-parts.js";
 import { noClustersLine } from "../explore/no-clusters.js";
 import { reasonText } from "../labelling/answers.js";
 import { field, select } from "../ui/controls.js";
@@ -16,6 +23,7 @@ export const CHANCE =
   "Where a range is given, the true figure very likely lies in it (its 95% interval). About one range in twenty misses it by chance.";
 const ESTIMATE =
   "A group has an estimate once five of its matches are answered, one of them picked at random.";
+const TYPICAL = "The typical match shows its group's wording. It need not be one of the wrong ones.";
 const GUESS =
   "A rough guess is given for a group with too few answers of its own. It is based on the answers for similar matches, may be far out, and is not in the report.";
 
@@ -68,18 +76,19 @@ async function byCluster(dataset, audit, signal) {
     { parent: clustering },
     { signal },
   );
-  const rows = clusters.map((one) => ({
+  const worstFirst = clusters.toSorted((a, b) => (wrongCount(b.audit) ?? -1) - (wrongCount(a.audit) ?? -1));
+  const rows = worstFirst.map((one) => ({
     title: link([clusterNumber(one), " ", clusterName(one)], clustering, one.number),
     group: one.audit,
   }));
   return groupTable(
-    "Group",
+    "Group, with a typical match",
     rows,
     {
       title: "How many are wrong",
       cell: ({ group }) => wrongText(group) ?? h("span.muted", "no estimate yet"),
     },
-    rows.some(({ group }) => isGuessed(group)) ? GUESS : "",
+    rows.some(({ group }) => isGuessed(group)) ? `${TYPICAL} ${GUESS}` : TYPICAL,
   );
 }
 

@@ -22,6 +22,9 @@ export async function reviewScreen({ dataset: id, tab }, signal) {
   const top = datasetHeading(dataset, "review");
   if (!may("label")) return [top, notAReviewer()];
   const studies = await studiesOf(dataset, signal);
+  const load = () => call("AuditService/GetAudit", { name: dataset.audit }, { signal });
+  const audit = dataset.audit && (await load());
+  const isUndisputed = !tab && studies.length === 0 && audit?.disagreementCount === 0;
   // A study counts disputed matches and passages together.
   const onPassages =
     tab === "passages" || (tab === "any" && (await ON_MATCHES.load(dataset.name, signal)).length === 0);
@@ -31,7 +34,7 @@ export async function reviewScreen({ dataset: id, tab }, signal) {
       title: "Disagreements",
       content: (own) => disagreementsTab(studies.length > 0 ? withAttributes() : ON_MATCHES, dataset, own),
     },
-    { title: "Your answers", content: (own) => ownAnswersTab(dataset, own) },
+    { title: "Your answers", chosen: isUndisputed, content: (own) => ownAnswersTab(dataset, own) },
   ];
   if (dataset.recall || studies.length > 0)
     entries.push(
@@ -56,16 +59,15 @@ export async function reviewScreen({ dataset: id, tab }, signal) {
         "aside.stack.compact",
         studyLinks(studies, "p.notice"),
         panel("What counts as OK", guidelineView(dataset.version)),
-        dataset.audit && (await agreementPanel(dataset.audit, signal)),
+        audit && agreementPanel(audit, load, signal),
       ),
     ),
   ];
 }
 
-/** @param {string} name @param {AbortSignal} signal */
-async function agreementPanel(name, signal) {
+/** @param {api.Audit} first @param {() => Promise<api.Audit>} load @param {AbortSignal} signal */
+function agreementPanel(first, load, signal) {
   const body = h("div.stack.tight");
-  const load = () => call("AuditService/GetAudit", { name }, { signal });
-  watch(await load(), load, (audit) => fill(body, agreementView(audit)), signal);
+  watch(first, load, (audit) => fill(body, agreementView(audit)), signal);
   return panel("Do reviewers agree?", body);
 }

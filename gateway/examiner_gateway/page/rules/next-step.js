@@ -9,11 +9,20 @@ import { isKnown } from "../ui/interval.js";
 import { isJudged, likelyPair } from "./datasets.js";
 import { loadAuditStatus } from "./status.js";
 
-const STAGES = ["Label", "Fix", "Compare", "Sign"];
+const STAGES = {
+  Label: "Label the matches",
+  Fix: "Fix the rule, if needed",
+  Compare: "See whether the fix helped",
+  Sign: "Sign the report",
+};
+const OR_SIGN = "or sign the report as it stands";
 /** Without a goal: the interval's width at which to move on, and the precision below which to try a fix. */
 const [NARROW_ENOUGH, GOOD_ENOUGH] = [0.2, 0.9];
 
-/** @typedef {{ stage: string, action: string, why: string, href: string }} Step */
+/**
+ * `signHref` is for a step that the owner may skip, to sign the report as it stands.
+ * @typedef {{ stage: string, action: string, why: string, href: string, signHref?: string }} Step
+ */
 
 /**
  * Nothing if none of the rule's matches can be labelled.
@@ -109,24 +118,22 @@ function auditStep(dataset, audit) {
     const why = `More answers are needed to tell how precise version ${dataset.version.number} is.`;
     return step("Label", "label matches", why, dataset, "label");
   }
-  if (verdict === "VERDICT_FAIL")
-    return step(
-      "Fix",
-      "fix the rule",
-      "It falls short of the required precision. To record that, sign on Results.",
-      dataset,
-      "improve",
-    );
+  const signing = step("Sign", "sign the report", "There are enough labels.", dataset, "results");
+  /** @param {string} why */
+  const fixing = (why) => ({
+    ...step("Fix", "fix the rule", why, dataset, "improve"),
+    signHref: signed ? undefined : signing.href,
+  });
+  if (verdict === "VERDICT_FAIL") return fixing("It falls short of the required precision.");
   if (!audit.goal.bar && estimate.precision < GOOD_ENOUGH)
-    return step(
-      "Fix",
-      "fix the rule",
-      "More than one match in ten seems wrong. If that will do, sign on Results.",
-      dataset,
-      "improve",
-    );
-  return step("Sign", "sign the report", "There are enough labels.", dataset, "results");
+    return fixing("More than one match in ten seems wrong.");
+  return signing;
 }
+
+/** @param {Step} next */
+const orSign = ({ signHref }) =>
+  signHref &&
+  (location.hash.startsWith(signHref) ? h("strong", OR_SIGN) : h("a", { href: signHref }, OR_SIGN));
 
 /**
  * The four stages, with the present one marked, and the way to it.
@@ -137,14 +144,15 @@ export function nextStepBar(...known) {
   if (may("manage"))
     nextStep(...known).then((next) => {
       if (!next) return;
-      const stages = STAGES.map((stage) =>
-        h("li", { "aria-current": stage === next.stage && "step" }, stage),
+      const stages = Object.entries(STAGES).map(([stage, title]) =>
+        h("li", { "aria-current": stage === next.stage && "step" }, title),
       );
       fill(
         node,
         h("ol.plain", { "aria-label": "Steps" }, stages),
         h("span.grows", next.why),
         h("a.button.primary", { href: next.href }, `Next: ${next.action}`),
+        orSign(next),
       );
     });
   return node;
@@ -157,17 +165,19 @@ export function nextStepBar(...known) {
 export function nextStepLink(dataset) {
   const node = h("span.next-link");
   const studies = async () => (await call("StudyService/ListStudies", {})).studies;
+  let shown = "";
   async function show() {
     const [rule] = (await call("RuleService/ListRules", { title: dataset.rule })).rules;
     const next = rule && (await nextStep(rule, studies, loadAuditStatus));
-    if (next?.action === node.dataset.action) return;
-    node.dataset.action = next?.action;
+    if (shown === JSON.stringify(next)) return;
+    shown = JSON.stringify(next);
     const isHere = next && location.hash.startsWith(next.href);
     fill(
       node,
       next && [
         " · ",
         h(isHere ? "strong" : "a", { href: !isHere && next.href, title: next.why }, `Next: ${next.action}`),
+        next.signHref && [", ", orSign(next)],
       ],
     );
   }
@@ -179,7 +189,7 @@ export function nextStepLink(dataset) {
   onAudit = (audit) => {
     if (audit.dataset !== dataset.name) return;
     // A new version's second answer turns its step from comparing to auditing.
-    const state = `${auditStep(dataset, audit).action} ${Math.min(audit.labelCount, 2)}`;
+    const state = JSON.stringify([auditStep(dataset, audit), Math.min(audit.labelCount, 2)]);
     if (known && known !== state) refresh();
     known = state;
   };
