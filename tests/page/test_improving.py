@@ -60,9 +60,7 @@ def test_audit_accept_a_fix_save_the_version_compare_and_export(page, new_window
     label_draws(server.client, server.client.open_audit(old, seed=0, bar=0.99).name, 30)
     visit(f"/{old}/results")
 
-    expect(page.get_by_role("link", name="or sign the report")).to_have_attribute(
-        "href", re.compile("/results$")
-    )
+    expect(page.locator(".next-link")).to_contain_text("or sign the report as it stands")
     page.get_by_role("link", name="Next: fix the rule").click()
     fix, regex = page.locator(".fixes > li").first, page.get_by_label("Regex", exact=True)
     expect(fix).to_contain_text(re.compile(r"guess: about \d+ of them right"))
