@@ -1002,6 +1002,8 @@ class FilesRead(_message.Message):
     DATE_ORDER_FIELD_NUMBER: _builtins.int
     REPEATS_NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    MATCH_KEYS_FIELD_NUMBER: _builtins.int
+    NOTE_KEYS_FIELD_NUMBER: _builtins.int
     bad_rows: _builtins.str
     """The path in the artifact store of the list of bad rows."""
     manner: _builtins.str
@@ -1010,13 +1012,15 @@ class FilesRead(_message.Message):
     """Of a part: whether its dates have the day or the month first, if that mattered."""
     repeats_notes: _builtins.bool
     """Of a part: whether a note comes with each of its matches, and so may be in other parts too."""
+    match_keys: _builtins.bytes
+    """Of a part: 8 bytes of a hash for each match, of its rule and its id."""
     @_builtins.property
     def problem(self) -> _problems_pb2.Problem:
         """Set if they are refused."""
 
     @_builtins.property
     def batches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The paths in the artifact store of their `Records`, in order."""
+        """The paths in the artifact store of their `Batch`es, in order."""
 
     @_builtins.property
     def summary(self) -> _uploads_pb2.ReadingSummary:
@@ -1034,6 +1038,10 @@ class FilesRead(_message.Message):
     def warnings(self) -> _containers.RepeatedCompositeFieldContainer[_problems_pb2.Problem]:
         """What is doubtful in them."""
 
+    @_builtins.property
+    def note_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Of a part, for each batch: 8 bytes of a hash of each note's id, each followed by 8 of the whole note."""
+
     def __init__(
         self,
         *,
@@ -1047,14 +1055,114 @@ class FilesRead(_message.Message):
         date_order: _builtins.str = ...,
         repeats_notes: _builtins.bool = ...,
         warnings: _abc.Iterable[_problems_pb2.Problem] | None = ...,
+        match_keys: _builtins.bytes = ...,
+        note_keys: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["preview", b"preview", "problem", b"problem", "summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bad_rows", b"bad_rows", "batches", b"batches", "date_order", b"date_order", "manner", b"manner", "parts", b"parts", "preview", b"preview", "problem", b"problem", "repeats_notes", b"repeats_notes", "summary", b"summary", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bad_rows", b"bad_rows", "batches", b"batches", "date_order", b"date_order", "manner", b"manner", "match_keys", b"match_keys", "note_keys", b"note_keys", "parts", b"parts", "preview", b"preview", "problem", b"problem", "repeats_notes", b"repeats_notes", "summary", b"summary", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___FilesRead: _TypeAlias = FilesRead  # noqa: Y015
+
+@_typing.final
+class Batch(_message.Message):
+    """About a megabyte of what a job has read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORDS_FIELD_NUMBER: _builtins.int
+    CHECKED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def records(self) -> _uploads_pb2.Records:
+        """The documents, and the matches unless they are checked."""
+
+    @_builtins.property
+    def checked(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchColumns]:
+        """The matches of each rule."""
+
+    def __init__(
+        self,
+        *,
+        records: _uploads_pb2.Records | None = ...,
+        checked: _abc.Iterable[Global___MatchColumns] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked", b"checked", "records", b"records"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Batch: _TypeAlias = Batch  # noqa: Y015
+
+@_typing.final
+class MatchColumns(_message.Message):
+    """Checked matches of one rule. Each list but the last has an entry for every match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULE_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    DOCUMENT_IDS_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
+    ENDS_FIELD_NUMBER: _builtins.int
+    EXTRACTED_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    FIELD_NAMES_FIELD_NUMBER: _builtins.int
+    rule: _builtins.str
+    """The rule's title. Empty for an upload without a rule_field."""
+    records: _builtins.bytes
+    """The matches as a `Records` message."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their ids."""
+
+    @_builtins.property
+    def document_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their documents' ids."""
+
+    @_builtins.property
+    def starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Where they start."""
+
+    @_builtins.property
+    def ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Where they end."""
+
+    @_builtins.property
+    def extracted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their extracted values, as JSON."""
+
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their metadata, as JSON."""
+
+    @_builtins.property
+    def field_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names in all their metadata."""
+
+    def __init__(
+        self,
+        *,
+        rule: _builtins.str = ...,
+        records: _builtins.bytes = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        document_ids: _abc.Iterable[_builtins.str] | None = ...,
+        starts: _abc.Iterable[_builtins.int] | None = ...,
+        ends: _abc.Iterable[_builtins.int] | None = ...,
+        extracted: _abc.Iterable[_builtins.str] | None = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+        field_names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_ids", b"document_ids", "ends", b"ends", "extracted", b"extracted", "field_names", b"field_names", "fields", b"fields", "ids", b"ids", "records", b"records", "rule", b"rule", "starts", b"starts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchColumns: _TypeAlias = MatchColumns  # noqa: Y015
 
 @_typing.final
 class ScanShardTask(_message.Message):

@@ -10,13 +10,13 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from examiner_common.endpoints import Call
+from examiner_common.imports.ids import is_storable_id
 from examiner_common.request_ids import current_request_id
 from examiner_gateway.access.callers import caller
 from examiner_gateway.access.rules import CLOSED, RULES
 from examiner_gateway.access_log.subjects import Grant, changed_groups, grants_of, subjects_of
 from examiner_gateway.access_log.tables import AccessEvent, DocumentAccess, EventSubject
 from examiner_gateway.storage.database import Database, insert_new
-from examiner_gateway.storage.keys import is_storable_id
 from examiner_gateway.storage.scope import current_project
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.transport.channel import ServiceError

@@ -26,7 +26,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.transport.chunks import CHUNK_BYTES
 from pattern_examiner.v1 import uploads_pb2 as pb
 from pattern_examiner.v1.common_pb2 import Artifact
-from pattern_examiner.v1.jobs_pb2 import FilesRead, ReadFilesTask, Task
+from pattern_examiner.v1.jobs_pb2 import Batch, FilesRead, ReadFilesTask, Task
 
 MAX_FILE_BYTES = {
     pb.UPLOAD_KIND_DATASET: 200 * 10**6,
@@ -34,7 +34,7 @@ MAX_FILE_BYTES = {
     pb.UPLOAD_KIND_WORD_VECTORS: 10 * 10**9,
 }
 _DEEPEST, _LONGEST_PATH = 20, 1000
-_READING_SHARE = 0.6
+_READING_SHARE = 0.8
 """Of an import's time. Storing takes the rest."""
 
 
@@ -113,7 +113,7 @@ class FileReading:
             with self._here() as files:
                 batches, findings = files.batches()
                 for number, batch in enumerate(batches):
-                    self._add(number, batch)
+                    self._add(number, Batch(records=batch))
             return what_was_found(findings)
         found = self._by_workers(ReadFilesTask.PURPOSE_IMPORT, give_up)
         if isinstance(found, Unfinished):
@@ -121,21 +121,19 @@ class FileReading:
         with self.context.database.read() as session:
             number = find(session, Upload, self.upload.name).batch_count
         while number < len(found.batches):
-            number = self._add(
-                number, pb.Records.FromString(self.context.artifacts.read(found.batches[number]))
-            )
+            number = self._add(number, Batch.FromString(self.context.artifacts.read(found.batches[number])))
             if number < len(found.batches) and (time.monotonic() > give_up or self.context.stopping.is_set()):
                 return Unfinished(
                     _READING_SHARE + (1 - _READING_SHARE) * number / len(found.batches), "Storing"
                 )
         return found
 
-    def _add(self, number: int, batch: pb.Records) -> int:
+    def _add(self, number: int, batch: Batch) -> int:
         """Unless an earlier call, or one at the same time, has added it. Returns the number of the next."""
         name = self.upload.name
         with discarded_if_full(self.context, name), self.context.database.write() as session:
             if (upload := lock_upload(session, name)).batch_count == number:
-                add_batch(session, self.context.artifacts, upload, batch)
+                add_batch(session, self.context.artifacts, upload, batch.records, batch.checked)
                 upload.touched = time.time()
         return upload.batch_count
 

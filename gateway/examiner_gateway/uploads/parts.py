@@ -1,19 +1,15 @@
 """The datasets that an upload will become: one, or one for each value of its `rule_field`."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
+from examiner_common.imports.batches import ONLY
 from examiner_gateway.resources import hashed_id
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import Code, InputError
 from pattern_examiner.core.quoting import listing
-from pattern_examiner.core.rule_titles import MAX_RULES, check_new_title, in_order, rule_title, title_fault
-from pattern_examiner.formats import field_name
+from pattern_examiner.core.rule_titles import MAX_RULES, check_new_title, in_order
 from pattern_examiner.v1 import uploads_pb2 as pb
-
-ONLY = ""
-"""Stands for the rule of an upload without a `rule_field`, which may get its title as late as the commit."""
 
 
 @dataclass(frozen=True)
@@ -52,26 +48,9 @@ def part_ids(upload: Upload) -> list[str]:
     ]
 
 
-def split_by_rule(
-    upload: Upload, matches: Iterable[pb.MatchRecord]
-) -> Mapping[str, Sequence[pb.MatchRecord]]:
-    """A rule that is new gets a part."""
-    if not (given := rule_field_of(upload)):
-        return {ONLY: list(matches)}
-    by_rule = defaultdict(list)
-    for match in matches:
-        field = given if given in match.metadata else field_name(given)
-        if fault := title_fault(title := rule_title(match.metadata.get(field, "")), given):
-            raise InputError(f"Match {match.id!r}: {fault}", code=Code.BAD_ROWS)
-        match.metadata[field] = title
-        by_rule[title].append(match)
-    _begin(upload, by_rule)
-    return by_rule
-
-
 def add_expected_rules(upload: Upload, settings: pb.Upload) -> None:
     """Before the commit, which needs a part for every rule."""
-    _begin(upload, [one.title for one in settings.rules])
+    begin_parts(upload, [one.title for one in settings.rules])
     empty = [title for title, part in parts_of(upload).items() if title and not part.match_count]
     if empty and not settings.allow_empty:
         raise InputError(
@@ -81,7 +60,8 @@ def add_expected_rules(upload: Upload, settings: pb.Upload) -> None:
         )
 
 
-def _begin(upload: Upload, titles: Iterable[str]) -> None:
+def begin_parts(upload: Upload, titles: Iterable[str]) -> None:
+    """Each rule that is new gets one."""
     for title in titles:
         if title not in upload.by_rule:
             check_new_title(title, upload.by_rule, rule_field_of(upload))

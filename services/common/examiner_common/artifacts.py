@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
@@ -230,10 +231,13 @@ def _write_whole(target: Path, source: IO[bytes]) -> None:
 
 def _seal(folder: Path) -> str:
     """Close a folder's files to others, flush them to the disk, and hash their names and content."""
-    digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
-        close_to_others(path)
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-            digest.update(path.name.encode() + b"\0" + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+    with ThreadPoolExecutor(4) as threads:  # one file is hashed while another waits for the disk
+        return hashlib.sha256(b"".join(threads.map(_seal_file, sorted(folder.iterdir())))).hexdigest()
+
+
+def _seal_file(path: Path) -> bytes:
+    close_to_others(path)
+    with path.open("rb+") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+        os.fsync(file.fileno())
+    return path.name.encode() + b"\0" + digest

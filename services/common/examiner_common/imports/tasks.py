@@ -7,8 +7,9 @@ from itertools import count
 from google.protobuf.message import Message
 
 from examiner_common.disk_space import is_disk_full
+from examiner_common.imports.batches import checked_ahead
 from examiner_common.imports.files import RESULT_FILE, Files, scratch_files, too_much, what_was_found
-from examiner_common.imports.parts import describe_part, independent_files, join_parts
+from examiner_common.imports.parts import describe_part, independent_files, join_parts, keyed
 from examiner_common.imports.previews import list_bad_rows, preview_files, refused
 from examiner_common.imports.scanning import Search, notes_in
 from examiner_common.imports.sources import Chunks, Origin, open_source
@@ -54,14 +55,22 @@ def _read(task: ReadFilesTask, work: Work, files: Files) -> FilesRead:
     if task.purpose == ReadFilesTask.PURPOSE_BAD_ROWS:
         work.store.write(path := f"{work.lease.output_path}/bad-rows.csv", list_bad_rows(files))
         return FilesRead(bad_rows=path)
-    (batches, findings), result, size = files.batches(), FilesRead(), 0
-    for batch in batches:
-        result.batches.append(save(batch))
-        if (size := size + batch.ByteSize()) > task.most_bytes:
-            raise InputError(too_much(f"{task.most_bytes // 10**9} GB of notes and matches"))
+    (batches, findings), result = files.batches(), FilesRead()
+    batches = _within(task.most_bytes, batches)
+    if files.is_part:
+        batches = keyed(batches, task.upload, result)
+    result.batches.extend([save(batch) for batch in checked_ahead(batches, task.upload.rule_field)])
     result.MergeFrom(what_was_found(findings))
     describe_part(result, findings, task.upload)
     return result
+
+
+def _within(most_bytes: int, batches: Iterator[Records]) -> Iterator[Records]:
+    size = 0
+    for batch in batches:
+        if (size := size + batch.ByteSize()) > most_bytes:
+            raise InputError(too_much(f"{most_bytes // 10**9} GB of notes and matches"))
+        yield batch
 
 
 def scan_shard(task: ScanShardTask, work: Work) -> None:
@@ -85,11 +94,11 @@ def _origin(task: ReadFilesTask, work: Work) -> Origin:
     return Chunks(work.store, work.lease.inputs["chunks"].path)
 
 
-def _batch_saver(work: Work) -> Callable[[Records], str]:
+def _batch_saver(work: Work) -> Callable[[Message], str]:
     """Each goes to the store at once, so that a worker needs no room for them all."""
     numbers = count()
 
-    def save(batch: Records) -> str:
+    def save(batch: Message) -> str:
         path = f"{work.lease.output_path}/batches/{next(numbers):08}.pb"
         work.store.write(path, batch.SerializeToString())
         return path
