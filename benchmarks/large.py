@@ -1,10 +1,12 @@
 """Import, cluster and audit ever larger datasets, and time the reviewer's path on each.
 
-    python -m benchmarks.large MATCHES [--sizes 200000 2000000 20000000] [--workers 2] [--folder FOLDER]
+    python -m benchmarks.large MATCHES [--sizes 200000 2000000 20000000] [--workers 2] [--folder FOLDER] [--limits]
 
 Each size is made of varied copies of MATCHES, a file for each copy, and gets a server of its own, whose workers read the
 files. In a copy one word in five is another of its length, so contexts differ and spans stay.
-Sizes are each other's peers, as are several numbers of --workers. 20 million take about 20 GB of disk.
+Sizes are each other's peers, as are several numbers of --workers. A worker's linear algebra keeps to one thread, so that
+one worker has one core. 20 million take about 20 GB of disk.
+--limits goes on, in the last run, to the work that holds all matches or notes at once.
 Memory is the most that any one process held, the files that it mapped included.
 """
 
@@ -26,10 +28,16 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import pattern_examiner as pe
-from benchmarks.page_speed import LABELS, explore, rounds
+from benchmarks.page_speed import LABELS, explore, rounds, seconds_for
+from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
+from pattern_examiner.v1.fixes_pb2 import PreviewEditRequest, SearchMissesRequest
+from pattern_examiner.v1.rules_pb2 import ListRulesRequest
 from tests.examples import label_draws
 from tests.page.conftest import launch_chromium
 from tests.processes import Server
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+CAPITALS = r"\b[A-Z]{3,}\b"
 
 
 def varied_texts(matches: list[pe.Match]):
@@ -121,12 +129,47 @@ def measure(server: Server, truth: np.ndarray) -> dict[str, float]:
     return found
 
 
+def try_limits(server: Server) -> None:
+    client = server.client
+    [rule] = client.rules.ListRules(ListRulesRequest()).rules
+    dataset = client.dataset(rule.versions[0].datasets[0].name)
+
+    def compare() -> None:
+        new = client.scan(dataset.corpus, {rule.title: CAPITALS})[rule.title]
+        request = CreateComparisonRequest(old_dataset=dataset.name, new_dataset=new.name)
+        print(f"  a new version of {new.match_count:,} matches", flush=True)
+        assert client.draw(client.comparisons.CreateComparison(request).name, 20, wait=False)
+
+    def export() -> None:
+        with tempfile.TemporaryFile() as file:
+            client.export(dataset.name, file)
+
+    edit = PreviewEditRequest(parent=dataset.name, edit={"pattern": CAPITALS})
+    misses = SearchMissesRequest(parent=dataset.name)
+    for what, step in {
+        "preview an edit": lambda: client.fixes.PreviewEdit(edit),
+        "search for misses": lambda: client.wait(client.fixes.SearchMisses(misses).name),
+        "open a recall audit": lambda: client.draw_passages(
+            client.open_recall(dataset.name, whole=True).name
+        ),
+        "open a study": lambda: client.draw_items(
+            client.open_study([dataset], figures=["precision", "recall"], whole=True).name
+        ),
+        "scan and compare": compare,
+        "export": export,
+    }.items():
+        with peak_memory(server, peaks := {}):
+            seconds = seconds_for(step)
+        print(f"{what:24} {seconds:5.0f} s", *(f"{one:5.2f} {key}" for key, one in peaks.items()), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("matches", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[200_000, 2_000_000, 20_000_000])
     parser.add_argument("--workers", type=int, nargs="+", default=[2])
     parser.add_argument("--folder", type=Path, help="keeps the copies for another run")
+    parser.add_argument("--limits", action="store_true")
     options = parser.parse_args()
     matches, columns = list(pe.read_matches(options.matches)), {}
     truth = np.array([one.metadata["ok"] == "true" for one in matches])
@@ -141,8 +184,13 @@ def main() -> None:
                     "log_level": "INFO",
                     "contextual_model": "none",
                 }
-                with tempfile.TemporaryDirectory() as home, Server(Path(home), **settings) as server:
+                with (
+                    tempfile.TemporaryDirectory() as home,
+                    Server(Path(home), ONE_THREAD, **settings) as server,
+                ):
                     columns[f"{size:,} on {workers}"] = measure(server, np.resize(truth, size))
+                    if options.limits and (size, workers) == (options.sizes[-1], options.workers[-1]):
+                        try_limits(server)
     print(f"{'matches, on workers':48}", *(f"{title:>16}" for title in columns))
     for what in next(iter(columns.values())):
         print(f"{what:48}", *(f"{one[what]:16.3f}" for one in columns.values()))

@@ -1,6 +1,5 @@
 """Which matches two versions of a rule share."""
 
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -40,18 +39,27 @@ def align(old: Sequence[Match], new: Sequence[Match]) -> Alignment:
     old_names, new_names = ({name for match in side for name in match.extracted} for side in (old, new))
     shared = old_names & new_names
     old_keys, new_keys = (
-        [(m.document_id, m.text, m.start, m.end, value_key(m.extracted, shared)) for m in side]
+        [match_key((m.document_id, m.text), m.start, m.end, m.extracted, shared) for m in side]
         for side in (old, new)
     )
-    return _pair(old_keys, new_keys)
+    return pair_keys(np.array(old_keys, np.int64), np.array(new_keys, np.int64))
 
 
-def _pair(old_keys: Sequence[Hashable], new_keys: Sequence[Hashable]) -> Alignment:
+def match_key(
+    note: Hashable, start: int, end: int, extracted: Mapping[str, str], shared_names: Collection[str]
+) -> int:
+    """Equal for the matches that pair. It has 64 bits, and holds only within one process."""
+    return hash((note, start, end, value_key(extracted, shared_names) if extracted else ()))
+
+
+def pair_keys(old: Ints, new: Ints) -> Alignment:
     """Where a key repeats, its n-th old match pairs with its n-th new one."""
-    waiting: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for index in reversed(range(len(new_keys))):
-        waiting[new_keys[index]].append(index)
-    partner = np.array([waiting[key].pop() if waiting.get(key) else -1 for key in old_keys], dtype=np.int64)
+    old_order, new_order = old.argsort(kind="stable"), new.argsort(kind="stable")
+    old, new = old[old_order], new[new_order]
+    place = new.searchsorted(old) + np.arange(len(old)) - old.searchsorted(old)
+    found = place < new.searchsorted(old, "right")
+    partner, is_added = np.full(len(old), -1), np.ones(len(new), bool)
+    partner[old_order[found]] = new_order[place[found]]
     kept = np.flatnonzero(partner >= 0)
-    added = np.setdiff1d(np.arange(len(new_keys)), partner[kept])
-    return Alignment(kept, partner[kept], np.flatnonzero(partner < 0), added)
+    is_added[partner[kept]] = False
+    return Alignment(kept, partner[kept], np.flatnonzero(partner < 0), np.flatnonzero(is_added))

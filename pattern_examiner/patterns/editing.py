@@ -63,12 +63,11 @@ def answer_for(known: Mapping[tuple[str, Place], T], document_id: str, text: str
 
 def compare_pattern(
     pattern: str,
-    documents: Iterable[tuple[str, str]],
-    old: Mapping[str, Mapping[Place, int]],
+    documents: Iterable[tuple[str, str, Mapping[Place, int]]],
     seconds: float,
     watched: Mapping[tuple[str, Place], str] | None = None,
 ) -> Difference:
-    """Search (id, text) pairs until `seconds` have passed. `old` has each document's matches and their indices.
+    """Search documents until `seconds` have passed. Each is an id, a text, and the indices of its old matches.
 
     Raises `InputError` for a bad regex, and for one that runs away on a note. Other threads go on meanwhile.
     """
@@ -78,10 +77,10 @@ def compare_pattern(
         bool(compiled.groupindex.keys() - {"match"}),
     )
     give_up = time.monotonic() + seconds
-    for document_id, text in documents:
+    for document_id, text, old in documents:
         if time.monotonic() > give_up:
             break
-        left = dict(old.get(document_id, ()))
+        left = dict(old)
         spans = {place[:2]: place for place in left} if has_values else {}
         try:
             for hit in compiled.finditer(text, timeout=NOTE_SECONDS + SECONDS_PER_CHARACTER * len(text)):

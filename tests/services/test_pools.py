@@ -154,11 +154,20 @@ def test_a_fix_is_counted_for_the_whole_dataset_and_compared(client, dataset):
     fix = client.fixes.GetSuggestions(fixes_pb2.GetSuggestionsRequest(name=name)).fixes[0]
     edit = fixes_pb2.Edit(pattern=fix.pattern)
     edited = client.fixes.SaveVersion(fixes_pb2.SaveVersionRequest(parent=dataset.name, edit=edit))
+    shown = client.fixes.PreviewEdit(fixes_pb2.PreviewEditRequest(parent=dataset.name, edit=edit))
+    assert (shown.kept_count, shown.added_count) == (edited.match_count, 0)
+    assert shown.removed_count == len(MATCHES) - edited.match_count
     assert fix.estimated
     assert fix.dropped_count == pytest.approx(len(MATCHES) - edited.match_count, rel=0.3)
     assert not TRUTH[fix.examples[0].index]
     request = comparisons_pb2.CreateComparisonRequest(old_dataset=dataset.name, new_dataset=edited.name)
     assert len(client.draw(client.comparisons.CreateComparison(request).name, 20)) == 20
+
+
+def test_it_is_exported_whole_before_it_is_clustered(client):
+    rows = exported(client, client.upload(MATCHES, new_rule()))
+    assert [row["id"] for row in rows] == [match.id for match in MATCHES]
+    assert {row["cluster"] for row in rows} == {""}
 
 
 def test_a_large_batch_is_checked_on_a_share_of_its_notes(client, dataset):

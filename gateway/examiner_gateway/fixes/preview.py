@@ -1,17 +1,14 @@
 """What an edit of a regex would do to a dataset."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import islice, starmap
 
 from examiner_common.artifacts import ArtifactStore
-from examiner_common.forgetting import kept_in_memory
-from examiner_common.records import read_documents, read_match_records
 from examiner_gateway.context import Context
 from examiner_gateway.corpora.documents import documents_of, load_texts, scanning_turn
 from examiner_gateway.datasets.matches import in_context
-from examiner_gateway.datasets.records import check_fits_in_memory, matches_of
 from examiner_gateway.datasets.tables import Dataset
+from examiner_gateway.fixes.searched import notes_of, notes_with_places
 from examiner_gateway.labels.answers import counted_labels
 from examiner_gateway.labels.carrying import known_answers
 from examiner_gateway.labels.messages import answer_to_proto, answered_matches
@@ -22,12 +19,11 @@ from pattern_examiner.core.matches import Document
 from pattern_examiner.fixes.applying import apply_fixes, is_right_in, parse_condition
 from pattern_examiner.misses import add_terms
 from pattern_examiner.patterns.compiling import compile_pattern
-from pattern_examiner.patterns.editing import EXAMPLES, Place, answer_for, compare_pattern
+from pattern_examiner.patterns.editing import EXAMPLES, answer_for, compare_pattern
 from pattern_examiner.patterns.engines.editing import read_edited
 from pattern_examiner.patterns.portability import python_re_error
 from pattern_examiner.transport.messages import from_struct
 from pattern_examiner.v1 import fixes_pb2 as pb
-from pattern_examiner.v1.common_pb2 import Artifact
 
 SAVE_SECONDS = 30
 MAX_SAVED_MATCHES = 300_000
@@ -38,7 +34,6 @@ MAX_FIXES = 100
 _BATCH_CHARACTERS = 10_000_000
 _CHECKED_NOTES = 1000
 """How many are searched for a second reading of a typed regex. A preview follows each keystroke."""
-_KEPT_CHARACTERS = 100_000_000
 
 
 def preview(
@@ -46,16 +41,13 @@ def preview(
 ) -> tuple[Dataset, pb.EditPreview]:
     with context.database.read() as session:
         dataset = find(session, Dataset, name)
-        check_fits_in_memory(dataset, "Editing a regex here")
         labels, known = counted_labels(session, dataset.id), known_answers(session, dataset)
-        documents = _documents(context.artifacts, documents_of(dataset.corpus))
+        documents = notes_with_places(session, context.artifacts, dataset)
         with scanning_turn():
-            batches = _batches(_documents(context.artifacts, documents_of(dataset.corpus)))
+            batches = _batches(notes_of(context.artifacts, documents_of(dataset.corpus)))
             typed = _typed(context.artifacts, dataset, edit)
             pattern = _edited(typed or dataset.version.pattern, edit, batches, saving)
-            found = compare_pattern(
-                pattern, documents, _places(context.artifacts, matches_of(dataset)), seconds, known
-            )
+            found = compare_pattern(pattern, documents, seconds, known)
         gone = [labels[index].said for index in found.removed if index in labels]
         texts = load_texts(session, dataset.corpus_id, {document_id for document_id, _ in found.examples})
         answers = {
@@ -94,7 +86,7 @@ def _typed(artifacts: ArtifactStore, dataset: Dataset, edit: pb.Edit) -> str:
     """The regex that the edit starts from, in Python's syntax. Empty if that is the dataset's own."""
     if not check_text("The pattern", edit.pattern, MAX_PATTERN):
         return ""
-    first = islice(_documents(artifacts, documents_of(dataset.corpus)), _CHECKED_NOTES)
+    first = islice(notes_of(artifacts, documents_of(dataset.corpus)), _CHECKED_NOTES)
     return read_edited(edit.pattern, edit.engine, dataset.version.pattern, starmap(Document, first))
 
 
@@ -131,33 +123,6 @@ def _batches(documents: Iterator[tuple[str, str]]) -> Iterator[list[str]]:
             yield batch
             batch, size = [], 0
     yield batch
-
-
-@kept_in_memory(2)
-def _places(artifacts: ArtifactStore, matches: Artifact) -> Mapping[str, Mapping[Place, int]]:
-    places: dict[str, dict[Place, int]] = defaultdict(dict)
-    for index, match in enumerate(read_match_records(artifacts, matches)):
-        places[match.document_id][match.start, match.end, frozenset(match.extracted.items())] = index
-    return dict(places)
-
-
-def _documents(artifacts: ArtifactStore, documents: Artifact) -> Iterator[tuple[str, str]]:
-    first, is_all = _first_documents(artifacts, documents)
-    yield from first
-    if not is_all:
-        for one in islice(read_documents(artifacts, documents), len(first), None):
-            yield one.id, one.text
-
-
-@kept_in_memory(1)
-def _first_documents(artifacts: ArtifactStore, documents: Artifact) -> tuple[Sequence[tuple[str, str]], bool]:
-    """Kept between keystrokes, since reading them can take longer than searching them."""
-    first, size = [], 0
-    for one in read_documents(artifacts, documents):
-        first.append((one.id, one.text))
-        if (size := size + len(first[-1][1])) > _KEPT_CHARACTERS:
-            return first, False
-    return first, True
 
 
 def save_edit(context: Context, request: pb.SaveVersionRequest) -> str:
