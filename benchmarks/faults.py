@@ -35,7 +35,7 @@ WEIGHTS = {
     "fill the store's disk": 4,
 }
 """The others have 1. A fault that starts no process anew leaves the cores to the callers."""
-NO_ROOM = "nothing of this import was kept"
+DISCARDED = re.compile("nothing of this import was kept|An unfinished upload is discarded")
 
 
 def tell(title, lines):
@@ -95,8 +95,11 @@ def judge(site, traffic) -> bool:
     marks = sum(len(reader.marks) for reader in traffic.readers)
     print(f"acknowledged: {len(traffic.labels)} labels, {marks} marks and {len(traffic.uploads)} uploads")
     tell("lost or doubled", wrong := traffic.lost_or_doubled(site.client))
-    failed = [one for one in traffic.failures if NO_ROOM not in one]
-    print(f"imports that a full disk discarded, and said so: {len(traffic.failures) - len(failed)}")
+    failed = [one for one in traffic.failures if not DISCARDED.search(one)]
+    tell(
+        "unfinished imports that were discarded, and said so",
+        list(filter(DISCARDED.search, traffic.failures)),
+    )
     tell("other calls that failed", failed)
     jobs = traffic.ended_jobs(site.client)
     print(f"jobs: {len(jobs)} ended, {sum(job.attempts > 1 for job in jobs)} after more than one attempt")

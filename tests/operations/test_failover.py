@@ -1,6 +1,8 @@
 """PostgreSQL as hospitals run it: with a standby, and behind a pooler."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from secrets import token_hex
 
 import psycopg
 import pytest
@@ -11,7 +13,7 @@ from examiner_gateway.access.tables import Project
 from examiner_gateway.storage.database import Database
 from pattern_examiner.client import ServiceError
 from tests.needs import need
-from tests.processes import free_port
+from tests.processes import eventually, free_port
 from tests.stores import Postgres, Store
 
 
@@ -79,6 +81,41 @@ def test_writes_leave_a_primary_that_has_become_read_only(postgres, tmp_path, do
         assert doctor(database_url=old_url)["database"].startswith("fault: It is read-only")
         assert doctor(database_url=url)["database"].startswith("ok")
         assert database_at(f"{url}?target_session_attrs=read-only", tmp_path).is_read_only()
+
+
+def test_a_repeat_that_writes_nothing_waits_for_the_standby_too(tmp_path):
+    def find_it():
+        with database.write() as session:
+            return session.get(Project, "first-try").title
+
+    def want_a_standby(names):
+        admin.execute(f"ALTER SYSTEM SET synchronous_standby_names = '{names}'")
+        admin.execute("SELECT pg_reload_conf()")
+
+    def waiting():
+        return admin.execute("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'").fetchone()
+
+    def starts_waiting():
+        """The setting takes a moment to reach the commits."""
+        tried = threads.submit(add_project, database, token_hex(4))
+        return eventually(lambda: waiting() or tried.done()) is not True
+
+    with ThreadPoolExecutor() as threads, Postgres(tmp_path) as primary, primary.connect() as admin:
+        database = database_at(primary.new_database(), tmp_path)
+        database.migrate()
+        want_a_standby("*")
+        eventually(starts_waiting)
+        admin.execute("SELECT pg_terminate_backend(%s, 60000)", waiting())
+        first = threads.submit(add_project, database, "first-try")
+        admin.execute("SELECT pg_terminate_backend(%s, 60000)", eventually(waiting))
+        assert isinstance(first.exception(), ServiceError)
+        assert "first-try" in projects(database)
+
+        repeat = threads.submit(find_it)
+        eventually(lambda: waiting() or repeat.done())
+        assert not repeat.done()
+        want_a_standby("")
+        assert repeat.result() == "first-try"
 
 
 def test_gateways_share_a_session_behind_a_pooler(postgres, tmp_path):

@@ -26,9 +26,8 @@ class DeletionService(Servicer):
             if request.document_ids:
                 raise InputError("To delete documents from anywhere in the project, name no target.")
         with self.read() as session:
-            if row := session.get(Deletion, deletion_id):
-                return _to_proto(row)
-            copies = Copies() if whole else find_copies(session, request.target, request.document_ids)
+            needs_none = whole or session.get(Deletion, deletion_id)
+            copies = Copies() if needs_none else find_copies(session, request.target, request.document_ids)
         with self.write() as session:
             if row := session.get(Deletion, deletion_id):
                 return _to_proto(row)

@@ -25,7 +25,7 @@ def sign(
     signed = Signed(
         signer=_signer(request.signer.strip()), role=check_text("A role", request.role.strip(), 100)
     )
-    with context.database.read() as session:
+    with context.database.write() as session:
         if row := session.get(Signature, signature_id):
             return signature_to_proto(row)
     report = make(signed)

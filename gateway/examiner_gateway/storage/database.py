@@ -53,6 +53,12 @@ _NOTICE_A_LOST_GATEWAY = (
 )
 """Or the server would keep the locks of a gateway that was cut off for two hours."""
 
+_WAIT_FOR_THE_STANDBY = (
+    "SELECT FROM alembic_version WHERE pg_current_xact_id_if_assigned() IS NULL FOR KEY SHARE SKIP LOCKED"
+)
+"""A commit whose session ends while it waits for the standby can be read, though a failover would lose it. Only a
+transaction that has logged something waits for all before it, so one that has not takes a lock, which is logged."""
+
 _READ_ONLY = "25006"
 """PostgreSQL's code for a write to a standby, which is what a primary is after a failover."""
 
@@ -127,6 +133,7 @@ class Database:
         """A transaction that is on the disk when the block ends. Call no service inside it.
 
         On PostgreSQL other writers go on meanwhile, and each statement sees their commits. Lock what must not change.
+        What it has read is then on a synchronous standby too, so a repeated call must find its first try's work here.
         """
         with (
             _retryable(),
@@ -135,6 +142,9 @@ class Database:
             session.begin(),
         ):
             yield session
+            if not self._is_sqlite:
+                session.flush()
+                session.connection().exec_driver_sql(_WAIT_FOR_THE_STANDBY)
 
     @contextmanager
     def _unless_outdated(self) -> Iterator[None]:

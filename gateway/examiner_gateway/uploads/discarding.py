@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from grpc import StatusCode
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
@@ -13,7 +14,7 @@ from examiner_gateway.corpora.tables import Document
 from examiner_gateway.datasets.tables import Match
 from examiner_gateway.jobs.states import ABANDONED
 from examiner_gateway.jobs.tables import Job
-from examiner_gateway.resources import find, not_found, not_ready
+from examiner_gateway.resources import find, not_ready
 from examiner_gateway.uploads.commit import IDLE_SECONDS, clear_away, clear_idle_uploads
 from examiner_gateway.uploads.parts import parts_of
 from examiner_gateway.uploads.reserves import reserves_of, reserves_released
@@ -24,12 +25,28 @@ _DISCARDED = -1
 """The count of chunks of an upload that has begun to lose its records."""
 
 
+def find_upload(session: Session, name: str, *, lock: bool = False) -> Upload:
+    """A caller who repeats the call that discarded it may never have heard why."""
+    try:
+        return find(session, Upload, name, lock=lock)
+    except ServiceError:
+        raise _gone(name) from None
+
+
 def lock_upload(session: Session, name: str) -> Upload:
     """The upload, unless it is being discarded."""
-    upload = find(session, Upload, name, lock=True)
+    upload = find_upload(session, name, lock=True)
     if upload.chunk_count == _DISCARDED:
-        raise not_found(name)
+        raise _gone(name)
     return upload
+
+
+def _gone(name: str) -> ServiceError:
+    return ServiceError(
+        StatusCode.NOT_FOUND,
+        f"There is no {name[:100]!r}. An unfinished upload is discarded by a fault in its input, a full disk, "
+        "a deletion of its notes, or an hour without a call. Start it again.",
+    )
 
 
 def discard(context: Context, upload_id: str) -> None:
@@ -84,7 +101,7 @@ def discarded_if_full(context: Context, name: str) -> Iterator[None]:
             raise
         if name:
             with context.database.read() as session:
-                upload = find(session, Upload, name)
+                upload = find_upload(session, name)
             if upload.result:
                 raise DiskFullError from None
             discard(context, upload.id)

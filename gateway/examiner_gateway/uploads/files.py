@@ -19,7 +19,7 @@ from examiner_gateway.jobs.tables import Job
 from examiner_gateway.resources import check_file_name, find, hashed_id
 from examiner_gateway.uploads.batches import MAX_RECORD_BYTES, add_batch
 from examiner_gateway.uploads.commit import files_path, settings_of
-from examiner_gateway.uploads.discarding import discarded_if_full, lock_upload
+from examiner_gateway.uploads.discarding import discarded_if_full, find_upload, lock_upload
 from examiner_gateway.uploads.jobs import Unfinished, start_jobs, state_of_jobs, wait_for
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.errors import InputError
@@ -119,7 +119,7 @@ class FileReading:
         if isinstance(found, Unfinished):
             return replace(found, progress=_READING_SHARE * found.progress)
         with self.context.database.read() as session:
-            number = find(session, Upload, self.upload.name).batch_count
+            number = find_upload(session, self.upload.name).batch_count
         while number < len(found.batches):
             number = self._add(number, Batch.FromString(self.context.artifacts.read(found.batches[number])))
             if number < len(found.batches) and (time.monotonic() > give_up or self.context.stopping.is_set()):

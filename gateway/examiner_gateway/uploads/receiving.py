@@ -13,12 +13,12 @@ from examiner_common.imports.sources import NO_SOURCES, check_source
 from examiner_gateway.access.callers import request_key
 from examiner_gateway.context import Context
 from examiner_gateway.datasets.summary import keep_summary
-from examiner_gateway.resources import find, new_id, not_ready
+from examiner_gateway.resources import new_id, not_ready
 from examiner_gateway.uploads.answers import import_answers
 from examiner_gateway.uploads.batches import add_batch, add_empty_folders
 from examiner_gateway.uploads.commit import clear_away, commit, files_path, settings_of
 from examiner_gateway.uploads.corpora import name_corpus
-from examiner_gateway.uploads.discarding import discard, lock_upload
+from examiner_gateway.uploads.discarding import discard, find_upload, lock_upload
 from examiner_gateway.uploads.files import FileReading, check_file
 from examiner_gateway.uploads.jobs import JobFailedError, Unfinished, until_done
 from examiner_gateway.uploads.parts import add_expected_rules
@@ -32,7 +32,7 @@ from pattern_examiner.v1 import uploads_pb2 as pb
 @contextmanager
 def _discarded_if_bad(context: Context, name: str) -> Iterator[None]:
     with context.database.read() as session:
-        upload_id = find(session, Upload, name).id
+        upload_id = find_upload(session, name).id
     try:
         yield
     except (InputError, JobFailedError):
