@@ -23,11 +23,17 @@ from pattern_examiner.transport.discovery import Location, announced
 
 LOOPBACK = "127.0.0.1"
 PAGE_PORT = 8610
+_LIBRARIES = ("gensim.models", "sklearn.cluster", "sklearn.manifold")
 
 
 @contextmanager
-def run_embedded(settings: Settings, port: int | None, announce: bool) -> Iterator[Location]:
-    """Run until the block ends. The caller holds the home's lock. `announce` lets other processes find it."""
+def run_embedded(
+    settings: Settings, port: int | None, announce: bool, warm: bool = False
+) -> Iterator[Location]:
+    """Run until the block ends. The caller holds the home's lock. `announce` lets other processes find it.
+
+    A `warm` one gets ready to embed and cluster while its caller imports.
+    """
     close_home(settings)
     token = settings.admin_token.get_secret_value() if settings.admin_token else _own_token(settings.folder())
     settings = settings.model_copy(
@@ -53,7 +59,9 @@ def run_embedded(settings: Settings, port: int | None, announce: bool) -> Iterat
         running.enter_context(lifecycle.serving())
         gateway = f"{LOOPBACK}:{api}"
         settings = settings.model_copy(update={"gateway": gateway})
-        running.enter_context(run_worker(settings, WORKERS, MemoryCache(), settings.workers))
+        running.enter_context(
+            run_worker(settings, WORKERS, MemoryCache(), settings.workers, _LIBRARIES * warm)
+        )
         running.enter_context(run_worker(settings, IMPORTING, MemoryCache(), settings.workers))
         location = Location(gateway, token, f"http://{LOOPBACK}:{web}")
         if announce:

@@ -18,7 +18,9 @@ _QUIET_SECONDS = 20
 
 
 @contextmanager
-def join_or_run(port: int | None, home: Path | None, lasting: bool) -> Iterator[tuple[Location, bool]]:
+def join_or_run(
+    port: int | None, home: Path | None, lasting: bool, warm: bool
+) -> Iterator[tuple[Location, bool]]:
     """Where the gateway is, and whether this process runs it. `open_session` tells what the arguments mean."""
     apart = {"home": home, "database_url": None, "artifacts_url": None} if home else {}
     settings = Settings.read(**apart)
@@ -31,7 +33,7 @@ def join_or_run(port: int | None, home: Path | None, lasting: bool) -> Iterator[
 
         chatty = "log_level" in settings.model_fields_set
         start_logging(settings.log_level if chatty else "WARNING", settings.log_format)
-        with run_embedded(settings, port, lasting) as location:
+        with run_embedded(settings, port, lasting, warm) as location:
             yield location, True
     finally:
         lock.release()

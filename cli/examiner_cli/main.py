@@ -1,6 +1,5 @@
 """The `pattern-examiner` command."""
 
-import os
 import signal
 import sys
 from collections.abc import Collection
@@ -9,11 +8,9 @@ from typing import Annotated
 import typer
 
 from examiner_cli.catalogue import IN_LIGHT, NAMES, OFFLINE, PANELS, Subcommands, load
-from examiner_cli.output import BAD_INPUT, FAILED, err, say
-from examiner_cli.problems import in_terms_of_flags, show_error
-from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.garbage import collect_less_often
-from pattern_examiner.core.installs import FULL, LIGHT, NotInstalledError, is_light, needs_full
+from examiner_cli.output import say
+from examiner_cli.problems import as_a_command
+from pattern_examiner.core.installs import FULL, LIGHT, is_light, needs_full
 
 
 def _group(about: str) -> typer.Typer:
@@ -73,25 +70,5 @@ def _run(name: str) -> None:
 
 
 def main() -> None:
-    collect_less_often()
-    # Before the first model is defined: pydantic would open every installed package to look for plugins.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    with in_terms_of_flags():
-        try:
-            _run(sys.argv[1] if sys.argv[1:] else "")
-        except InputError as error:
-            show_error(error)
-            sys.exit(BAD_INPUT)
-        except NotInstalledError as error:
-            show_error(error)
-            sys.exit(FAILED)
-        except OSError as error:
-            say(f"Error: {error.filename or 'The system'}: {error.strerror}.", err)
-            sys.exit(FAILED)
-        except Exception as error:
-            from pattern_examiner.client import OperationError, ServiceError  # the client loads gRPC
-
-            if not isinstance(error, OperationError | ServiceError):
-                raise
-            show_error(error)
-            sys.exit(FAILED)
+    with as_a_command():
+        _run(sys.argv[1] if sys.argv[1:] else "")

@@ -1,13 +1,17 @@
 """Errors and warnings in the command line's terms."""
 
+import os
 import shlex
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from examiner_cli.output import err, say
+from examiner_cli.output import BAD_INPUT, FAILED, err, say
 from pattern_examiner.core.errors import Code, InputError, InputWarning
+from pattern_examiner.core.garbage import collect_less_often
+from pattern_examiner.core.installs import NotInstalledError
 from pattern_examiner.core.wording import Option, options_worded
 
 _ADVICE: dict[str, str] = {
@@ -41,3 +45,30 @@ def in_terms_of_flags() -> Iterator[None]:
 def show_error(error: Exception) -> None:
     more = _ADVICE.get(error.code, "") if isinstance(error, InputError) else ""
     say(f"Error: {error} {more}".rstrip(), err)
+
+
+@contextmanager
+def as_a_command() -> Iterator[None]:
+    """Surrounds all that a process does. An error is shown, and ends it with its status."""
+    collect_less_often()
+    # Before the first model is defined: pydantic would open every installed package to look for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    with in_terms_of_flags():
+        try:
+            yield
+        except InputError as error:
+            show_error(error)
+            sys.exit(BAD_INPUT)
+        except NotInstalledError as error:
+            show_error(error)
+            sys.exit(FAILED)
+        except OSError as error:
+            say(f"Error: {error.filename or 'The system'}: {error.strerror}.", err)
+            sys.exit(FAILED)
+        except Exception as error:
+            from pattern_examiner.client import OperationError, ServiceError  # the client loads gRPC
+
+            if not isinstance(error, OperationError | ServiceError):
+                raise
+            show_error(error)
+            sys.exit(FAILED)

@@ -26,11 +26,12 @@ class Session:
 
 @contextmanager
 def open_session(
-    port: int | None = None, home: Path | None = None, *, lasting: bool = False
+    port: int | None = None, home: Path | None = None, *, lasting: bool = False, warm: bool = False
 ) -> Iterator[Session]:
     """`port` is the page's, if this process turns out to serve it. `home` is one for this process alone.
 
     Other commands join a `lasting` one. They wait their turn behind any other, which could end under them.
+    `warm` says that a job is sure to come.
     """
     with ExitStack() as held:
         location, own = discovery.configured(), False
@@ -39,12 +40,12 @@ def open_session(
         elif location is None:
             from examiner_cli.home import join_or_run
 
-            location, own = held.enter_context(join_or_run(port, home, lasting))
-        yield Session(
-            held.enter_context(Client(location.address, location.token, ca=location.ca, patience=10)),
-            location,
-            own,
-        )
+            location, own = held.enter_context(join_or_run(port, home, lasting, warm))
+        yield Session(held.enter_context(client_at(location)), location, own)
+
+
+def client_at(location: Location) -> Client:
+    return Client(location.address, location.token, ca=location.ca, patience=10)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """The calls that make up an upload. One that fails leaves nothing behind."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from pattern_examiner.transport.chunks import record_chunks, summary_to_proto
 from pattern_examiner.transport.problems import error_from_proto
 from pattern_examiner.v1 import uploads_pb2 as pb
 from pattern_examiner.v1.uploads_pb2_grpc import UploadServiceStub
+
+_CHUNKS_AHEAD = 4
 
 
 def send_dataset(
@@ -49,18 +52,28 @@ def send(
     stub: UploadServiceStub, upload: pb.Upload, chunks: Iterable[pb.Records] | Iterable[pb.FileChunk]
 ) -> pb.Upload:
     """Returns it as committed, with the names of what it became."""
-    # A chunk is stored while the next is read.
-    with _created(stub, upload) as name, ThreadPoolExecutor(1, "upload") as sender:
-        count, sent = 0, None
+    with _created(stub, upload) as name, _sender() as sender:
+        count, sent = 0, deque[Future[object]]()
         for chunk in chunks:
             content: dict[str, Any] = {"records" if isinstance(chunk, pb.Records) else "file": chunk}
-            if sent:
-                sent.result()
-            sent = sender.submit(stub.AppendChunk, pb.AppendChunkRequest(name=name, number=count, **content))
+            while sent and (len(sent) == _CHUNKS_AHEAD or sent[0].done()):
+                sent.popleft().result()
+            request = pb.AppendChunkRequest(name=name, number=count, **content)
+            sent.append(sender.submit(stub.AppendChunk, request))
             count += 1
-        if sent:
-            sent.result()
+        for one in sent:
+            one.result()
         return stub.CommitUpload(pb.CommitUploadRequest(name=name, chunk_count=count, upload=upload))
+
+
+@contextmanager
+def _sender() -> Iterator[ThreadPoolExecutor]:
+    """Sends chunks in order while the next are read. After a fault, those that wait are dropped."""
+    sender = ThreadPoolExecutor(1, "upload")
+    try:
+        yield sender
+    finally:
+        sender.shutdown(cancel_futures=True)
 
 
 def read_source(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -92,8 +93,8 @@ class Features:
             else:
                 arrays |= {f"{name}.{piece}": getattr(table, piece) for piece in _SPARSE_PIECES}
                 shapes[name] = table.shape
-        for name, array in arrays.items():
-            save_array(folder / f"{name}.npy", array)
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(save_array, (folder / f"{name}.npy" for name in arrays), arrays.values()))
         about = {
             "format_version": FORMAT_VERSION,
             "distance": self.distance,

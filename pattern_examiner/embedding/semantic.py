@@ -23,6 +23,26 @@ _MAX_REPEATED = 50_000
 _SAMPLE = 10_000
 
 
+class UsualPlaces(Stored):
+    """What stands around each repeated text. The fields are those of `SemanticViews` that need no word vectors."""
+
+    repeated: Vocabulary
+    usual_places: Array
+    place_axes: Axes
+
+    @classmethod
+    def fit(cls, contexts: Surroundings, places: sparse.csr_array, seed: int) -> Self:
+        """`places` is the lexical view of that name."""
+        texts = _matched_texts(contexts)
+        repeated = Vocabulary.fit(texts, np.ones(len(contexts), np.int32), 2, _MAX_REPEATED)
+        of_texts = _damped(texts.table.T.tocsr() @ places)
+        sample = of_texts[sample_rows(of_texts.shape[0], _SAMPLE, seed)]
+        centre = texts.table.sum(axis=0) @ of_texts / len(contexts)
+        axes = Axes.about(centre, Axes.singular(sample, _PLACE_DIMENSIONS, seed).directions.T)
+        usual = axes.project(_damped(repeated.count(texts).T.tocsr() @ places))
+        return cls(repeated=repeated, usual_places=usual, place_axes=axes)
+
+
 class SemanticViews(Stored):
     """Four means of word vectors, and two accounts of where else in the dataset the matched text stands.
 
@@ -42,7 +62,7 @@ class SemanticViews(Stored):
 
     @classmethod
     def fit(
-        cls, contexts: Surroundings, places: sparse.csr_array, words: WordVectors, seed: int
+        cls, contexts: Surroundings, places: sparse.csr_array, words: WordVectors, usual: UsualPlaces
     ) -> tuple[Self, dict[str, Dense]]:
         """The views, and what they make of these contexts. `places` is the lexical view of that name."""
         means = list(_means(contexts, words))
@@ -51,20 +71,9 @@ class SemanticViews(Stored):
         )
         views = _centred(means, centres)
         texts = _matched_texts(contexts)
-        repeated = Vocabulary.fit(texts, np.ones(len(contexts), np.int32), 2, _MAX_REPEATED)
-        members = repeated.count(texts).T.tocsr()
-        of_texts = _damped(texts.table.T.tocsr() @ places)
-        sample = of_texts[sample_rows(of_texts.shape[0], _SAMPLE, seed)]
-        centre = texts.table.sum(axis=0) @ of_texts / len(contexts)
-        axes = Axes.about(centre, Axes.singular(sample, _PLACE_DIMENSIONS, seed).directions.T)
-        fitted = cls(
-            words=words,
-            centres=centres,
-            repeated=repeated,
-            usual_context=members @ views["left"] + members @ views["right"],
-            usual_places=axes.project(_damped(members @ places)),
-            place_axes=axes,
-        )
+        members = usual.repeated.count(texts).T.tocsr()
+        usual_context = members @ views["left"] + members @ views["right"]
+        fitted = cls(words=words, centres=centres, usual_context=usual_context, **dict(usual))
         return fitted, fitted._complete(views, texts, places)
 
     def transform(self, contexts: Surroundings, places: sparse.csr_array) -> dict[str, Dense]:

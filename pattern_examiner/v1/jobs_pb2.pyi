@@ -160,6 +160,7 @@ class Task(_message.Message):
     TRAIN_WORDS_FIELD_NUMBER: _builtins.int
     IMPORT_WORDS_FIELD_NUMBER: _builtins.int
     EMBED_FIELD_NUMBER: _builtins.int
+    LEXICAL_FIELD_NUMBER: _builtins.int
     DISTANCES_FIELD_NUMBER: _builtins.int
     CLUSTER_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
@@ -188,7 +189,13 @@ class Task(_message.Message):
 
     @_builtins.property
     def embed(self) -> Global___EmbedTask:
-        """For the embedder. Reads "documents" and "matches", and "words" or "encoder" if it has one."""
+        """For the embedder. Reads "documents" and "matches", and "words" or "encoder" if it has one. Or "words" and "lexical"."""
+
+    @_builtins.property
+    def lexical(self) -> Global___EmbedTask:
+        """For the queue of imports, where it runs beside the training of words. Reads "documents" and "matches", and does
+        the half of the default recipe that needs no words.
+        """
 
     @_builtins.property
     def distances(self) -> Global___DistancesTask:
@@ -274,6 +281,7 @@ class Task(_message.Message):
         train_words: Global___TrainWordsTask | None = ...,
         import_words: Global___ImportWordsTask | None = ...,
         embed: Global___EmbedTask | None = ...,
+        lexical: Global___EmbedTask | None = ...,
         distances: Global___DistancesTask | None = ...,
         cluster: Global___ClusterTask | None = ...,
         score: Global___ScoreTask | None = ...,
@@ -293,11 +301,11 @@ class Task(_message.Message):
         shard: Global___ShardTask | None = ...,
         join: Global___JoinTask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "divide", b"divide", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "join", b"join", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "read_files", b"read_files", "scan_shard", b"scan_shard", "score", b"score", "shard", b"shard", "train_words", b"train_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "divide", b"divide", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "join", b"join", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "lexical", b"lexical", "misses", b"misses", "prepare_recall", b"prepare_recall", "read_files", b"read_files", "scan_shard", b"scan_shard", "score", b"score", "shard", b"shard", "train_words", b"train_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "divide", b"divide", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "join", b"join", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "misses", b"misses", "prepare_recall", b"prepare_recall", "read_files", b"read_files", "scan_shard", b"scan_shard", "score", b"score", "shard", b"shard", "train_words", b"train_words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "cluster", b"cluster", "distances", b"distances", "divide", b"divide", "embed", b"embed", "fixes", b"fixes", "freeze", b"freeze", "guess_misses", b"guess_misses", "guess_study", b"guess_study", "import_words", b"import_words", "join", b"join", "judge", b"judge", "kind", b"kind", "lay_out", b"lay_out", "learn_study", b"learn_study", "lexical", b"lexical", "misses", b"misses", "prepare_recall", b"prepare_recall", "read_files", b"read_files", "scan_shard", b"scan_shard", "score", b"score", "shard", b"shard", "train_words", b"train_words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses", "lay_out", "learn_study", "guess_study", "judge", "read_files", "scan_shard", "divide", "shard", "join"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["train_words", "import_words", "embed", "lexical", "distances", "cluster", "score", "check", "fixes", "misses", "freeze", "prepare_recall", "guess_misses", "lay_out", "learn_study", "guess_study", "judge", "read_files", "scan_shard", "divide", "shard", "join"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

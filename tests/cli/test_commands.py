@@ -4,6 +4,7 @@ import re
 import httpx
 import pytest
 
+from examiner_cli.importing import LARGE_BYTES
 from pattern_examiner import Match
 from pattern_examiner.demo import RULE
 from tests.examples import MATCHES, TRUTH, new_rule, write_table
@@ -45,6 +46,21 @@ def test_simulate_keeps_its_labels_out_of_the_home(tmp_path):
     assert (result["matches"], result["clusters"], result["labels"]) == (len(MATCHES), 6, 43)
     assert result["low"] < sum(TRUTH) / len(TRUTH) < result["high"]
     assert not (tmp_path / "home").exists()
+
+
+def test_a_large_file_is_imported_by_a_second_process_and_refused_in_the_same_words(server, tmp_path):
+    table = write_table(tmp_path / "m.jsonl")
+    rows, env = table.read_text(encoding="utf-8"), environment(home=server.home)
+    examine = ["examine", table, "--rule", new_rule(), "--recipe", "tfidf", "--k", 3, "--no-browser"]
+    refusals = []
+    for padding in (0, LARGE_BYTES):
+        table.write_text(rows + '{"text": "a", "start": 0, "end": 2}' + " " * padding, encoding="utf-8")
+        refusals.append(run_cli(*examine, env=env, status=2).stderr.partition("Error:")[2])
+    assert "lies outside its text" in refusals[0]
+    assert refusals[1] == refusals[0]
+    table.write_text(rows + " " * LARGE_BYTES, encoding="utf-8")
+    dataset = re.search(r"datasets/\w+", run_cli(*examine, env=env).stdout)[0]
+    assert server.client.dataset(dataset).match_count == len(MATCHES)
 
 
 def test_examine_explore_and_go_on_later(server, tmp_path):

@@ -9,9 +9,12 @@ import numpy as np
 import psutil
 import pytest
 
+from examiner_common.embedded import Embedded
 from pattern_examiner import Match
 from pattern_examiner.client import method
 from pattern_examiner.demo import PATTERN, demo_corpus, demo_matches
+from pattern_examiner.embedding import WordVectors
+from pattern_examiner.embedding.recipes.default import Default
 from pattern_examiner.v1 import (
     audits_pb2,
     clusterings_pb2,
@@ -162,6 +165,18 @@ def test_a_fix_is_counted_for_the_whole_dataset_and_compared(client, dataset):
     assert not TRUTH[fix.examples[0].index]
     request = comparisons_pb2.CreateComparisonRequest(old_dataset=dataset.name, new_dataset=edited.name)
     assert len(client.draw(client.comparisons.CreateComparison(request).name, 20)) == 20
+
+
+def test_the_default_recipe_in_two_jobs_gives_what_one_fit_does(server, client):
+    dataset = client.upload(MATCHES, new_rule())
+    operation = client.wait(client.start_clustering(dataset.name, FOUR)).name
+    jobs = client.every(client.operations.ListJobs, ListJobsRequest(parent=operation))
+    assert "Comparing spellings" in [job.title for job in jobs]
+    artifacts = server.home / "artifacts"
+    [stored] = map(Embedded.load, (artifacts / dataset.name).glob("jobs/*/*/features"))
+    [words] = map(WordVectors.load, (artifacts / dataset.corpus).glob("jobs/*/*/words"))
+    _, features = Default().fit([MATCHES[index] for index in stored.indices], words)
+    np.testing.assert_allclose(stored.features.vectors, features.vectors, atol=1e-3)
 
 
 def test_it_is_exported_whole_before_it_is_clustered(client):

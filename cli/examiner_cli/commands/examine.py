@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from pathlib import Path
 
 from examiner_cli.commands.audits import HINTS
 from examiner_cli.commands.clusters import show_clusters
+from examiner_cli.importing import importer
 from examiner_cli.inputs import InputOptions, show_warnings
 from examiner_cli.names import find_corpus
 from examiner_cli.options import (
@@ -32,6 +34,8 @@ from pattern_examiner.v1.common_pb2 import Method
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.rules_pb2 import Dataset
 
+Storing = Callable[[Client, Progress], tuple[Dataset, Findings]]
+
 
 def examine(
     path: InputPath,
@@ -54,6 +58,7 @@ def examine(
         if not (pattern and rule_options.rule) or reading != InputOptions(engine=reading.engine):
             raise InputError("A stored corpus takes --pattern and --rule, and no option for reading files.")
         _examine(
+            path,
             partial(_scan, path.as_posix(), pattern, reading.engine, rule_options),
             goal,
             page,
@@ -63,14 +68,12 @@ def examine(
             hint or (),
         )
         return
-
-    def records(progress: Progress) -> Iterable[Document | Match]:
-        return reading.read(path, pattern, progress)
-
+    records = partial(reading.read, path, pattern)
     records(silent)  # a wrong path or regex is refused before anything starts
     title = path.resolve().name
     rule_options.rule = rule_options.rule or title.partition(".")[0] or title
     _examine(
+        path,
         partial(_upload, records, title, pattern or "", rule_options),
         goal,
         page,
@@ -119,8 +122,25 @@ def _scan(
     return found[key], Findings()
 
 
+def _store_and_tell(store: Storing, client: Client) -> Dataset:
+    with progress_bar("Importing") as progress:
+        dataset, findings = store(client, progress)
+    say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
+    show_warnings(findings)
+    if findings.answers and findings.options.answered_by:
+        say(f"{findings.answers:,} answers are imported as labels. They count as true, and are not draws.")
+    elif findings.answers:
+        say(
+            f"{findings.answers:,} answers are imported. {HINTS} If a person gave them, name them with --answered-by."
+        )
+    elif dataset.label_count:
+        say(f"They were imported before, and {dataset.label_count:,} have a label.")
+    return dataset
+
+
 def _examine(
-    store: Callable[[Client, Progress], tuple[Dataset, Findings]],
+    path: Path,
+    store: Storing,
     goal: GoalOptions,
     page: PageOptions,
     embedding: EmbeddingSpec | None = None,
@@ -128,22 +148,11 @@ def _examine(
     seed: int = 0,
     hints: Sequence[str] = (),
 ) -> None:
-    with open_session(page.port, lasting=True) as session:
-        client = session.client
-        with progress_bar("Importing") as progress:
-            dataset, findings = store(client, progress)
-        say(f"{dataset.match_count:,} matches in {dataset.document_count:,} documents: {dataset.name}")
-        show_warnings(findings)
-        if findings.answers and findings.options.answered_by:
-            say(
-                f"{findings.answers:,} answers are imported as labels. They count as true, and are not draws."
-            )
-        elif findings.answers:
-            say(
-                f"{findings.answers:,} answers are imported. {HINTS} If a person gave them, name them with --answered-by."
-            )
-        elif dataset.label_count:
-            say(f"They were imported before, and {dataset.label_count:,} have a label.")
+    with (
+        importer(path, partial(_store_and_tell, store)) as imported,
+        open_session(page.port, lasting=True) as session,
+    ):
+        client, dataset = session.client, imported(session)
         if hints:
             client.add_hints(dataset.name, *hints)
             say(f"Hints: {', '.join(hints)}. They steer the draws, and count in no figure.")

@@ -1,8 +1,9 @@
 """Known answers as the reviewer: a field of the matches, or gold annotations."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
+from functools import partial
 from math import isnan
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ import typer
 from examiner_cli.commands.audits import show_audit
 from examiner_cli.commands.recalls import show_recall
 from examiner_cli.commands.score import GoldLabel, GoldOption, OtherNotes, read_gold
+from examiner_cli.importing import importer
 from examiner_cli.inputs import InputOptions, show_warnings
 from examiner_cli.names import resolve
 from examiner_cli.options import ClusterOptions, EmbedOptions, GoalOptions, Json, Pattern, Seed
@@ -34,10 +36,11 @@ from pattern_examiner.v1.audits_pb2 import (
     LabelKind,
 )
 from pattern_examiner.v1.estimator_pb2 import Verdict
-from pattern_examiner.v1.rules_pb2 import GetMatchRequest
+from pattern_examiner.v1.rules_pb2 import Dataset, GetMatchRequest
 
 _BATCH = 5
 
+Records = Callable[[Progress], Iterable[Document | Match]]
 Truth = Annotated[str, typer.Option(help="The field that holds each match's answer.")]
 Count = Annotated[int, typer.Option(min=1, help="The most matches to label.")]
 
@@ -88,20 +91,15 @@ def simulate(
         known = Known.of_gold(read, annotated, reading.label, gold_label, other_notes)
         show_warnings(read.findings)
 
-    with tempfile.TemporaryDirectory() as home, open_session(0, Path(home)) as session:
-        client = session.client
-        with progress_bar("Importing") as progress:
-            dataset = client.upload(
-                known.records(field)
-                if known
-                else _with_truth(path or Path(), reading, pattern, field, progress),
-                f"Simulation {uuid4().hex[:12]}",
-                title=path.name if path else "The demo",
-                pattern=pattern or "",
-                engine=reading.engine,
-                answers=reading.answers,
-                answered_by=reading.answered_by,
-            )
+    from_file: Records = partial(_with_truth, path or Path(), reading, pattern, field)
+    records = (lambda _: known.records(field)) if known else from_file
+    store = partial(_upload, records, path.name if path else "The demo", pattern or "", reading)
+    with (
+        importer(None if known else path, store) as imported,
+        tempfile.TemporaryDirectory() as home,
+        open_session(0, Path(home), warm=True) as session,
+    ):
+        client, dataset = session.client, imported(session)
         with progress_bar("Clustering") as progress:
             clusters = client.cluster(dataset.name, method, embedding=spec, seed=seed, progress=progress)
         audit = goal.audit_of(client, dataset, seed).name
@@ -146,6 +144,19 @@ def simulate(
     if trials and trials.saving:
         say(
             f"Whole random notes would take {trials.saving:.1f} times the reading to count the misses as well."
+        )
+
+
+def _upload(records: Records, title: str, pattern: str, reading: InputOptions, client: Client) -> Dataset:
+    with progress_bar("Importing") as progress:
+        return client.upload(
+            records(progress),
+            f"Simulation {uuid4().hex[:12]}",
+            title=title,
+            pattern=pattern,
+            engine=reading.engine,
+            answers=reading.answers,
+            answered_by=reading.answered_by,
         )
 
 

@@ -26,8 +26,10 @@ class DeletionService(Servicer):
             if request.document_ids:
                 raise InputError("To delete documents from anywhere in the project, name no target.")
         with self.read() as session:
-            needs_none = whole or session.get(Deletion, deletion_id)
-            copies = Copies() if needs_none else find_copies(session, request.target, request.document_ids)
+            is_repeat = session.get(Deletion, deletion_id) is not None
+            copies = (
+                Copies() if whole or is_repeat else find_copies(session, request.target, request.document_ids)
+            )
         with self.write() as session:
             if row := session.get(Deletion, deletion_id):
                 return _to_proto(row)

@@ -15,9 +15,13 @@ from examiner_gateway.models.tables import Model
 from examiner_gateway.resources import find
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.embedding import RECIPES, Recipe
+from pattern_examiner.embedding.recipes.default import Default
 from pattern_examiner.embedding.recipes.recipe import NO_WORDS
 from pattern_examiner.v1.embeddings_pb2 import EmbeddingSpec
 from pattern_examiner.v1.jobs_pb2 import EmbedTask, Task
+
+_MANY_MATCHES = 50_000
+"""From here on, it pays to fit half of the default recipe while the word vectors are trained."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,11 @@ def plan_features(plan: Plan, dataset: Dataset, spec: EmbeddingSpec) -> Embedded
                 plan_words(plan, corpus, training, spec.seed, whole=bool(spec.corpus)), "words"
             )
             title += f" trained on {corpus.title}" if corpus is not dataset.corpus else ""
+            if type(recipe) is Default and (dataset.pool or dataset.match_count >= _MANY_MATCHES):
+                half = Task(lexical=EmbedTask(seed=spec.seed, pool=pool_to_proto(dataset.pool)))
+                inputs["lexical"] = JobOutput(
+                    plan.job(dataset.name, "Comparing spellings", half, records_of(dataset)), "lexical"
+                )
     task.MergeFrom(EmbedTask(pool=pool_to_proto(dataset.pool)))
     job = plan.job(dataset.name, f"Embed with {title}", Task(embed=task), inputs)
     return Embedded(job, recipe, title, inputs.get("encoder") or JobOutput(job, "encoder"))

@@ -4,7 +4,7 @@ from sqlalchemy import Select, delete, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from examiner_gateway.context import Context
-from examiner_gateway.jobs.states import UNFINISHED, afresh, artifact_of, summary_of
+from examiner_gateway.jobs.states import EVICTABLE, UNFINISHED, afresh, artifact_of, summary_of
 from examiner_gateway.jobs.tables import Dependency, Job, Operation
 from examiner_gateway.storage.holds import is_held
 from pattern_examiner.v1.common_pb2 import STATE_QUEUED, STATE_SUCCEEDED, STATE_WAITING
@@ -16,14 +16,14 @@ def evict_matrices(context: Context) -> None:
     needed = exists().where(
         Dependency.needs_id == Job.id, Dependency.job_id == needy.id, needy.state.in_(UNFINISHED)
     )
-    idle = select(Job).where(Job.kind == "distances", Job.state == STATE_SUCCEEDED, ~Job.evicted, ~needed)
+    idle = select(Job).where(Job.kind.in_(EVICTABLE), Job.state == STATE_SUCCEEDED, ~Job.evicted, ~needed)
     room, paths = context.settings.matrix_cache_gb * 1e9, []
     with context.database.write() as session:
         for job in session.scalars(idle.order_by(Job.ended.desc()).with_for_update(skip_locked=True, of=Job)):
             room -= summary_of(job)["bytes"]
             if room < 0:
                 job.evicted = True
-                paths.append(job.output["artifacts"]["block"]["path"])
+                paths.append(job.output["artifacts"][EVICTABLE[job.kind]]["path"])
     for path in paths:
         context.artifacts.delete(path)
 
@@ -49,8 +49,8 @@ def wait_for_lost_matrices(context: Context, name: str) -> None:
     needed = select(Job).join(Dependency, Dependency.needs_id == Job.id).where(Dependency.job_id == job_id)
     with context.database.read() as session:
         blocks = {
-            job.id: artifact_of(job, "block")
-            for job in session.scalars(needed.where(Job.kind == "distances"))
+            job.id: artifact_of(job, EVICTABLE[job.kind])
+            for job in session.scalars(needed.where(Job.kind.in_(EVICTABLE)))
         }
     lost = [own for own, block in blocks.items() if not (block and context.artifacts.exists(block.path))]
     if lost:

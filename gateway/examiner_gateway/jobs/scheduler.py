@@ -12,8 +12,8 @@ from examiner_common.request_ids import under_request_id
 from examiner_gateway.context import Context
 from examiner_gateway.jobs.states import (
     ABANDONED,
-    IMPORT_KINDS,
     SERVICES,
+    SIDE_KINDS,
     UNFINISHED,
     end,
     interrupt,
@@ -48,7 +48,7 @@ def schedule(context: Context) -> None:
         overdue = _take(session, select(Job).where(Job.state == STATE_QUEUED, Job.deadline < now))
         for job in overdue + _ready(session):
             job.state, job.deadline = STATE_QUEUED, now + context.settings.lease_seconds
-            jobs[SERVICES[job.kind], job.kind in IMPORT_KINDS].append(job)
+            jobs[SERVICES[job.kind], job.kind in SIDE_KINDS].append(job)
     for (service, imports), own in jobs.items():
         _hand_over(context, service, imports, own)
 

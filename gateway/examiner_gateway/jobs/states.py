@@ -25,7 +25,11 @@ ATTEMPTS = 3
 UNFINISHED = (STATE_WAITING, STATE_QUEUED, STATE_RUNNING)
 ABANDONED = (STATE_FAILED, STATE_CANCELLED)
 IMPORT_KINDS = ("read_files", "scan_shard")
-"""These have a queue of their own, and belong to an upload and not to an operation."""
+"""These belong to an upload, and not to an operation."""
+SIDE_KINDS = (*IMPORT_KINDS, "lexical")
+"""These go on the queue of imports, and so run beside whatever else a worker does."""
+EVICTABLE = {"distances": "block", "lexical": "lexical"}
+"""The kinds whose artifact only serves the next job, each with its role."""
 
 SERVICES = {
     "train_words": "embedder",
@@ -47,7 +51,7 @@ SERVICES = {
     "score": "clusterer",
     "check": "clusterer",
     "fixes": "clusterer",
-    **dict.fromkeys(IMPORT_KINDS, "clusterer"),
+    **dict.fromkeys(SIDE_KINDS, "clusterer"),
 }
 """Who does each kind of task."""
 

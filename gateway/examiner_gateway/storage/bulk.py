@@ -10,8 +10,9 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from examiner_gateway.storage.slices import slices
 
-_ROWS_A_STATEMENT = 500
-"""Python lets other threads run after each statement, and then waits its turn. So one for each row is slow."""
+_VALUES_A_STATEMENT = 32_000
+"""Python lets other threads run after each statement, and then waits its turn. So the fewer the better, and
+this is about the most that SQLite takes."""
 
 
 def insert_rows(
@@ -22,7 +23,7 @@ def insert_rows(
     target = f"{columns[0].class_.__tablename__} ({', '.join(map(_quoted, columns))})"
     if connection.dialect.name == "sqlite":
         marks = f"({','.join('?' * len(columns))})"
-        for some in slices(rows, _ROWS_A_STATEMENT):
+        for some in slices(rows, _VALUES_A_STATEMENT // len(columns)):
             # OR FAIL spares SQLite a journal to undo the statement by. The transaction is rolled back anyway.
             statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(some))}"
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))

@@ -8,19 +8,17 @@ from scipy import sparse
 
 from pattern_examiner.core.features import Dense, Features, Indices
 from pattern_examiner.core.matches import Span
-from pattern_examiner.core.progress import Progress
+from pattern_examiner.core.progress import Progress, part, silent
 from pattern_examiner.embedding.axes import Axes, row_blocks, unit_rows
 from pattern_examiner.embedding.lexical import LexicalViews
+from pattern_examiner.embedding.lexical_fit import LexicalFit, joined_terms
 from pattern_examiner.embedding.recipes.recipe import Encoder, Recipe
-from pattern_examiner.embedding.seeds import sample_rows
 from pattern_examiner.embedding.semantic import SemanticViews, semantic_width
 from pattern_examiner.embedding.surroundings import Surroundings, read_surroundings
 from pattern_examiner.embedding.trainers import WORD_TRAINERS, SkipGram, WordTrainer
 from pattern_examiner.embedding.word_training import WordTraining
 from pattern_examiner.embedding.word_vectors import WordVectors
 
-_SAMPLE = 10_000
-_LEXICAL_DIMENSIONS = 100
 _LEXICAL_WEIGHT = 0.65
 _DIMENSIONS = 63
 _LEXICAL_TERMS = 70
@@ -53,7 +51,7 @@ class DefaultEncoder(Encoder):
         # A small constant gives a direction to a context at the very centre, such as a dataset's only one.
         vectors = np.full((len(contexts), len(self.axes.offset) + 1), _ANCHOR, dtype=np.float32)
         for some in row_blocks(len(contexts)):
-            terms = self.lexical_axes.project(_terms(lexical, some))
+            terms = self.lexical_axes.project(joined_terms(lexical, some))
             vectors[some, 1:] = self.axes.project(_join(semantic, some, terms))
             vectors[some] = unit_rows(vectors[some])
         has_text = np.array([bool(matched.strip()) for _, matched, _ in contexts.spans])[contexts.span]
@@ -80,29 +78,27 @@ class Default(Recipe):
         self, matches: Sequence[Span], words: WordVectors | None, seed: int, progress: Progress
     ) -> tuple[Encoder, Features]:
         assert words is not None
-        progress(0, "Reading the words around each match")
-        contexts, rows = read_surroundings(matches)
-        progress(0.25, "Comparing spellings")
-        lexical_views, lexical = LexicalViews.fit(contexts)
-        progress(0.55, "Comparing meanings")
-        semantic_views, semantic = SemanticViews.fit(contexts, lexical["places"], words, seed)
-        progress(0.7, "Putting it together")
-        sample = sample_rows(len(contexts), _SAMPLE, seed)
-        terms = _terms(lexical, sample)
-        lexical_axes = Axes.singular(terms, _LEXICAL_DIMENSIONS, seed)
-        axes = Axes.principal(_join(semantic, sample, lexical_axes.project(terms)), _DIMENSIONS)
+        lexical = LexicalFit.of(matches, seed, part(progress, 0, 0.6))
+        return self.complete(lexical, words, part(progress, 0.6, 1))
+
+    def complete(
+        self, lexical: LexicalFit, words: WordVectors, progress: Progress = silent
+    ) -> tuple[Encoder, Features]:
+        """The rest of `fit`, for a caller that did the first half while the words were trained."""
+        self.check_words(words)
+        progress(0, "Comparing meanings")
+        contexts, tables, sample = lexical.contexts, lexical.tables, lexical.sample
+        views, semantic = SemanticViews.fit(contexts, tables["places"], words, lexical.usual)
+        progress(0.6, "Putting it together")
+        terms = lexical.axes.project(joined_terms(tables, sample))
         encoder = DefaultEncoder(
             recipe=self.name,
-            lexical=lexical_views,
-            semantic=semantic_views,
-            lexical_axes=lexical_axes,
-            axes=axes,
+            lexical=lexical.views,
+            semantic=views,
+            lexical_axes=lexical.axes,
+            axes=Axes.principal(_join(semantic, sample, terms), _DIMENSIONS),
         )
-        return encoder, encoder.features(contexts, rows, lexical, semantic)
-
-
-def _terms(lexical: dict[str, sparse.csr_array], rows: Indices | slice) -> sparse.csr_array:
-    return sparse.hstack([view[rows] for view in lexical.values()], format="csr")
+        return encoder, encoder.features(contexts, lexical.rows, tables, semantic)
 
 
 def _join(semantic: dict[str, Dense], rows: Indices | slice, terms: Dense) -> Dense:

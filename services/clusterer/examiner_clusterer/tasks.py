@@ -1,9 +1,11 @@
 """The clusterer's jobs."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from examiner_clusterer.check_task import check
 from examiner_clusterer.fixes_task import fixes
@@ -15,7 +17,7 @@ from examiner_common.shards import load_values
 from examiner_common.translate import method_from_proto
 from pattern_examiner.clustering import CLUSTERERS, Partition, consensus, map_2d, name_clusters
 from pattern_examiner.core.errors import InputError
-from pattern_examiner.core.features import Features
+from pattern_examiner.core.features import Dense, Features, Indices
 from pattern_examiner.core.progress import part
 from pattern_examiner.distance import MatrixPlan
 from pattern_examiner.experiments import score_clustering
@@ -37,7 +39,23 @@ def distances(task: DistancesTask, work: Work) -> None:
 
 
 def cluster(task: ClusterTask, work: Work) -> None:
+    """The map does not depend on the clusters, and is drawn meanwhile."""
+    import sklearn.manifold  # noqa: F401  two threads must not each begin to load scikit-learn
+
     own = _members(work, task.parent_cluster)
+    pools = ThreadpoolController()
+    # Threads that outnumber the cores spin while they wait for each other.
+    half = max((one["num_threads"] for one in pools.info()), default=1) // 2 or 1
+
+    def draw() -> tuple[Indices, Dense]:
+        with pools.limit(limits=half, user_api="openmp"):  # which is each thread's own
+            return map_2d(own.features, task.seed)
+
+    with pools.limit(limits=half), ThreadPoolExecutor(1, "map") as beside:
+        _cluster(task, own, beside.submit(draw), work)
+
+
+def _cluster(task: ClusterTask, own: Embedded, drawn: Future[tuple[Indices, Dense]], work: Work) -> None:
     features, members = own.features, own.indices
     if task.HasField("method"):
         partition = _partition(task.method, task.seed, features, work)
@@ -57,7 +75,7 @@ def cluster(task: ClusterTask, work: Work) -> None:
         for number, name in enumerate(name_clusters(work.spans(members), partition.clusters))
     ]
     work.progress(0.75, "Drawing the map")
-    shown, places = map_2d(features, task.seed)
+    shown, places = drawn.result()
     x, y = places.T.tolist()
     every = Embedded.load(work.open("features"))
     assignment, caveat = np.full(len(every.indices), OUTSIDE, np.int32), partition.caveat

@@ -118,7 +118,7 @@ class Settings(BaseSettings):
     pool_size: int = Field(default=POOL_SIZE, ge=1000, le=2_000_000)
     """A dataset with more matches gets a random pool of this many, for its models and audits, and shards of this size."""
     matrix_cache_gb: float = Field(default=5, ge=0)
-    """How much of the artifact store the distance matrices that no job waits for may take."""
+    """How much of the artifact store the distance matrices and lexical views that no job waits for may take."""
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     """The least that is logged."""
     log_format: Literal["json", "text"] | None = None

@@ -20,6 +20,8 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Dense
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.embedding import RECIPES, WordTraining, WordVectors, load_encoder, read_word_vectors
+from pattern_examiner.embedding.lexical_fit import LexicalFit
+from pattern_examiner.embedding.recipes.default import Default
 from pattern_examiner.embedding.recipes.recipe import NO_CONTEXTS
 from pattern_examiner.embedding.word_training import sample_texts
 from pattern_examiner.estimation.predictors.beliefs import beliefs
@@ -61,14 +63,18 @@ def import_words(task: ImportWordsTask, work: Work) -> None:
 
 def embed(task: EmbedTask, work: Work) -> None:
     pool = pool_from_proto(task.pool)
-    spans = work.spans(pool.indices if pool else None)
+    indices = pool.indices if pool else None
     if work.has("encoder"):
-        features = load_encoder(work.store.open(work.lease.inputs["encoder"])).transform(spans, work.progress)
+        features = load_encoder(work.open("encoder")).transform(work.spans(indices), work.progress)
     else:
-        words = WordVectors.load(work.store.open(work.lease.inputs["words"])) if work.has("words") else None
-        encoder, features = method_from_proto(RECIPES, task.recipe).fit(
-            spans, words, task.seed, work.progress
-        )
+        words = WordVectors.load(work.open("words")) if work.has("words") else None
+        recipe = method_from_proto(RECIPES, task.recipe)
+        if work.has("lexical"):
+            assert isinstance(recipe, Default)
+            assert words is not None
+            encoder, features = recipe.complete(LexicalFit.load(work.open("lexical")), words, work.progress)
+        else:
+            encoder, features = recipe.fit(work.spans(indices), words, task.seed, work.progress)
         if not features.usable.any():
             raise InputError(NO_CONTEXTS)
         work.save("encoder", encoder.save)

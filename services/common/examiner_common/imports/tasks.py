@@ -14,6 +14,7 @@ from examiner_common.imports.previews import list_bad_rows, preview_files, refus
 from examiner_common.imports.scanning import Search, notes_in
 from examiner_common.imports.sources import Chunks, Origin, open_source
 from examiner_common.jobs.work import Work
+from examiner_common.lexical_task import fit_lexical
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.wording import options_worded
 from pattern_examiner.transport.problems import as_field_of, problem_to_proto, shortened
@@ -128,4 +129,4 @@ def _needing_room() -> Iterator[None]:
         raise
 
 
-TASKS = {"read_files": read_files, "scan_shard": scan_shard}
+TASKS = {"read_files": read_files, "scan_shard": scan_shard, "lexical": fit_lexical}

@@ -42,7 +42,8 @@ def main(modules: list[str]) -> None:
     settings = Settings.read()
     start_logging(settings.log_level, settings.log_format)
     store = ArtifactStore(settings)
-    tasks = {name: task for module in modules for name, task in import_module(module).TASKS.items()}
+    loaded = list(map(import_module, modules))
+    tasks = {name: task for module in loaded for name, task in getattr(module, "TASKS", {}).items()}
 
     def say(**fields: Any) -> None:
         print(json.dumps(fields), file=answers)

@@ -120,6 +120,10 @@ class JobRunner:
         self._busy = threading.Lock()
         self._stopping = threading.Event()
 
+    def warm_up(self, libraries: Sequence[str]) -> None:
+        """Start the child now, and have it load these modules too, so that the first job waits for neither."""
+        self._child = Child(self._settings, [*self._modules, *libraries])
+
     def run(self, name: str) -> None:
         """Never raises: whatever goes wrong here, the gateway hands the job out again."""
         with self._busy:

@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -19,10 +19,13 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def run_worker(settings: Settings, tasks: Mapping[str, str], cache: Cache, slots: int = 1) -> Iterator[None]:
+def run_worker(
+    settings: Settings, tasks: Mapping[str, str], cache: Cache, slots: int = 1, ahead: Sequence[str] = ()
+) -> Iterator[None]:
     """Work until the block ends. `tasks` names, for each queue, the module with its task functions.
 
     The pool is solo, since torch and gRPC do not survive a fork. Each slot is a thread with its own child.
+    That starts with its first job or, if it is to load some modules `ahead`, at once.
     """
     runners = [JobRunner(settings, list(tasks.values()), cache) for _ in range(slots)]
     slot = threading.local()
@@ -42,6 +45,8 @@ def run_worker(settings: Settings, tasks: Mapping[str, str], cache: Cache, slots
             os.kill(os.getpid(), signal.SIGTERM)
 
     for runner in runners:
+        if ahead:
+            runner.warm_up(ahead)
         controller = app.WorkController(
             hostname=f"worker@{uuid4().hex[:8]}",
             pool_cls="solo",
