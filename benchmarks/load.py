@@ -6,7 +6,7 @@ It runs what deploy/k8s would, with TLS, S3 and two gateways, all on this machin
 scripts/tools installs. It exits with 1 if a request fails.
 
 A reviewer does what the page does, by JSON and with no repeats: after `--think` seconds on average, save a label, top up
-the queue, and fetch the estimate, which it also does every four seconds. Five share an audit of a clustered dataset. A
+the queue, and fetch the estimate, which it also does after ten quiet seconds. Five share an audit of a clustered dataset. A
 pipeline uploads a batch by gRPC every ten seconds. The peer is a commit of one row, straight to the same PostgreSQL.
 """
 
@@ -35,7 +35,7 @@ from tests.deploy.site import kubernetes_site
 from tests.deploy.traffic import fresh_matches
 from tests.examples import QUICK, upload
 
-REVIEWERS_OF_AN_AUDIT, QUEUE, WATCH_SECONDS, UPLOAD_SECONDS = 5, 6, 4, 10
+REVIEWERS_OF_AN_AUDIT, QUEUE, WATCH_SECONDS, UPLOAD_SECONDS = 5, 6, 10, 10
 NEXT = "save a label and get the next"
 LARGE_JOB = EmbeddingSpec(recipe=method("default", words={"name": "skipgram", "epochs": 1000}))
 GRID = """
@@ -77,12 +77,13 @@ class Callers:
 
 
 def add_reviewer(callers, connect, audit, truth, think):
-    call, watch, queue = connect(), connect(), []
+    call, watch, queue, fetched = connect(), connect(), [], [time.monotonic()]
 
     def assign():
         queue[:] = call("AuditService/AssignMatches", name=audit, count=QUEUE)["matches"]
 
     def estimate(call):
+        fetched[0] = time.monotonic()
         with callers.timed("fetch the estimate"):
             call("AuditService/GetAudit", name=audit)
 
@@ -99,7 +100,7 @@ def add_reviewer(callers, connect, audit, truth, think):
 
     assign()
     callers.repeat(label, think)
-    callers.repeat(lambda: estimate(watch), WATCH_SECONDS)
+    callers.repeat(lambda: time.monotonic() - fetched[0] > WATCH_SECONDS and estimate(watch), 0.5)
 
 
 def add_pipeline(callers, client, batch):

@@ -13,6 +13,8 @@ def test_a_job_gives_way_to_other_processes(tmp_path):
     child = Child(Settings(home=tmp_path), [])
     try:
         [process] = set(psutil.Process().children()) - before
-        assert process.nice() == max(10, os.nice(0))
+        assert (process.nice(), os.sched_getscheduler(process.pid)) == (19, os.SCHED_IDLE)
+        assert os.getsid(process.pid) == os.getsid(0)
+        assert os.getpgid(process.pid) != os.getpgid(0)
     finally:
         child.kill()

@@ -1,7 +1,7 @@
 """Who may call, and who did what."""
 
 from sqlalchemy import ForeignKey, false
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from examiner_gateway.storage.base import Resource
 
@@ -27,3 +27,5 @@ class Token(Resource):
     groups: Mapped[list[str]] = mapped_column(default=list)
     secret_hash: Mapped[str] = mapped_column(unique=True)
     expires: Mapped[float]
+
+    project: Mapped[Project | None] = relationship(viewonly=True)

@@ -6,7 +6,7 @@ import time
 from typing import Any, cast
 
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from examiner_gateway.access.tables import Project, Token
 from examiner_gateway.context import Context
@@ -29,7 +29,10 @@ def issue(session: Session, holder: str, expires: float, **grant: Any) -> tuple[
 def find_token(session: Session, secret: str) -> Token | None:
     """Unless it has expired."""
     return session.scalar(
-        select(Token).filter_by(secret_hash=_hashed(secret)).where(Token.expires > time.time())
+        select(Token)
+        .filter_by(secret_hash=_hashed(secret))
+        .where(Token.expires > time.time())
+        .options(joinedload(Token.project))
     )
 
 

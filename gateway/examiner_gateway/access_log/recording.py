@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from examiner_common.endpoints import Call
@@ -56,9 +56,13 @@ def record(
     )
     session.add(event)
     session.flush()
-    ids = list(filter(is_storable_id, dict.fromkeys(documents)))[:_MOST_DOCUMENTS]
-    insert_new(session, DocumentAccess, [{"sequence": event.sequence, "document_id": one} for one in ids])
-    _add_subjects(session, [event.sequence], subjects_of(session, resource))
+    connection, own = session.connection(), {"sequence": event.sequence}
+    if ids := list(filter(is_storable_id, dict.fromkeys(documents)))[:_MOST_DOCUMENTS]:
+        connection.execute(insert(DocumentAccess), [own | {"document_id": one} for one in ids])
+    if subjects := subjects_of(session, resource).items():
+        connection.execute(
+            insert(EventSubject), [own | {"name": name, "title": title} for name, title in subjects]
+        )
     return event
 
 

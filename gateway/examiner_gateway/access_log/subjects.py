@@ -1,9 +1,10 @@
 """What an event is about, in words that outlast it: the datasets behind a name, and who was given which role."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select, union_all
 from sqlalchemy.orm import Session
 
 from examiner_gateway.access.tables import Project, Token
@@ -46,8 +47,9 @@ def subjects_of(session: Session, name: str) -> dict[str, str]:
     """By name, the title of each dataset that a resource shows or changes or, without any, its own."""
     collection, _, row_id = "/".join(name.split("/")[:2]).partition("/")
     if columns := _DATASET_COLUMNS.get(collection):
-        ids = session.execute(select(*columns).filter_by(id=row_id)).first() or ()
-        return _datasets(session, Dataset.id.in_(ids))
+        return _datasets(
+            session, Dataset.id.in_(union_all(*(select(one).filter_by(id=row_id) for one in columns)))
+        )
     if collection == "operations":  # a judge's shares its id with its hint
         return subjects_of(session, f"hints/{row_id}")
     if collection == "signatures" and (signature := session.get(Signature, row_id)):
@@ -93,11 +95,15 @@ def changed_groups(before: Iterable[Grant], after: Iterable[Grant]) -> list[Gran
     ]
 
 
-def _datasets(session: Session, condition: ColumnElement[bool]) -> dict[str, str]:
-    rows = (
+@cache
+def _titles() -> Select[str, str, int, str]:
+    return (
         select(Dataset.id, Rule.title, Version.number, Dataset.title).join(Dataset.version).join(Version.rule)
     )
+
+
+def _datasets(session: Session, condition: ColumnElement[bool]) -> dict[str, str]:
     return {
         f"datasets/{row_id}": f"{rule}, version {number}, {title}"
-        for row_id, rule, number, title in session.execute(rows.where(condition))
+        for row_id, rule, number, title in session.execute(_titles().where(condition))
     }

@@ -58,16 +58,18 @@ class AuditService(Servicer):
     def AssignMatches(self, request: pb.AssignMatchesRequest) -> pb.AssignMatchesResponse:
         seconds = self.context.settings.hold_seconds
         assignment = Assignment(caller().holder, request.count or 5, seconds)
-        with self.read() as session:
+        with self.context.database.glance() as session:
             name, sample_ids = open_samples(session, request.name)
         keys, matches = assign(self.context, assignment, sample_ids), []
         with self.read() as session:
+            datasets = {one: load_dataset(session, one) for one in {key[0] for key in keys}}
             for dataset_id, run in groupby(keys, key=lambda key: key[0]):
-                dataset = load_dataset(session, dataset_id)
-                matches += load_matches(session, dataset, [index for _, index in run], metadata=False)
-            for dataset_id in dict.fromkeys(key[0] for key in keys):
-                own = [match for key, match in zip(keys, matches, strict=True) if key[0] == dataset_id]
-                offer_earlier_answers(session, session.get_one(Dataset, dataset_id), caller().holder, own)
+                matches += load_matches(
+                    session, datasets[dataset_id], [index for _, index in run], metadata=False
+                )
+            for dataset in datasets.values():
+                own = [match for key, match in zip(keys, matches, strict=True) if key[0] == dataset.id]
+                offer_earlier_answers(session, dataset, caller().holder, own)
         return pb.AssignMatchesResponse(matches=matches, hold_seconds=seconds, name=name)
 
     def CreateLabel(self, request: pb.CreateLabelRequest) -> pb.Label:

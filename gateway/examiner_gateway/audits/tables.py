@@ -3,7 +3,7 @@
 from typing import cast
 
 from sqlalchemy import BigInteger, select
-from sqlalchemy.orm import Mapped, Session, mapped_column, object_session, relationship
+from sqlalchemy.orm import Mapped, Session, joinedload, mapped_column, object_session, relationship
 
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.sampling.tables import Sample
@@ -36,7 +36,11 @@ class Audit(InProject, Resource):
         siblings = (
             select(Audit).filter_by(dataset_id=self.dataset_id).order_by(Audit.created.desc(), Audit.id)
         )
-        return cast(Session, object_session(self)).scalars(siblings.limit(1)).one()
+        return (
+            cast(Session, object_session(self))
+            .scalars(siblings.limit(1).options(joinedload(Audit.sample)))
+            .one()
+        )
 
 
 class Signature(InProject, Resource):

@@ -5,18 +5,22 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from grpc import StatusCode
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 import pattern_examiner as pe
 from examiner_common.records import BLANK_PREFIX, is_blank
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.resources import not_ready
+from examiner_gateway.storage.prepared import run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.transport.channel import ServiceError
 from pattern_examiner.v1.common_pb2 import Artifact
 
 _scans = threading.Semaphore(2)
+_TEXTS = select(Document.id, Document.text).where(
+    Document.corpus_id == bindparam("corpus"), Document.id.in_(bindparam("ids", expanding=True))
+)
 
 
 def documents_of(corpus: Corpus) -> Artifact:
@@ -30,11 +34,10 @@ def documents_of(corpus: Corpus) -> Artifact:
 
 
 def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[str, str]:
-    own = select(Document.id, Document.text).filter_by(corpus_id=corpus_id)
     return {
         document_id: text.decode()
         for some in slices(list(ids))
-        for document_id, text in session.execute(own.where(Document.id.in_(some)))
+        for document_id, text in run(session, _TEXTS, corpus=corpus_id, ids=some)
     }
 
 

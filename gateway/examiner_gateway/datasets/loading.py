@@ -1,9 +1,9 @@
 """A dataset with its version, rule and corpus in one query, where a reviewer waits."""
 
 from functools import cache
+from typing import Any
 
 from sqlalchemy.orm import Session, joinedload
-from sqlalchemy.orm.interfaces import ORMOption
 
 from examiner_gateway.datasets.tables import Dataset, Version
 
@@ -13,7 +13,7 @@ def load_dataset(session: Session, dataset_id: str) -> Dataset:
 
 
 @cache
-def joined() -> tuple[ORMOption, ...]:
+def joined() -> tuple[Any, ...]:
     """The default is four queries, since one that locks the dataset must not lock what it joins."""
     version = joinedload(Dataset.version, innerjoin=True).joinedload(Version.rule, innerjoin=True)
     return version, joinedload(Dataset.corpus, innerjoin=True)

@@ -1,9 +1,10 @@
 """Matches in their contexts, read from the database."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Executable, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.corpora.documents import load_texts
@@ -12,6 +13,7 @@ from examiner_gateway.datasets.loading import joined
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.resources import find, not_found, split_number
 from examiner_gateway.storage.bitmaps import Mask, unpack
+from examiner_gateway.storage.prepared import DATASET, POSITIONS, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.limits import MAX_NOTE
@@ -54,6 +56,12 @@ def in_context(text: str, start: int, end: int, reach: int = CONTEXT_CHARACTERS)
     return pb.Match(context=context, more_left=first > 0, more_right=last < len(text))
 
 
+@cache
+def _rows(metadata: bool) -> Executable:
+    columns = [one for one in Match.__table__.columns if metadata or one.name != "fields"]
+    return select(*columns).where(Match.dataset_id == DATASET, Match.position.in_(POSITIONS))
+
+
 def load_matches(
     session: Session,
     dataset: Dataset,
@@ -63,12 +71,10 @@ def load_matches(
     metadata: bool = True,
 ) -> list[pb.Match]:
     """The matches in the given order, with `reach` characters on each side. They show no answer, and no hint."""
-    columns = [one for one in Match.__table__.columns if metadata or one.name != "fields"]
-    own = select(*columns).where(Match.dataset_id == dataset.id)
     rows = {
         row.position: row
         for some in slices(indices)
-        for row in session.execute(own.where(Match.position.in_(some)))
+        for row in run(session, _rows(metadata), dataset=dataset.id, positions=some)
     }
     texts = load_texts(session, dataset.corpus_id, {row.document_id for row in rows.values()})
     deleted = deleted_among(dataset, indices)

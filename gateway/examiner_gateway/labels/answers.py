@@ -1,13 +1,15 @@
 """Reads the answers that count."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, String, cast, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import ColumnElement, Executable, Row, Select, String, cast, func, select
+from sqlalchemy.orm import Session
 
 from examiner_gateway.labels.tables import ANSWERS, Answer, Label, PassageAnswer
+from examiner_gateway.storage.prepared import DATASET, DATASETS, POSITIONS, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.core.features import Indices
 from pattern_examiner.reviews import HINT_KINDS, Entry, Said, Unit, resolve
@@ -24,23 +26,29 @@ IS_LABEL = Answer.kind.in_(("review", "settlement", "import", "carried"))
 _ENTRY = (Label.position, Label.reviewer, Label.said, Label.reason, Label.kind, Label.blind, Label.guided)
 ENTRY_COLUMNS = (*_ENTRY, (Label.said == "withdrawn") & (Label.file != ""))
 
+_HISTORY = select(*ENTRY_COLUMNS).where(Label.dataset_id == DATASET).order_by(Label.sequence)
+_ANSWERS = select(Answer.position, Answer.reviewer, Answer.said, Answer.reason, Answer.kind).where(
+    Answer.dataset_id == DATASET
+)
+_LABELS = _ANSWERS.where(IS_LABEL)
+_ANSWERED = {
+    unit: select(table.dataset_id, table.position).where(
+        table.dataset_id.in_(DATASETS), table.kind.not_in(HINT_KINDS)
+    )
+    for unit, table in ANSWERS.items()
+}
+
 
 def label_history(session: Session, dataset_id: str, positions: Collection[int] | None = None) -> list[Entry]:
     """Of all matches, or of some. Each match's entries come oldest first."""
-    own = select(*ENTRY_COLUMNS).where(Label.dataset_id == dataset_id).order_by(Label.sequence)
-    return [
-        Entry(*row) for some in _among(Label.position, positions) for row in session.execute(own.where(*some))
-    ]
+    return [Entry(*row) for row in _among(session, _HISTORY, Label, positions, dataset=dataset_id)]
 
 
 def counted_labels(
     session: Session, dataset_id: str, positions: Collection[int] | None = None, *, hints: bool = False
 ) -> Counted:
     """Of all matches, or of some. Only `hints` includes those."""
-    own = select(Answer.position, Answer.reviewer, Answer.said, Answer.reason, Answer.kind).where(
-        Answer.dataset_id == dataset_id, *([] if hints else [IS_LABEL])
-    )
-    rows = (row for some in _among(Answer.position, positions) for row in session.execute(own.where(*some)))
+    rows = _among(session, _ANSWERS if hints else _LABELS, Answer, positions, dataset=dataset_id)
     return {row.position: Entry(*row) for row in rows}
 
 
@@ -52,15 +60,8 @@ def answered_among(
     session: Session, dataset_ids: Collection[str], unit: Unit, positions: Collection[int]
 ) -> set[tuple[str, int]]:
     """Each of the datasets, with each of the positions for which it has an answer."""
-    table = ANSWERS[unit]
-    own = select(table.dataset_id, table.position).where(
-        table.dataset_id.in_(dataset_ids), table.kind.not_in(HINT_KINDS)
-    )
-    return {
-        (key, at)
-        for some in _among(table.position, positions)
-        for key, at in session.execute(own.where(*some))
-    }
+    rows = _among(session, _ANSWERED[unit], ANSWERS[unit], positions, datasets=list(dataset_ids))
+    return {(key, at) for key, at in rows}
 
 
 def positions_by_answer(session: Session, dataset_id: str, *which: ColumnElement[bool]) -> Positions:
@@ -72,14 +73,18 @@ def positions_in(
     session: Session, dataset_ids: Collection[str], unit: Unit, *which: ColumnElement[bool]
 ) -> dict[str, Positions]:
     """By dataset. The database joins the numbers into one text, since a row for each takes ten times as long."""
-    table, answer = ANSWERS[unit], Answer.said if unit == "matches" else PassageAnswer.count
-    keys, found = (table.dataset_id, table.kind, answer), {key: Positions() for key in dataset_ids}
-    rows = select(*keys, func.aggregate_strings(cast(table.position, String), " "))
-    for key, kind, said, positions in session.execute(
-        rows.where(table.dataset_id.in_(found), *which).group_by(*keys)
-    ):
+    found = {key: Positions() for key in dataset_ids}
+    for key, kind, said, positions in run(session, _grouped(unit, *which), datasets=list(found)):
         found[key][kind, said] = np.fromstring(positions, np.int64, sep=" ")
     return found
+
+
+@lru_cache(32)
+def _grouped(unit: Unit, *which: ColumnElement[bool]) -> Executable:
+    table, answer = ANSWERS[unit], Answer.said if unit == "matches" else PassageAnswer.count
+    keys = table.dataset_id, table.kind, answer
+    rows = select(*keys, func.aggregate_strings(cast(table.position, String), " "))
+    return rows.where(table.dataset_id.in_(DATASETS), *which).group_by(*keys)
 
 
 def labels_message(positions: Positions) -> Labels:
@@ -116,9 +121,16 @@ def _in_order(labels: Labels) -> Labels:
 
 
 def _among(
-    position: InstrumentedAttribute[int], positions: Collection[int] | None
-) -> Iterator[Sequence[ColumnElement[bool]]]:
+    session: Session, rows: Any, table: Any, positions: Collection[int] | None, **values: object
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """All the `rows`, or those at some of the table's positions."""
     if positions is None:
-        yield []
+        yield from run(session, rows, **values)
     else:
-        yield from ([position.in_(some)] for some in slices(list(positions)))
+        for some in slices(list(positions)):
+            yield from run(session, _at_positions(rows, table), positions=some, **values)
+
+
+@cache
+def _at_positions(rows: Any, table: Any) -> Any:
+    return rows.where(table.position.in_(POSITIONS))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
 from google.protobuf.message import Message
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.access.callers import caller
@@ -12,6 +12,7 @@ from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.tables import Answer, Disclosure, PassageAnswer
 from examiner_gateway.labels.twins import related_datasets, twins_of
 from examiner_gateway.storage.database import Database, insert_new
+from examiner_gateway.storage.prepared import DATASET, POSITIONS, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.reviews import Unit
 from pattern_examiner.v1.audits_pb2 import Label
@@ -20,6 +21,13 @@ from pattern_examiner.v1.recalls_pb2 import Reading
 from pattern_examiner.v1.rules_pb2 import Match
 
 Handler = Callable[[Message], Message]
+
+_DISCLOSED = select(Disclosure.reviewer, Disclosure.position).where(
+    Disclosure.dataset_id == DATASET,
+    Disclosure.unit == bindparam("unit"),
+    Disclosure.reviewer.in_(bindparam("reviewers", expanding=True)),
+    Disclosure.position.in_(POSITIONS),
+)
 
 
 def awaits_second_look(table: type[Answer | PassageAnswer]) -> ColumnElement[bool]:
@@ -34,12 +42,11 @@ def disclosed_to(
     unit: Unit = "matches",
 ) -> set[tuple[str, int]]:
     """Which of these reviewers have seen the answers for which of these matches or passages."""
-    own = select(Disclosure.reviewer, Disclosure.position).filter_by(dataset_id=dataset_id, unit=unit)
-    theirs = own.where(Disclosure.reviewer.in_(reviewers))
+    theirs = {"dataset": dataset_id, "unit": unit, "reviewers": list(reviewers)}
     return {
         (reviewer, position)
         for some in slices(list(positions))
-        for reviewer, position in session.execute(theirs.where(Disclosure.position.in_(some)))
+        for reviewer, position in run(session, _DISCLOSED, positions=some, **theirs)
     }
 
 

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from examiner_gateway.datasets.matches import load_matches
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.labels.tables import Label
+from examiner_gateway.storage.prepared import DATASET, REVIEWER, run
 from pattern_examiner.core.repeats import context_key
 from pattern_examiner.reviews import OK_IF, Said
 from pattern_examiner.transport.messages import ANSWERS
@@ -20,17 +21,20 @@ _REMEMBERED = 200
 _keys: LRUCache[tuple[str, str, int], str] = LRUCache(50_000)
 """By a dataset's id and fingerprint, and a match's index."""
 _lock = threading.Lock()
+_LATEST = (
+    select(Label.position, Label.said, Label.reason)
+    .where(Label.dataset_id == DATASET, Label.reviewer == REVIEWER, Label.kind == "review")
+    .order_by(Label.sequence.desc())
+    .limit(_REMEMBERED)
+)
 
 
 def offer_earlier_answers(
     session: Session, dataset: Dataset, reviewer: str, matches: Sequence[pb.Match]
 ) -> None:
     """Only their own, so a second look stays blind."""
-    own = select(Label.position, Label.said, Label.reason).filter_by(
-        dataset_id=dataset.id, reviewer=reviewer, kind="review"
-    )
     latest: dict[int, Row[int, Said, str]] = {}
-    for row in reversed(session.execute(own.order_by(Label.sequence.desc()).limit(_REMEMBERED)).all()):
+    for row in reversed(run(session, _LATEST, dataset=dataset.id, reviewer=reviewer).all()):
         latest.pop(row.position, None)
         latest[row.position] = row
     with _lock:

@@ -2,14 +2,23 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import Select, bindparam, exists, select
 from sqlalchemy.orm import Session, aliased
 
 from examiner_gateway.corpora.tables import Document
-from examiner_gateway.datasets.tables import Dataset, Match
+from examiner_gateway.datasets.tables import Dataset, Match, Version
 from examiner_gateway.resources import newest_first
+from examiner_gateway.storage.prepared import DATASET, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.comparison import same_values
+
+_OTHERS = select(Dataset.id).where(
+    Dataset.id != DATASET,
+    Dataset.version_id == Version.id,
+    Version.rule_id == bindparam("rule"),
+    Version.guideline == bindparam("guideline"),
+)
+"""Of `related_datasets`."""
 
 
 def related_datasets(dataset: Dataset) -> Select[Dataset]:
@@ -26,13 +35,9 @@ def twins_of(
     session: Session, dataset: Dataset, positions: Collection[int], only_in: Dataset | None = None
 ) -> Iterator[tuple[int, tuple[str, int]]]:
     """For each twin of some matches: the match's index, with the twin's dataset id and index."""
-    related = (
-        related_datasets(dataset)
-        .with_only_columns(Dataset.id, Dataset.corpus_id)
-        .where(Dataset.id != dataset.id)
-    )
-    corpora = {only_in.id: only_in.corpus_id} if only_in else dict(session.execute(related).all())
-    if not corpora:
+    related = {"dataset": dataset.id, "rule": dataset.version.rule_id, "guideline": dataset.version.guideline}
+    others = [only_in.id] if only_in else run(session, _OTHERS, **related).scalars().all()
+    if not others:
         return
     twin, home, here, there = aliased(Match), Dataset.__table__, aliased(Document), aliased(Document)
     same_span = (
@@ -45,7 +50,7 @@ def twins_of(
     )
     pairs = (
         select(Match.position, twin.dataset_id, twin.position, Match.extracted, twin.extracted)
-        .join(twin, twin.dataset_id.in_(corpora) & same_span)
+        .join(twin, twin.dataset_id.in_(others) & same_span)
         .join(home, home.c.id == twin.dataset_id)
         .where(Match.dataset_id == dataset.id, (home.c.corpus_id == dataset.corpus_id) | same_text)
     )

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, or_, select, update
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
 
 from examiner_gateway.datasets.matches import deleted_among
 from examiner_gateway.datasets.tables import Dataset, Rule
@@ -14,7 +15,8 @@ from examiner_gateway.labels.answers import ENTRY_COLUMNS
 from examiner_gateway.labels.disclosures import disclosed_to
 from examiner_gateway.labels.tables import Answer, AttributeCheck, Label
 from examiner_gateway.labels.twins import twins_of
-from examiner_gateway.resources import check_text, new_id
+from examiner_gateway.resources import check_text, new_id, not_found
+from examiner_gateway.storage.prepared import DATASET, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.reviews import HINT_KINDS, REASONS, Entry, Kind, Review, Said, resolve
 
@@ -25,6 +27,11 @@ CARRIED = "carried over"
 """The reviewer of every carried label, so that a later one replaces an earlier one."""
 AS_A_MISS = ", as a miss."
 """How the comment ends of a label that was carried from a miss."""
+
+_LOCK_RULE = select(Rule.id).where(Rule.id == bindparam("rule")).with_for_update(key_share=True)
+_LOCK_DATASET = (
+    select(Dataset.deleted).where(Dataset.id == DATASET).with_for_update(read=True, key_share=True)
+)
 
 Key: TypeAlias = tuple[str, int]
 """A dataset's id, and a match's index in it."""
@@ -62,8 +69,10 @@ def imported_by(person: str) -> str:
 
 def lock_labels(session: Session, dataset: Dataset) -> None:
     """Whoever writes labels, draws or reservations takes this first. It covers the rule, since labels carry over."""
-    session.execute(select(Rule.id).filter_by(id=dataset.version.rule_id).with_for_update(key_share=True))
-    session.refresh(dataset, ["deleted"], with_for_update={"read": True, "key_share": True})
+    run(session, _LOCK_RULE, rule=dataset.version.rule_id)
+    if (row := run(session, _LOCK_DATASET, dataset=dataset.id).first()) is None:
+        raise not_found(dataset.name)
+    set_committed_value(dataset, "deleted", row.deleted)
     if dataset.corpus.passage_count:
         session.refresh(dataset.corpus, ["deleted_passages"])
 

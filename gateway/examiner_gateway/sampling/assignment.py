@@ -15,11 +15,20 @@ from examiner_gateway.labels.tables import ANSWERS
 from examiner_gateway.sampling.ledgers import Standing, shown_draws
 from examiner_gateway.sampling.queues import advance
 from examiner_gateway.sampling.tables import Reservation, Sample
+from examiner_gateway.storage.prepared import DATASET, REVIEWER, run
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.reviews import Unit, gets_second_look
 
 MAX_COUNT = 500
 SHEET_SECONDS = 7 * 24 * 3600
+
+_SEEN_ONCE = {
+    unit: select(table.position).where(
+        table.dataset_id == DATASET, table.reviewer != REVIEWER, awaits_second_look(table)
+    )
+    for unit, table in ANSWERS.items()
+}
+"""By someone else."""
 
 
 @dataclass(frozen=True)
@@ -190,13 +199,8 @@ def open_second_looks(session: Session, standing: Standing, reviewer: str) -> in
 def _second_looks(session: Session, standing: Standing, reviewer: str) -> Iterator[Wanted]:
     sample: Sample = standing.sample
     if sample.second_look_share and standing.rounds:
-        table = ANSWERS[sample.unit]
-        theirs = (
-            select(table.position).filter_by(dataset_id=sample.dataset_id).where(table.reviewer != reviewer)
-        )
-        waiting = standing.drawn[
-            np.isin(standing.drawn, session.scalars(theirs.where(awaits_second_look(table))).all())
-        ]
+        theirs = run(session, _SEEN_ONCE[sample.unit], dataset=sample.dataset_id, reviewer=reviewer)
+        waiting = standing.drawn[np.isin(standing.drawn, theirs.scalars().all())]
         picked = [
             one for one in waiting.tolist() if gets_second_look(one, sample.seed, sample.second_look_share)
         ]

@@ -6,10 +6,11 @@ from math import ceil
 import numpy as np
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
 
 from examiner_common.translate import pool_to_proto
 from examiner_gateway.context import Context
-from examiner_gateway.datasets.loading import load_dataset
+from examiner_gateway.datasets.loading import joined
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.embeddings.default import restore_embedding
 from examiner_gateway.labels.writing import Key, lock_labels
@@ -107,6 +108,11 @@ def _units(sample: Sample) -> pb.DrawRoundsRequest:
 
 def _locked(session: Session, sample_ids: Sequence[str]) -> Sequence[Sample]:
     samples = select(Sample).where(Sample.id.in_(sample_ids)).order_by(Sample.part)
-    for dataset_id in set(session.scalars(samples.with_only_columns(Sample.dataset_id))):
-        lock_labels(session, load_dataset(session, dataset_id))
-    return session.scalars(samples, execution_options={"populate_existing": True}).all()
+    own = Dataset.id.in_(samples.with_only_columns(Sample.dataset_id).order_by(None))
+    datasets = {one.id: one for one in session.scalars(select(Dataset).where(own).options(*joined()))}
+    for dataset in datasets.values():
+        lock_labels(session, dataset)
+    locked = session.scalars(samples, execution_options={"populate_existing": True}).all()
+    for sample in locked:
+        set_committed_value(sample, "dataset", datasets[sample.dataset_id])
+    return locked

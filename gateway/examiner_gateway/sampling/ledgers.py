@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sqlalchemy import ColumnElement, inspect, select
+from sqlalchemy import ColumnElement, bindparam, inspect, select
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -18,10 +18,17 @@ from examiner_gateway.labels.answers import IS_LABEL, Positions, labels_message,
 from examiner_gateway.labels.tables import Answer
 from examiner_gateway.sampling.tables import Round, Sample
 from examiner_gateway.storage.bitmaps import Mask, unpack
+from examiner_gateway.storage.prepared import run
 from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation import Pool
 from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import estimator_pb2 as pb
+
+_ROUNDS = (
+    select(Round.sample_id, Round.message)
+    .where(Round.sample_id.in_(bindparam("samples", expanding=True)))
+    .order_by(Round.sample_id, Round.number)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +50,7 @@ class Standing:
     def load_all(cls, session: Session, samples: Sequence[Sample]) -> list["Standing"]:
         """In a number of queries that does not depend on theirs."""
         rounds, datasets = defaultdict(list), defaultdict(set)
-        stored = select(Round.sample_id, Round.message).where(
-            Round.sample_id.in_([one.id for one in samples])
-        )
-        for sample_id, message in session.execute(stored.order_by(Round.sample_id, Round.number)):
+        for sample_id, message in run(session, _ROUNDS, samples=[one.id for one in samples]):
             rounds[sample_id].append(pb.Round.FromString(message))
         for one in samples:
             if "dataset" in inspect(one).unloaded:

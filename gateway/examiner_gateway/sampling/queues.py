@@ -41,18 +41,19 @@ def note_answers_in(
 ) -> None:
     """The same for several datasets, such as those for which a passage was read."""
     own = select(Reservation).filter_by(reviewer=reviewer, sheet=sheet)
-    sample_ids = set()
-    for entry in session.scalars(
-        own.filter_by(unit=unit, asked=True).where(Reservation.dataset_id.in_(dataset_ids))
-    ):
-        if entry.position in positions:
-            entry.answered = True
-            sample_ids.add(entry.sample_id)
+    asked = own.filter_by(unit=unit, asked=True).where(Reservation.dataset_id.in_(dataset_ids))
+    answered = [entry for entry in session.scalars(asked) if entry.position in positions]
+    sample_ids = {entry.sample_id for entry in answered}
     while sample_ids:
         samples = _with_siblings(session, session.get_one(Sample, min(sample_ids)))
         sample_ids -= {one.id for one in samples}
         queue = own.where(Reservation.sample_id.in_([one.id for one in samples])).order_by(Reservation.place)
-        advance(session, samples, session.scalars(queue).all())
+        entries = session.scalars(queue).all()
+        labelled = _labelled(session, entries)
+        # After the reads, each of which would first write what has changed.
+        for entry in set(answered).intersection(entries):
+            entry.answered = True
+        _advance(session, samples, entries, labelled)
 
 
 def reserve_again(
@@ -103,7 +104,15 @@ def advance(session: Session, samples: Sequence[Sample], queue: Sequence[Reserva
 
     Someone who has answered beyond that entry has seen all before their last answer, and one more.
     """
-    labelled = _labelled(session, queue)
+    _advance(session, samples, queue, _labelled(session, queue))
+
+
+def _advance(
+    session: Session,
+    samples: Sequence[Sample],
+    queue: Sequence[Reservation],
+    labelled: set[tuple[str, Unit, int]],
+) -> None:
     needed = [
         entry.asked
         and not entry.answered

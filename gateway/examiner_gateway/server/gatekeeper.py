@@ -44,7 +44,7 @@ class Gatekeeper:
     def _identify(self, call: Call) -> Token:
         """The caller, with their role in the project that the call is for."""
         admin, wanted = self._settings.admin_token, call.project.removeprefix("projects/")
-        with self._database.read() as session:
+        with self._database.glance() as session:
             if admin and same_secret(call.secret, admin.get_secret_value()):
                 project = session.get(Project, wanted or DEFAULT_PROJECT)
                 if project and (not project.deleted or call.method.rpartition(".")[2] in _AFTER_DELETION):

@@ -28,6 +28,7 @@ from examiner_common.setting_checks import url_for_each_host
 from examiner_common.settings import PREFIX, Settings
 from examiner_gateway.storage import schema
 from examiner_gateway.storage.base import Base
+from examiner_gateway.storage.liveness import replace_dead_connections
 from examiner_gateway.storage.scope import hide_other_projects
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.private_files import close_to_others, private_folder
@@ -72,7 +73,6 @@ class Database:
         self.engine = create_engine(
             url,
             hide_parameters=True,  # they hold note text, and errors are logged
-            pool_pre_ping=not self._is_sqlite,
             pool_size=CONNECTIONS,
             max_overflow=-1 if self._is_sqlite else 0,
             # Behind a pooler, the next transaction may reach a session that never prepared the statement.
@@ -84,14 +84,20 @@ class Database:
         else:
             event.listen(self.engine, "connect", _configure_postgresql)
             event.listen(self.engine, "handle_error", _leave_a_standby)
+            replace_dead_connections(self.engine)
         self._writer = self.engine.execution_options(writes=True)
         reader = (
             self.engine
             if self._is_sqlite
             else self.engine.execution_options(isolation_level="REPEATABLE READ")
         )
+        self._glancer = (
+            self.engine if self._is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        )
         self._sessions = sessionmaker(reader, expire_on_commit=False)
         event.listen(self._sessions, "do_orm_execute", hide_other_projects)
+        for change in ("pending_to_persistent", "persistent_to_deleted"):
+            event.listen(self._sessions, change, lambda session, _: session.info.update(wrote=True))
 
     def close_to_others(self) -> None:
         """SQLite gives its log the mode of the database, so that is made here if it is missing."""
@@ -129,6 +135,12 @@ class Database:
             yield session
 
     @contextmanager
+    def glance(self) -> Iterator[Session]:
+        """For a read or two that need not be from one moment. It spares the round trips of a transaction."""
+        with _retryable(), self._unless_outdated(), self._sessions(bind=self._glancer) as session:
+            yield session
+
+    @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that is on the disk when the block ends. Call no service inside it.
 
@@ -142,8 +154,8 @@ class Database:
             session.begin(),
         ):
             yield session
-            if not self._is_sqlite:
-                session.flush()
+            session.flush()
+            if not (self._is_sqlite or session.info.get("wrote")):
                 session.connection().exec_driver_sql(_WAIT_FOR_THE_STANDBY)
 
     @contextmanager

@@ -111,8 +111,8 @@ class Settings(BaseSettings):
     """How long a silent worker keeps its job."""
     job_seconds: float = Field(default=6 * 3600, ge=1)
     """The longest that one job may run."""
-    job_niceness: int = Field(default=10, ge=0, le=19)
-    """How far jobs give way to other processes on their machine, as with `nice`. With 0, not at all."""
+    job_niceness: int = Field(default=19, ge=0, le=19)
+    """How far jobs give way to other processes, as with `nice`. With 19, Linux gives them only idle time."""
     hold_seconds: float = Field(default=300, ge=1)
     """How long drawn matches are kept for a reviewer who has gone quiet."""
     pool_size: int = Field(default=POOL_SIZE, ge=1000, le=2_000_000)

@@ -5,7 +5,7 @@ import { may } from "../api/session.js";
 import { findings } from "../audit/findings.js";
 import { auditForm, goalText } from "../audit/goal.js";
 import { verdictLine } from "../audit/verdict.js";
-import { watch } from "../audit/watch.js";
+import { WHILE_ANSWERING, watch } from "../audit/watch.js";
 import { noClustersLine } from "../explore/no-clusters.js";
 import { labellingView } from "../labelling/labelling-view.js";
 import { Trail } from "../labelling/trail.js";
@@ -57,7 +57,7 @@ export async function labelScreen({ dataset: id }, signal) {
     );
     fill(estimate, findings(latest, true));
   }
-  const refresh = watch(audit, load, show, signal);
+  const refresh = watch(audit, load, show, signal, WHILE_ANSWERING);
   queue.addEventListener("change", () => queue.name === audit.name || refresh());
 
   return [
@@ -113,7 +113,7 @@ async function recallPanel(dataset, signal) {
       h("p", "Recall: ", shareText(result?.recall, 1)),
       result && !result.done && !result.needsLabels && read,
     );
-  watch(await load(), load, show, signal);
+  watch(await load(), load, show, signal, WHILE_ANSWERING);
   return panel("How much does the rule find?", body);
 }
 

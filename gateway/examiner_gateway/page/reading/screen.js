@@ -4,7 +4,7 @@ import { unsavedReadings } from "../api/outbox.js";
 import { call } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { goalText } from "../audit/goal.js";
-import { watch } from "../audit/watch.js";
+import { WHILE_ANSWERING, watch } from "../audit/watch.js";
 import { AssignmentQueue, withReserve } from "../label/assignment-queue.js";
 import { Trail } from "../labelling/trail.js";
 import { recallFindings, recallLine } from "../recall/findings.js";
@@ -72,7 +72,7 @@ export async function readScreen({ dataset: id }, signal) {
     const spoken = latest.result?.done ? "You can stop reading." : "";
     if (done.textContent !== spoken) fill(done, spoken);
   }
-  const refresh = watch(recall, load, show, signal);
+  const refresh = watch(recall, load, show, signal, WHILE_ANSWERING);
   const view = readingView(queue, signal, { trail: Trail.ofScreen() });
   queue.addEventListener("change", view.refresh);
   queue.addEventListener("change", () => queue.name === recall.name || refresh());

@@ -128,7 +128,7 @@ export async function answerScreen({ study: id }, signal) {
     fill(progress, progressLine(study));
     refresh();
   }
-  watch(study, load, update, signal, REST_SECONDS);
+  watch(study, load, update, signal, { rest: REST_SECONDS });
   return [
     top,
     progress,

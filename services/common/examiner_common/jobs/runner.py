@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -30,6 +29,7 @@ from pattern_examiner.v1.jobs_pb2_grpc import LeaseServiceStub
 log = logging.getLogger(__name__)
 
 _RENEW_SECONDS = 0.5
+_NICEST = 19
 _ENDINGS = {
     "output": "succeeded",
     "error": "failed",
@@ -58,7 +58,9 @@ class Child:
             stdout=subprocess.PIPE,
             env=os.environ | {PREFIX + name: str(value) for name, value in handed.items()},
             encoding="utf-8",
-            start_new_session=True,  # Ctrl-C is for the worker, which hands the job back first
+            # Ctrl-C is for the worker, which hands the job back first. A session of its own would also get a share of
+            # the cores of its own, whatever its priority.
+            process_group=0,
         )
         _lower_priority(self._process.pid, settings.job_niceness)
         self._said: SimpleQueue[dict[str, Any]] = SimpleQueue()
@@ -96,9 +98,10 @@ def _lower_priority(pid: int, niceness: int) -> None:
     if niceness and hasattr(os, "setpriority"):
         with suppress(OSError):  # it is lower already
             os.setpriority(os.PRIO_PROCESS, pid, niceness)
-        # Linux may first share the cores among sessions, and the child has one of its own.
+    # A call wakes dozens of times, and each time would wait for the rest of even the nicest job's turn.
+    if niceness == _NICEST and hasattr(os, "SCHED_IDLE"):
         with suppress(OSError):
-            Path(f"/proc/{pid}/autogroup").write_text(str(niceness))
+            os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
 
 
 @contextmanager
