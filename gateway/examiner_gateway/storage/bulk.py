@@ -1,18 +1,17 @@
 """Thousands of rows at a time. SQLAlchemy's work on each row would take longer than the database's."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import exc
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from examiner_gateway.storage.slices import slices
+T = TypeVar("T")
 
-_VALUES_A_STATEMENT = 32_000
-"""Python lets other threads run after each statement, and then waits its turn. So the fewer the better, and
-this is about the most that SQLite takes."""
+_ROWS_A_STATEMENT = 2048
+"""Python lets other threads run after each statement, and then waits its turn. So one for each row is slow."""
 
 
 def insert_rows(
@@ -23,7 +22,7 @@ def insert_rows(
     target = f"{columns[0].class_.__tablename__} ({', '.join(map(_quoted, columns))})"
     if connection.dialect.name == "sqlite":
         marks = f"({','.join('?' * len(columns))})"
-        for some in slices(rows, _VALUES_A_STATEMENT // len(columns)):
+        for some in _in_powers_of_two(rows):
             # OR FAIL spares SQLite a journal to undo the statement by. The transaction is rolled back anyway.
             statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(some))}"
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
@@ -38,6 +37,14 @@ def insert_rows(
         if driver.broken:
             connection.invalidate(error)
         raise exc.DBAPIError.instance(None, None, error, failure) from None
+
+
+def _in_powers_of_two(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    """A statement for each number of rows would have to be compiled, and would then stay in memory."""
+    start = 0
+    while left := len(rows) - start:
+        size = min(1 << left.bit_length() - 1, _ROWS_A_STATEMENT)
+        yield rows[start : (start := start + size)]
 
 
 def first_stored(
