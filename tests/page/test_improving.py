@@ -110,8 +110,9 @@ def test_audit_accept_a_fix_save_the_version_compare_and_export(page, new_window
     table = download(page, "Export the matches", tmp_path).read_text(encoding="utf-8-sig")
     exported = list(csv.DictReader(table.splitlines(keepends=True)))
     assert [row["label"] for row in exported] == ["ok" if ok else "nok" for ok in kept]
-    page.get_by_label("File type").select_option("parquet")
-    assert download(page, "Export the matches", tmp_path).read_bytes().startswith(b"PAR1")
+    page.get_by_text("files for programs").click()
+    page.get_by_label("Kind of file").select_option("parquet")
+    assert download(page, "Export for a program", tmp_path).read_bytes().startswith(b"PAR1")
     newest = versions_of(server, old)[0]
     assert newest["pattern"] == fixed
     assert newest["datasets"][0]["operation"] or newest["datasets"][0]["clustering"]

@@ -78,11 +78,11 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
         [re.compile(r"No reason given.*(% wrong|too early to tell) \(")]
     )
 
-    page.get_by_label("Format", exact=True).select_option("json")
+    page.get_by_text("the report for programs").click()
     page.get_by_role("checkbox", name="department").check()
-    plain = download(page, "Download the report", tmp_path).read_text(encoding="utf-8")
+    plain = download(page, "Download as JSON", tmp_path).read_text(encoding="utf-8")
     page.get_by_label("Include text from the notes").check()
-    with_text = download(page, "Download the report", tmp_path).read_text(encoding="utf-8")
+    with_text = download(page, "Download as JSON", tmp_path).read_text(encoding="utf-8")
     pieces = {json.dumps(match.text[match.end : match.end + 20])[1:-1] for match in MATCHES}
     pieces = {piece for piece in pieces if len(piece) >= 20}
     assert any(piece in with_text for piece in pieces)

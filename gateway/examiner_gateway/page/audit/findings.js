@@ -24,7 +24,7 @@ export function findings(audit, labelling = false) {
       known &&
         labelling &&
         !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
-        h("p.muted", "Stop when your time is up, or when this range is narrow enough for you."),
+        h("p.muted", "Go on for as long as you had planned, and then sign on Results."),
       waiting(audit),
       imports(audit),
       deletions(audit),

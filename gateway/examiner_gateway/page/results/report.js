@@ -2,7 +2,7 @@
 
 import { download } from "../api/files.js";
 import { call, newId } from "../api/rpc.js";
-import { field, form, select, tickBox } from "../ui/controls.js";
+import { button, form, tickBox } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { asEstimate, isKnown, isTooWide } from "../ui/interval.js";
 import { forEngineers, panel } from "../ui/layout.js";
@@ -16,10 +16,6 @@ import { signingPanel } from "./signing.js";
  * @param {AbortSignal} signal
  */
 export function reportPanels(dataset, name, onChange, signal) {
-  const format = select([
-    ["html", "To read and print (HTML)"],
-    ["json", "For programs (JSON)"],
-  ]);
   const ticks = dataset.metadataFields.map((value) => tickBox(value, { value }));
   const fields = () => ticks.filter(({ control }) => control.checked).map(({ control }) => control.value);
   const text = tickBox(
@@ -41,8 +37,9 @@ export function reportPanels(dataset, name, onChange, signal) {
     onChange,
   });
 
-  function action() {
-    const request = { name, format: format.value, fields: fields(), withText: text.control.checked };
+  /** @param {string} format */
+  function unsigned(format) {
+    const request = { name, format, fields: fields(), withText: text.control.checked };
     return download("AuditService/GetReport", request, signal);
   }
 
@@ -50,7 +47,7 @@ export function reportPanels(dataset, name, onChange, signal) {
     "Unsigned copy",
     h("p.muted", "The report as it stands."),
     form(
-      { submit: "Download the report", action, primary: false },
+      { submit: "Download the report", action: () => unsigned("html"), primary: false },
       ticks.length > 0 &&
         h(
           "fieldset",
@@ -59,10 +56,13 @@ export function reportPanels(dataset, name, onChange, signal) {
           h("small.hint", "They go into a report that you sign now, too."),
         ),
       text,
-      field("Format", format),
     ),
     forEngineers(
-      "For engineers",
+      "For engineers: the report for programs",
+      h(
+        "div",
+        button("Download as JSON", () => unsigned("json")),
+      ),
       h(
         "p.muted",
         "Recompute any report with ",

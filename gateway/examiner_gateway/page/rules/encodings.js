@@ -41,7 +41,7 @@ export function encodingChoice(onChange) {
   return {
     node: h(
       "details",
-      h("summary", "Open this only if the text below looks garbled"),
+      h("summary", "Do letters in the notes look garbled? Mend that here"),
       h("div.parameters", { onchange }, field("Encoding", list, hint), other),
     ),
     read: () => (list.value === OTHER ? typed.value.trim() : list.value) || undefined,
