@@ -10,7 +10,7 @@ WIDTH, HEIGHT = 600, 150
 
 @dataclass(frozen=True)
 class Chart:
-    """Draws across, and precision up from `bottom` to 1."""
+    """Answers across, and precision up from `bottom` to 1."""
 
     steps: Sequence[Mapping[str, float]]
     bar: float | None
@@ -21,18 +21,18 @@ class Chart:
         lowest = min(step["low"] for step in self.steps[len(self.steps) // 5 :])
         return max(floor(10 * min(lowest, self.bar or 1) - 0.1) / 10, 0)
 
-    def x(self, draws: float) -> float:
-        return round(WIDTH * draws / self.steps[-1]["draws"], 1)
+    def x(self, answers: float) -> float:
+        return round(WIDTH * answers / self.steps[-1]["answers"], 1)
 
     def y(self, share: float) -> float:
         return round(HEIGHT * (1 - share) / (1 - self.bottom), 1)
 
     def line(self, name: str) -> list[str]:
         """The points of `low`, `value` or `high`."""
-        return [f"{self.x(step['draws'])},{self.y(step[name])}" for step in self.steps]
+        return [f"{self.x(step['answers'])},{self.y(step[name])}" for step in self.steps]
 
-    def draw_ticks(self) -> range:
-        last = int(self.steps[-1]["draws"])
+    def answer_ticks(self) -> range:
+        last = int(self.steps[-1]["answers"])
         return range(0, last + 1, _tick_step(last))
 
     def percent_ticks(self) -> range:

@@ -65,7 +65,9 @@ class Method:
                 for one in evidence.fields
             ),
             narrowing=tuple(
-                figures.Step(draws=step.draws, low=step.low, value=step.precision, high=step.high)
+                figures.Step(
+                    draws=step.draws, low=step.low, value=step.precision, high=step.high, answers=step.answers
+                )
                 for step in estimation.Replay(ledger, audit.goal).history()
             ),
             comparisons=tuple(map(self._compared, evidence.comparisons)),

@@ -111,6 +111,8 @@ class Step(Record):
     low: float
     value: float
     high: float
+    answers: int = 0
+    """How many different matches those draws were of."""
 
 
 class RecallGroup(Record):

@@ -8,7 +8,7 @@ import { dateTime, matches, plural } from "./format.js";
 import { heading } from "./layout.js";
 
 /**
- * `purpose` stands under the title, and goes on from it.
+ * `purpose` stands under the title.
  * @type {{ title: string, path: string, purpose: string, needs?: Permission, has?: keyof api.Dataset }[]}
  */
 const VIEWS = [
@@ -18,7 +18,7 @@ const VIEWS = [
   { title: "Explore", path: "explore", purpose: "the matches", needs: "manage" },
   { title: "Results", path: "results", purpose: "and signing" },
   { title: "Improve", path: "improve", purpose: "the rule", needs: "manage" },
-  { title: "Filter", path: "filter", purpose: "out its errors", needs: "manage" },
+  { title: "Filter", path: "filter", purpose: "for engineers", needs: "manage" },
   { title: "Check", path: "check", purpose: "new notes", has: "check" },
 ];
 
