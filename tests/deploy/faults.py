@@ -196,8 +196,12 @@ def fill_postgres(site, random):
 
 
 def fill_the_store(site, random):
-    with _IN_HAND["s3"], full(site.host("store").disk):
-        time.sleep(random.uniform(2, 5))
+    with _IN_HAND["s3"]:
+        with full(site.host("store").disk):
+            time.sleep(random.uniform(2, 5))
+        if site.s3:  # SeaweedFS's index may refuse every write from then on, until it is started again
+            site.s3.kill()
+            site.s3.start()
 
 
 def burst(site, traffic, faults, random):

@@ -4,7 +4,14 @@ from scipy.special import log_softmax
 from sklearn.metrics.pairwise import cosine_similarity
 
 from pattern_examiner import InputError, Match, embed
-from pattern_examiner.embedding import RECIPES, WORD_TRAINERS, WordTraining, WordVectors, training_texts
+from pattern_examiner.embedding import (
+    RECIPES,
+    WORD_TRAINERS,
+    WordTraining,
+    WordVectors,
+    sentences,
+    training_texts,
+)
 from pattern_examiner.embedding.trainers.nnlm import n_grams
 from tests.library.embedding.examples import TOPICS, marked, topic_matches, word_vectors
 
@@ -60,7 +67,9 @@ def test_a_model_of_no_words_is_refused():
         embed([Match("m", "n", "a b c", 2, 3)], words=empty)
 
 
-def test_a_stream_that_fails_midway_raises_and_does_not_hang():
+def test_a_stream_that_fails_midway_raises_and_does_not_hang(monkeypatch):
+    monkeypatch.setattr(sentences, "_MOST_KEPT", 1)
+
     class Stream:
         passes = 0
 
@@ -72,6 +81,13 @@ def test_a_stream_that_fails_midway_raises_and_does_not_hang():
 
     with pytest.raises(OSError, match="the disk is gone"):
         train("skipgram", Stream())
+
+
+def test_a_corpus_that_is_too_large_to_keep_gives_the_same_vectors(monkeypatch):
+    texts = [f"pulse {number} and valve {number % 7}" for number in range(40)]
+    kept = train("skipgram", texts, epochs=2)
+    monkeypatch.setattr(sentences, "_MOST_KEPT", 30)
+    assert np.array_equal(train("skipgram", texts, epochs=2).vectors, kept.vectors)
 
 
 def test_texts_that_can_be_read_only_once_are_refused():
