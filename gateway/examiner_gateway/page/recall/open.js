@@ -9,7 +9,7 @@ import { fill, h } from "../ui/dom.js";
 
 export const WHAT_IT_IS =
   "Labels say nothing about what the rule missed. For that, read short passages picked at random from all the notes, " +
-  "and mark what it should have matched. This gives the recall (sensitivity): of all that it should match (the true mentions), the share that it finds.";
+  "and mark what it should have matched. This gives the recall, or sensitivity. If the notes hold 100 true mentions and the rule finds 80, its recall is 80%.";
 
 const ONLY_MATCHED =
   "Then the recall would come out too high, since the notes in which the rule found nothing are missing. " +

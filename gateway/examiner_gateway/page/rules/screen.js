@@ -32,7 +32,7 @@ export async function rulesScreen(_, signal) {
   return [
     heading(
       "Rules",
-      "The share of each rule's matches that are right (its precision), and the share that it finds of all that it should (its recall). The true figure very likely lies in the range in brackets. A dataset is one batch of notes, with its matches.",
+      "Precision says how often a rule's matches are right. Recall says how few it misses. The true figure very likely lies in the range in brackets. A dataset is one batch of notes, with its matches.",
       h("div.row", deleteNotesButton(rules), toggle),
     ),
     h(
