@@ -11,7 +11,8 @@ def test_the_example_grid_runs_to_results_and_plots(page, visit, server):
     grid.fill(grid.input_value().replace("# truth", "truth"))
     page.get_by_role("button", name="Start the experiment").click()
 
-    expect(page.get_by_text("12 of 12 cells scored")).to_be_visible()
+    page.wait_for_url("**/#/experiments/*")  # the list may hold an earlier one that has ended
+    expect(page.get_by_role("status").filter(has_text="12 of 12 cells scored")).to_be_visible()
     expect(page.locator(".heading")).to_contain_text(f"{dataset['rule']}, version 1, {dataset['title']}")
     rows = page.get_by_role("table", name="Results").get_by_role("row")
     expect(rows).to_have_count(13)
