@@ -15,7 +15,7 @@ def limits(evidence: Evidence, figures: Figures) -> tuple[str, ...]:
         "Precision is per match, not per note or patient: a note with fifty matches counts fifty times. "
         + ("Recall is per mention." if figures.recall else "It says nothing about what the rule missed."),
         "The figures describe this dataset and this version of the rule. They do not hold for other notes, or "
-        "for a rule that was changed to fit these labels.",
+        "once the rule has been edited.",
         _standing(evidence, figures),
     ]
     sentences += _deletions(evidence)

@@ -39,7 +39,7 @@ export function findings(audit, labelling = false) {
         !isExact(result.estimate) &&
         h(
           "small.hint",
-          "Matches are picked at random, but those that look like ones you called wrong can come up more often. The estimate corrects for that, so it can differ from your share of OKs.",
+          "Matches are picked as in a raffle, in which those like ones you called wrong hold more tickets. The estimate allows for the extra tickets, so it can differ from your share of OKs.",
         ),
     ),
   ];

@@ -22,7 +22,7 @@ export function exportPanel({ name }, signal) {
     "Export",
     h(
       "p.muted",
-      "A table of every match, with its label if it has one, and a score that the tool works out from the labels: higher is more likely right. The file holds text from the notes.",
+      "A table of every match, with its label if it has one, and the tool's guess at whether it is right, from 0 (no) to 1 (yes). The file holds text from the notes.",
     ),
     exportForm("Export the matches", "File type", [
       ["csv", "Plain table (CSV)"],
