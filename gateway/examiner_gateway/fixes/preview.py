@@ -42,11 +42,11 @@ def preview(
     with context.database.read() as session:
         dataset = find(session, Dataset, name)
         labels, known = counted_labels(session, dataset.id), known_answers(session, dataset)
-        documents = notes_with_places(session, context.artifacts, dataset)
         with scanning_turn():
             batches = _batches(notes_of(context.artifacts, documents_of(dataset.corpus)))
             typed = _typed(context.artifacts, dataset, edit)
             pattern = _edited(typed or dataset.version.pattern, edit, batches, saving)
+            documents = notes_with_places(session, context.artifacts, dataset)
             found = compare_pattern(pattern, documents, seconds, known)
         gone = [labels[index].said for index in found.removed if index in labels]
         texts = load_texts(session, dataset.corpus_id, {document_id for document_id, _ in found.examples})

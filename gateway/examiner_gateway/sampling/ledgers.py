@@ -24,6 +24,8 @@ from pattern_examiner.estimation import Pool
 from pattern_examiner.reviews import Unit
 from pattern_examiner.v1 import estimator_pb2 as pb
 
+_UNLESS_A_HINT = Answer.kind != "hint"
+"""One object, since `positions_in` keeps a statement for each condition that it is given."""
 _ROUNDS = (
     select(Round.sample_id, Round.message)
     .where(Round.sample_id.in_(bindparam("samples", expanding=True)))
@@ -109,7 +111,7 @@ class Standing:
 
 
 def _counted(unit: Unit, unvouched: bool) -> list[ColumnElement[bool]]:
-    return [] if unit == "passages" else [Answer.kind != "hint" if unvouched else IS_LABEL]
+    return [] if unit == "passages" else [_UNLESS_A_HINT if unvouched else IS_LABEL]
 
 
 def deleted_units(dataset: Dataset, unit: Unit) -> Mask:
