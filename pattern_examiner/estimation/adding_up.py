@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from pattern_examiner.estimation.intervals import Estimate
 
 _HALVINGS = 100
+_DIGITS = 6
+"""Beyond these, a number of units differs from a whole one only by rounding errors."""
 _RELUCTANCE = 1e-6
 """A term without an estimate moves only when the others can move no further."""
 
@@ -27,7 +30,8 @@ class Term(NamedTuple):
 def add_up(terms: Sequence[Term], total: float) -> list[Estimate | None]:
     """Each term moves in proportion to its variance, as in least squares, and stays within what its labels allow.
 
-    A term without an estimate is taken to be like the whole. An interval only widens, to hold its new estimate.
+    A term without an estimate is taken to be like the whole. An interval only widens: to hold its new estimate, and
+    to end at whole numbers of units, since 1% of 8 is no share that they can have.
     """
     size, known, unlabelled = np.array([term[:3] for term in terms], dtype=float).T
     start = known + unlabelled * (total - known.sum()) / max(unlabelled.sum(), 1)
@@ -43,8 +47,11 @@ def add_up(terms: Sequence[Term], total: float) -> list[Estimate | None]:
         moved = np.clip(start + middle * variance, known, known + unlabelled)
         low, high = (middle, high) if moved.sum() < total else (low, middle)
     return [
-        one and replace(one, precision=share, low=min(one.low, share), high=max(one.high, share))
-        for one, share in zip(
-            (term.share for term in terms), (moved / np.maximum(size, 1)).tolist(), strict=True
-        )
+        term.share and _moved(term.share, units / term.size, term.size)
+        for term, units in zip(terms, moved.tolist(), strict=True)
     ]
+
+
+def _moved(estimate: Estimate, share: float, size: int) -> Estimate:
+    low, high = (round(size * end, _DIGITS) for end in (estimate.low, estimate.high))
+    return replace(estimate, precision=share, low=min(floor(low) / size, share), high=max(ceil(high) / size, share))

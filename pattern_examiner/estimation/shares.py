@@ -1,6 +1,7 @@
 """How much of a dataset is wrong for each reason."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from math import nan
 
 import numpy as np
@@ -16,6 +17,7 @@ def estimate_shares(ledger: Ledger, reasons: Mapping[int, str]) -> dict[str, Est
     """For each reason, the share of all the matches that are NOK for it, in `Estimate.precision`.
 
     `reasons` is read only for matches whose label is NOK. With the unsure, the shares add up to 1 − precision.
+    No interval reaches past that of all errors together.
     """
     counted, members = tally(ledger), _members(ledger, reasons)
     others = {unit for unit, ok in ledger.labels.items() if not ok}.difference(*members.values())
@@ -26,7 +28,11 @@ def estimate_shares(ledger: Ledger, reasons: Mapping[int, str]) -> dict[str, Est
         terms = [
             Term(ledger.size, len(units), unlabelled, one) for units, one in zip(groups, shares, strict=True)
         ]
-        shares = add_up(terms, (1 - estimate_precision(ledger).precision) * ledger.size)
+        whole = estimate_precision(ledger)
+        shares = [
+            one and replace(one, high=max(one.precision, min(one.high, 1 - whole.low)))
+            for one in add_up(terms, (1 - whole.precision) * ledger.size)
+        ]
     return {reason: share for reason, share in zip(members, shares, strict=False) if share}
 
 

@@ -112,7 +112,7 @@ def test_samples_and_the_threshold(page, visit, server, dataset, clustering):
     expect(result).to_contain_text("0 of 10 labelled")
     page.keyboard.type("oooooonnnn")
     # The thesis's worked example: 6 of 10 gives 0.583, from 0.308 to 0.833.
-    expect(result).to_contain_text("too early to tell (30% to 84%)")
+    expect(result).to_contain_text("between 30% and 84% right")
     expect(clusters(page).filter(has_text="Sample partly wrong")).to_have_count(1)
     size = len(matches_of(server, f"{clustering}/clusters/0"))
     expect(decisions).to_contain_text(f"Sample partly wrong {size} matches")

@@ -54,7 +54,7 @@ def test_from_import_to_estimate_by_keyboard(page, visit, server, tmp_path):
     expect(page.get_by_text("OK: a measured pressure.")).to_be_visible()
     expect(page.locator(".deck .pairs")).to_contain_text("systolic")
     answer(page, "o")
-    expect(estimate).to_contain_text("Too early to tell")
+    expect(estimate).to_contain_text("Keep labelling to narrow that down")
     for key in "onoouoo3ooo":
         answer(page, key)
     expect(estimate).to_contain_text("12 labels: 9 OK, 2 not OK, 1 unsure")
@@ -70,8 +70,8 @@ def test_from_import_to_estimate_by_keyboard(page, visit, server, tmp_path):
     assert 100 * found["high"] - 1e-9 <= high <= 100 * found["high"] + 0.1
     visit("/")
     early = found["high"] - found["low"] > 0.5
-    figure = "too early to tell" if early else f"{100 * found['precision']:.1f}% right"
-    expect(page.get_by_role("region", name=title)).to_contain_text(f"{figure} (")
+    figure = f"between {low:.1f}% and" if early else f"{100 * found['precision']:.1f}% right ("
+    expect(page.get_by_role("region", name=title)).to_contain_text(figure)
     visit(f"/{dataset['name']}/explore")
     expect(page.get_by_text("likely to hold the most errors come first")).to_be_visible()
 

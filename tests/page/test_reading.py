@@ -63,11 +63,12 @@ def test_from_notes_and_a_regex_to_a_verified_report_with_recall(page, visit, se
     all_read(page)
     visit("/")
     card = page.get_by_role("region", name=title)
-    expect(card).to_contain_text("Recall too early to tell (")
+    expect(card).to_contain_text("Recall between ")
     assert "F1" not in card.inner_text()
     card.get_by_role("link", name="Results").click()
     expect(page.get_by_text("The recall needs more passages read.")).to_be_visible()
-    assert "Recall: too early to tell" in download(page, "Download the report", tmp_path).read_text("utf-8")
+    report = download(page, "Download the report", tmp_path).read_text("utf-8")
+    assert re.search(r"Recall [\d.]+% to [\d.]+%", re.sub("<[^>]+>", "", report))
     go(page, "Read")
     read += [read_truly(page, (mark_by_mouse, mark_by_keys)[turn % 2]) for turn in range(9)]
     assert len(set(read)) == 10

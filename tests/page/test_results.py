@@ -65,7 +65,7 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     assert any(estimates)
     assert not all(estimates)
     expected = [
-        "too early"
+        "between "
         if one and (one["high"] - one["low"] > 0.5 or group["group"]["labelled"] < 5)
         else f"{one['precision']:.0%} right ("
         if one
@@ -75,7 +75,7 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     expect(rows(page, "Subgroups")).to_contain_text(expected)
     page.get_by_label("Split by").select_option(label="Reason for Not OK")
     expect(rows(page, "Subgroups")).to_contain_text(
-        [re.compile(r"No reason given.*(% wrong|too early to tell) \(")]
+        [re.compile(r"No reason given.*% wrong")]
     )
 
     page.get_by_text("the report for programs").click()

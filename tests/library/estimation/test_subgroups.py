@@ -73,3 +73,15 @@ def test_coverage_of_groups_and_reasons(name):
         for key, share in estimate_shares(ledger, {i: reason[i] for i in ledger.labels}).items():
             held[key].append(share.low <= np.mean(~world.truth & (reason == key)) <= share.high)
     assert min(np.mean(hits) for hits in held.values() if len(hits) > 100) >= 0.91
+
+
+def test_a_reason_never_reaches_past_all_errors_and_a_group_ends_at_whole_matches():
+    world = WORLDS["good"]
+    for seed in range(10):
+        ledger = play(world.truth, world.stubborn(seed), 3)
+        shares = estimate_shares(ledger, dict.fromkeys(ledger.labels, "the only one"))
+        assert all(one.high <= 1 - estimate_precision(ledger).low + 1e-12 for one in shares.values())
+        for one in estimate_groups(np.arange(3000) // 8, ledger):
+            if found := one.estimate:
+                ends = [8 * end for end in (found.low, found.high) if end != found.precision]
+                assert ends == pytest.approx(np.round(ends))

@@ -42,7 +42,7 @@ def test_a_figure_too_early_to_quote_and_groups_of_one_are_left_out():
     history = []
     audit = run_audit(40, history, Goal(), 1)
     text = Page(evidence_of(40, [audit], history[:1], clusters=range(40))).text
-    assert "Precision: too early to tell" in text
+    assert re.search(r"Precision [\d.]+% to [\d.]+% 95% interval The answers are too few", text)
     assert "Group 0" not in text
 
 
@@ -58,15 +58,14 @@ def test_a_group_with_few_labels_has_no_precision_and_the_worst_group_comes_firs
     assert (len(errors), errors) == (40, sorted(errors, reverse=True))
 
 
-def test_a_fail_is_never_too_early_to_tell():
+def test_a_fail_stands_without_a_single_figure():
     history = []
     audit = run_audit(4000, history, Goal(bar=0.99), 1, steered=False)
     answers = [one._replace(said="nok" if place % 3 else "ok") for place, one in enumerate(history)]
     evidence = evidence_of(4000, [audit], answers)
     outcome, text = make_report(evidence).figures.outcome, Page(evidence).text
     assert (outcome.verdict, outcome.precision.high - outcome.precision.low > 0.5) == ("fail", True)
-    assert "too few for a single figure" in text
-    assert "Precision: too early" not in text
+    assert "enough answers for the verdict, but too few for a single figure" in text
 
 
 def test_note_text_appears_only_when_it_is_given():

@@ -39,7 +39,7 @@ export function findings(audit, labelling = false) {
         !isExact(result.estimate) &&
         h(
           "small.hint",
-          "Matches are picked as in a raffle, in which those like ones you called wrong hold more tickets. The estimate allows for the extra tickets, so it can differ from your share of OKs.",
+          "You are asked more often about matches that are likely to be wrong. The estimate corrects for that, so it can differ from your share of OKs.",
         ),
     ),
   ];
@@ -77,13 +77,10 @@ export function headline(
   { of, work } = { of: " of its matches are right", work: "labelling" },
 ) {
   // After one OK the estimate is 100%, and nobody should quote that figure.
-  if (isTooWide(estimate) && done)
-    return h(
-      "p.headline",
-      h("strong.early", ends(estimate, 1).join(" to ")),
-      `${of}. That is enough for the result above. A single figure takes more answers.`,
-    );
-  if (isTooWide(estimate)) return h("p.headline", h("strong.early", "Too early to tell"), `Keep ${work}.`);
+  if (isTooWide(estimate)) {
+    const next = done ? "That is enough for the result above." : `Keep ${work} to narrow that down.`;
+    return h("p.headline", h("strong.early", ends(estimate, 1).join(" to ")), `${of}. ${next}`);
+  }
   const about = !isExact(estimate) && h("small", "about ");
   return h("p.headline", h("strong", about, percent(estimate.precision, 1)), of);
 }

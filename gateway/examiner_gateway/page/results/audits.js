@@ -6,7 +6,7 @@ import { verdictBadge } from "../audit/verdict.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { count, dateTime } from "../ui/format.js";
-import { resultText } from "../ui/interval.js";
+import { estimateText } from "../ui/interval.js";
 import { folded, panel, table } from "../ui/layout.js";
 
 export const NEW_AUDIT =
@@ -38,7 +38,7 @@ export function auditsPanel(dataset, audits) {
         cell: ({ result }) => count(result.estimate.answers),
         numeric: true,
       },
-      { title: "Estimate", cell: ({ result }) => resultText(result.estimate, result.done) },
+      { title: "Estimate", cell: ({ result }) => estimateText(result.estimate, 1) },
       { title: "Verdict", cell: verdictBadge },
     ];
     const rows = audits.map((audit) => (audit.name === shown.name ? shown : audit));

@@ -43,6 +43,14 @@ export const noRecallPanel = ({ name, expired }) =>
  * @param {api.Recall} recall
  */
 export function figureTiles(audit, { result, audit: source }) {
+  /** @param {api.Estimate} estimate */
+  function figure(estimate) {
+    const range = ends(estimate, 1).join(" to ");
+    const [value, hint] = isTooWide(estimate)
+      ? [range, "95% interval"]
+      : [percent(estimate.precision, 1), isExact(estimate) ? "exact" : `95% interval: ${range}`];
+    return [h("strong", value), h("small.hint", hint)];
+  }
   /** @param {string} name @param {api.Estimate} estimate */
   const tile = (name, estimate) =>
     h(
@@ -50,10 +58,7 @@ export function figureTiles(audit, { result, audit: source }) {
       { role: "group", "aria-label": figureTitle(name) },
       figureTitle(name),
       isKnown(estimate)
-        ? [
-            h("strong", isTooWide(estimate) ? "Too early to tell" : percent(estimate.precision, 1)),
-            h("small.hint", isExact(estimate) ? "exact" : `95% interval: ${ends(estimate, 1).join(" to ")}`),
-          ]
+        ? figure(estimate)
         : h("strong.muted", "No estimate yet"),
       h("small.hint", FIGURES.get(name).meaning),
     );

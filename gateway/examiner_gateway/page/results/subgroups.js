@@ -16,7 +16,7 @@ import { field, select } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { count, plural, sentenceCase } from "../ui/format.js";
-import { earlyText, estimateText, intervalBar, isKnown } from "../ui/interval.js";
+import { estimateText, intervalBar, isKnown, rangeText } from "../ui/interval.js";
 import { panel, table } from "../ui/layout.js";
 
 export const CHANCE =
@@ -105,7 +105,7 @@ const PRECISION = {
   title: "Precision",
   cell: ({ group: { estimate, labelled, size } }) =>
     isKnown(estimate) && labelled < Math.min(FEWEST_LABELS, size)
-      ? earlyText(estimate)
+      ? rangeText(estimate)
       : [estimateText(estimate), intervalBar(estimate)],
 };
 

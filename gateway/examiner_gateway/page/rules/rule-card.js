@@ -12,7 +12,7 @@ import { button } from "../ui/controls.js";
 import { datasetExpiry, datasetLink, datasetSize } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { dateTime, plural } from "../ui/format.js";
-import { asEstimate, countText, intervalBar, isTooWide, resultText, shareText } from "../ui/interval.js";
+import { asEstimate, countText, estimateText, intervalBar, isTooWide, shareText } from "../ui/interval.js";
 import { folded } from "../ui/layout.js";
 import { followOperation } from "../ui/operation.js";
 import { guidelineView } from "./guideline.js";
@@ -201,7 +201,7 @@ function statusView(status) {
   if (check && !audit && !comparison)
     return [checkBadge, h("small.hint", "Checked without labels, so there is no estimate.")];
   return [
-    h("div.row", resultText(estimate, audit?.result.done), audit && verdictBadge(audit)),
+    h("div.row", estimateText(estimate, 1), audit && verdictBadge(audit)),
     intervalBar(estimate, audit?.goal.bar),
     h(
       "small.hint",

@@ -1,8 +1,8 @@
 // The figures that a study can give, by name.
 
 import { h } from "../ui/dom.js";
-import { ends, inPoints, percent } from "../ui/format.js";
-import { asEstimate, intervalBar, isExact, isTooWide } from "../ui/interval.js";
+import { inPoints } from "../ui/format.js";
+import { asEstimate, intervalBar, shareText } from "../ui/interval.js";
 
 /** @param {string} level @returns {[string, { title: string, meaning: string }][]} */
 const byRecord = (level) =>
@@ -48,13 +48,7 @@ export function ruleGoalText({ goal, goalFigure }) {
  */
 export function figureCell(interval, { bar, none = "no estimate yet", label } = {}) {
   const estimate = asEstimate(interval);
-  const early = estimate && isTooWide(estimate);
-  const text = estimate
-    ? [
-        early ? h("span.muted", "too early") : h("strong", percent(estimate.precision)),
-        h("span.muted", ` (${isExact(estimate) ? "exact" : ends(estimate).join(" to ")})`),
-      ]
-    : h("span.muted", none);
+  const text = estimate ? shareText(interval) : h("span.muted", none);
   return h(
     label ? "div.figure.earlier" : "div.figure",
     label && h("span.muted", `${label} `),

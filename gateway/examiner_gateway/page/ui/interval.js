@@ -34,28 +34,21 @@ export const isKnown = (estimate) => Boolean(estimate) && (estimate.draws > 0 ||
 export const isTooWide = (estimate) => estimate.high - estimate.low > 0.5;
 
 /**
- * "92% right (85% to 96%)", "too early to tell (3% to 100%)", or "no estimate yet".
+ * "92% right (85% to 96%)", "between 3% and 100% right", or "no estimate yet".
  * @param {api.Estimate} estimate
  */
 export function estimateText(estimate, digits = 0, what = "right", exact = "all labelled") {
   return isKnown(estimate) && isTooWide(estimate)
-    ? earlyText(estimate, digits)
+    ? rangeText(estimate, digits, what)
     : figureText(estimate, digits, what, exact);
 }
 
-/** @param {api.Estimate} estimate */
-export const earlyText = (estimate, digits = 0) =>
-  h("span.estimate.muted", `too early to tell (${ends(estimate, digits).join(" to ")})`);
-
 /**
- * An audit's precision. Beside a pass or a fail it is never "too early".
+ * The interval alone, where the figure would mislead.
  * @param {api.Estimate} estimate
- * @param {boolean} done
  */
-export const resultText = (estimate, done) =>
-  done && isKnown(estimate) && isTooWide(estimate)
-    ? h("span.estimate", `between ${ends(estimate, 1).join(" and ")} right`)
-    : estimateText(estimate, 1);
+export const rangeText = (estimate, digits = 0, what = "right") =>
+  h("span.estimate", `between ${ends(estimate, digits).join(" and ")} ${what}`.trim());
 
 /**
  * The figure however wide its interval, for one that is also a plain count of some notes.
