@@ -54,4 +54,6 @@ def add_up(terms: Sequence[Term], total: float) -> list[Estimate | None]:
 
 def _moved(estimate: Estimate, share: float, size: int) -> Estimate:
     low, high = (round(size * end, _DIGITS) for end in (estimate.low, estimate.high))
-    return replace(estimate, precision=share, low=min(floor(low) / size, share), high=max(ceil(high) / size, share))
+    return replace(
+        estimate, precision=share, low=min(floor(low) / size, share), high=max(ceil(high) / size, share)
+    )

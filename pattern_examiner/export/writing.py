@@ -4,9 +4,10 @@ import codecs
 import csv
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Sized
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.private_files import private_file
@@ -36,6 +37,36 @@ def write_export(
             _WRITERS[file_format](file, layout.columns, map(layout.values, rows))
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
+
+
+def join_exports(parts: Iterator[IO[bytes]], path: str | os.PathLike[str], file_format: str) -> None:
+    """One export from one or more with the same columns, in any format but xlsx. Each is read before the next is taken."""
+    with private_file(path) as file:
+        if file_format == "parquet":
+            _join_parquet(parts, file)
+            return
+        for number, part in enumerate(parts):
+            if number and file_format == "csv":
+                _skip_header(part)
+            shutil.copyfileobj(part, file)
+
+
+def _skip_header(table: IO[bytes]) -> None:
+    """A field's name may hold a line break, which then stands in quotes."""
+    quotes = 0
+    while (quotes := quotes + table.readline().count(b'"')) % 2:
+        pass
+
+
+def _join_parquet(parts: Iterator[IO[bytes]], file: BinaryIO) -> None:
+    from pyarrow.parquet import ParquetFile, ParquetWriter
+
+    tables = map(ParquetFile, parts)
+    first = next(tables)
+    with ParquetWriter(file, first.schema_arrow) as writer:
+        for table in chain([first], tables):
+            for group in range(table.num_row_groups):
+                writer.write_table(table.read_row_group(group))
 
 
 def check_export(count: int, file_format: str) -> None:

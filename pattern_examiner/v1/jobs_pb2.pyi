@@ -269,7 +269,7 @@ class Task(_message.Message):
 
     @_builtins.property
     def shard(self) -> Global___ShardTask:
-        """For the embedder. Reads "shards", and either "filter" or both "encoder" and "features"."""
+        """For the embedder. Reads "shards", and "filter", or "annotations", or both "encoder" and "features"."""
 
     @_builtins.property
     def join(self) -> Global___JoinTask:
@@ -418,21 +418,27 @@ Global___DivideTask: _TypeAlias = DivideTask  # noqa: Y015
 
 @_typing.final
 class ShardTask(_message.Message):
-    """Gives each match of one shard its filter's score, or else its stand-in in the pool; and then indexes their words."""
+    """Gives each match of one shard its filter's score, or else its stand-in in the pool; and then indexes their words.
+    With a format, it writes the shard's rows of an export instead.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NUMBER_FIELD_NUMBER: _builtins.int
+    EXPORT_FORMAT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The shard's number, from 0."""
+    export_format: _builtins.str
+    """"csv", "jsonl" or "parquet"."""
     def __init__(
         self,
         *,
         number: _builtins.int = ...,
+        export_format: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["export_format", b"export_format", "number", b"number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1082,6 +1088,9 @@ class Batch(_message.Message):
 
     RECORDS_FIELD_NUMBER: _builtins.int
     CHECKED_FIELD_NUMBER: _builtins.int
+    IS_CHECKED_FIELD_NUMBER: _builtins.int
+    is_checked: _builtins.bool
+    """Whether the documents and the matches were found to have no fault."""
     @_builtins.property
     def records(self) -> _uploads_pb2.Records:
         """The documents, and the matches unless they are checked."""
@@ -1095,10 +1104,11 @@ class Batch(_message.Message):
         *,
         records: _uploads_pb2.Records | None = ...,
         checked: _abc.Iterable[Global___MatchColumns] | None = ...,
+        is_checked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["records", b"records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked", b"checked", "records", b"records"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checked", b"checked", "is_checked", b"is_checked", "records", b"records"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -74,9 +74,7 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     ]
     expect(rows(page, "Subgroups")).to_contain_text(expected)
     page.get_by_label("Split by").select_option(label="Reason for Not OK")
-    expect(rows(page, "Subgroups")).to_contain_text(
-        [re.compile(r"No reason given.*% wrong")]
-    )
+    expect(rows(page, "Subgroups")).to_contain_text([re.compile(r"No reason given.*% wrong")])
 
     page.get_by_text("the report for programs").click()
     page.get_by_role("checkbox", name="department").check()

@@ -7,6 +7,7 @@ from io import BytesIO, StringIO
 
 import numpy as np
 import psutil
+import pyarrow.parquet as pq
 import pytest
 
 from examiner_common.embedded import Embedded
@@ -183,6 +184,23 @@ def test_it_is_exported_whole_before_it_is_clustered(client):
     rows = exported(client, client.upload(MATCHES, new_rule()))
     assert [row["id"] for row in rows] == [match.id for match in MATCHES]
     assert {row["cluster"] for row in rows} == {""}
+
+
+@pytest.mark.parametrize("file_format", ["csv", "jsonl", "parquet"])
+def test_shards_export_what_one_pass_does_and_leave_no_part_behind(server, client, file_format, tmp_path):
+    odd = {'a "rare"\nname': "=1"}
+    matches = [*MATCHES[:-1], replace(MATCHES[-1], extracted=odd)]
+    files = []
+    with Server(tmp_path) as whole:
+        for one in (client, whole.client):
+            dataset = one.upload(matches, new_rule())
+            one.label(f"{dataset.name}/matches/{POOL + 5}", False, reason="negated", comment="see, above")
+            one.export(dataset.name, file := BytesIO(), file_format)
+            files.append(pq.read_table(file).to_pylist() if file_format == "parquet" else file.getvalue())
+            home = server.home if one is client else whole.home
+            assert len(list((home / "artifacts" / dataset.name).glob("exports/*/*/*"))) == 1
+    assert files[0] == files[1]
+    assert "see, above" in str(files[0])
 
 
 def test_a_large_batch_is_checked_on_a_share_of_its_notes(client, dataset):

@@ -18,8 +18,15 @@ from pattern_examiner.v1.jobs_pb2 import DivideTask, JoinTask, ShardTask, Task
 _JOINED = select(Job).filter_by(kind="join", state=STATE_SUCCEEDED).options(defer(Job.inputs)).limit(1)
 
 
-def plan_shards(plan: Plan, dataset: Dataset, verb: str, inputs: Mapping[str, Input]) -> list[str]:
-    """The jobs' ids. A shard is as large as the pool."""
+def plan_shards(
+    plan: Plan,
+    dataset: Dataset,
+    verb: str,
+    inputs: Mapping[str, Input],
+    owner: str = "",
+    export_format: str = "",
+) -> list[str]:
+    """The jobs' ids. A shard is as large as the pool. They belong to the dataset, unless to another `owner`."""
     assert dataset.pool_size
     records, count = records_of(dataset), ceil(dataset.match_count / dataset.pool_size)
     divided = plan.job(
@@ -28,8 +35,10 @@ def plan_shards(plan: Plan, dataset: Dataset, verb: str, inputs: Mapping[str, In
     given = {**inputs, "shards": JobOutput(divided, "shards")}
 
     def job(number: int) -> str:
-        title, task = f"{verb}, part {number + 1} of {count}", Task(shard=ShardTask(number=number))
-        return plan.job(dataset.name, title, task, given, yields=True)
+        task = Task(shard=ShardTask(number=number, export_format=export_format))
+        return plan.job(
+            owner or dataset.name, f"{verb}, part {number + 1} of {count}", task, given, yields=True
+        )
 
     return list(map(job, range(count)))
 

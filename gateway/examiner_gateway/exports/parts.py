@@ -17,6 +17,11 @@ def exports_of(dataset: Dataset) -> str:
     return f"{dataset.name}/exports/{dataset.fingerprint[:20]}"
 
 
+def callers_exports(dataset: Dataset) -> str:
+    """Each caller has one at a time. It is in the shared store, since its next part may be asked of another gateway."""
+    return f"{exports_of(dataset)}/{hashed_id(caller().holder)}"
+
+
 def export_part(
     context: Context,
     dataset: Dataset,
@@ -27,8 +32,7 @@ def export_part(
 ) -> FilePart:
     if offset < 0 or (offset and not request_id):
         raise InputError("offset must be at least 0, and all parts of an export need the same request_id.")
-    # In the shared store, since the next part may be asked of another gateway. Each caller has one at a time.
-    artifacts, folder = context.artifacts, f"{exports_of(dataset)}/{hashed_id(caller().holder)}"
+    artifacts, folder = context.artifacts, callers_exports(dataset)
     path = f"{folder}/{request_key(kind, request_id)}"
     if not artifacts.exists(path):
         if offset:

@@ -28,8 +28,8 @@ class ExportService(Servicer):
         context, file_format = self.context, request.format or "csv"
         with context.database.read() as session:
             dataset = find(session, Dataset, request.name)
-            make = partial(export, context, session, dataset, file_format)
-            part = export_part(context, dataset, file_format, request.request_id, request.offset, make)
+        make = partial(export, context, dataset.name, file_format, request.request_id)
+        part = export_part(context, dataset, file_format, request.request_id, request.offset, make)
         if not request.offset:
             with context.database.write() as session:
                 disclose(session, find(session, Dataset, request.name), caller().holder)

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from json.encoder import encode_basestring_ascii as _json
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy.orm import Session
 
@@ -26,7 +26,7 @@ from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.limits import MAX_FIELD_NAMES
 from pattern_examiner.transport.chunks import record_chunks
 from pattern_examiner.v1.jobs_pb2 import MatchColumns
-from pattern_examiner.v1.uploads_pb2 import Records
+from pattern_examiner.v1.uploads_pb2 import DocumentRecord, Records
 
 MAX_MATCHES = 20_000_000
 MAX_DOCUMENTS = 10_000_000
@@ -43,7 +43,6 @@ _MATCH_COLUMNS = (
     Match.extracted,
     Match.fields,
 )
-_MatchRow: TypeAlias = tuple[str, int, str, str, int, int, str, str]
 
 
 def add_records(
@@ -62,22 +61,24 @@ def add_batch(
     artifacts: ArtifactStore,
     upload: Upload,
     records: Records,
-    checked: Sequence[MatchColumns] = (),
+    checked: Sequence[MatchColumns] | None = None,
 ) -> None:
     """Rows serve the page, and artifacts the workers. Raises `InputError` before it stores anything.
 
-    Matches that a worker has `checked` are not in `records`.
+    If a worker has `checked` the batch, its matches are there, and not in `records`.
     """
-    notes = checked_notes(records.documents)
-    _check_new(session, upload.id, "Document", list(notes))
+    notes = list(records.documents)
+    known = checked_notes(notes) if checked is None else {}
+    _check_new(session, upload.id, "Document", [one.id for one in notes])
     if notes and upload.corpus_id:
         raise InputError(
             "The upload names a stored corpus, so it takes matches alone. Leave the documents out."
         )
+    checked = checked or ()
     size = records.ByteSize() + sum(len(own.records) for own in checked)
     if matches := list(records.matches):
-        earlier = {match.document_id for match in matches} - notes.keys()
-        known = load_notes(session, upload.corpus_id or upload.id, earlier) | notes
+        earlier = {match.document_id for match in matches} - known.keys()
+        known |= load_notes(session, upload.corpus_id or upload.id, earlier)
         checked = checked_matches(matches, known, rule_field_of(upload), bool(upload.corpus_id))
         size = records.ByteSize()
     count = sum(len(own.ids) for own in checked)
@@ -85,14 +86,14 @@ def add_batch(
     begin_parts(upload, [own.rule for own in checked if own.rule != ONLY])
     parts = parts_of(upload)
     for own in checked:
-        _check_new(session, parts[own.rule].id, "Match", list(own.ids))
+        _check_new(session, parts[own.rule].id, "Match", own.ids[:])
     fields = set(upload.metadata_fields).union(*(own.field_names for own in checked))
     if len(fields) > MAX_FIELD_NAMES:
         raise InputError(f"The matches have more than {MAX_FIELD_NAMES:,} metadata fields. Leave some out.")
 
     file = f"{upload.batch_count:08}.pb"
     if notes:
-        _add_notes(session, artifacts, upload, file, notes.values())
+        _add_notes(session, artifacts, upload, file, notes)
     for own in checked:
         artifacts.write(f"datasets/{parts[own.rule].id}/matches/{file}", own.records)
         keep_part(upload, own.rule, _add_rows(session, parts[own.rule], own))
@@ -109,38 +110,38 @@ def _add_rows(session: Session, part: Part, own: MatchColumns) -> Part:
     # A slice is a list, which is several times quicker to go through.
     rows: list[Any] = list(zip(repeat(part.id), places, *(column[:] for column in columns)))
     insert_rows(session, _MATCH_COLUMNS, rows)
-    digest = _chained(part.matches_hash, map(_match_as_json, rows))
+    # Stored fingerprints rest on every character of this.
+    as_json = [
+        f'{{"document_id": {_json(document_id)}, "end": {end}, "extracted": {extracted}, '
+        f'"fields": {fields}, "id": {_json(match_id)}, "start": {start}}}'
+        for _, _, match_id, document_id, start, end, extracted, fields in rows
+    ]
+    digest = _chained(part.matches_hash, as_json)
     return Part(part.id, places.stop, digest, sorted({*part.metadata_fields, *own.field_names}))
 
 
-def _match_as_json(row: _MatchRow) -> str:
-    """Stored fingerprints rest on every character of this."""
-    _, _, own, document_id, start, end, extracted, fields = row
-    return (
-        f'{{"document_id": {_json(document_id)}, "end": {end}, "extracted": {extracted}, '
-        f'"fields": {fields}, "id": {_json(own)}, "start": {start}}}'
-    )
-
-
 def _add_notes(
-    session: Session, artifacts: ArtifactStore, upload: Upload, file: str, notes: Collection[pe.Document]
+    session: Session, artifacts: ArtifactStore, upload: Upload, file: str, notes: Sequence[DocumentRecord]
 ) -> None:
-    texts, corpus_id = Records(), upload.id
-    for one in notes:
-        texts.documents.add(id=one.id, text=one.text)
-    artifacts.write(f"corpora/{corpus_id}/documents/{file}", texts.SerializeToString())
+    corpus_id, texts = upload.id, [one.text for one in notes]
     rows = [
-        (corpus_id, one.id, one.text.encode(), one.patient_id, fields_as_json(one.metadata)) for one in notes
+        (corpus_id, one.id, text.encode(), one.patient_id, fields_as_json(one.metadata))
+        for one, text in zip(notes, texts, strict=True)
     ]
-    insert_rows(session, _NOTE_COLUMNS, rows)
-    described = (
+    described = [
         f"[{_json(own)}, {_json(patient)}, {fields}]"
         for _, own, _, patient, fields in rows
         if patient or fields != "{}"
-    )
-    upload.documents_hash = _chained(
-        upload.documents_hash, (f"[{_json(one.id)}, {_json(one.text)}]" for one in notes)
-    )
+    ]
+    bare = Records(documents=notes)
+    for one in bare.documents if described else ():
+        one.ClearField("patient_id")
+        one.ClearField("metadata")
+    bare.DiscardUnknownFields()
+    artifacts.write(f"corpora/{corpus_id}/documents/{file}", bare.SerializeToString())
+    insert_rows(session, _NOTE_COLUMNS, rows)
+    as_json = [f"[{_json(row[1])}, {_json(text)}]" for row, text in zip(rows, texts, strict=True)]
+    upload.documents_hash = _chained(upload.documents_hash, as_json)
     upload.fields_hash = _chained(upload.fields_hash, described)
     upload.document_count += len(notes)
 

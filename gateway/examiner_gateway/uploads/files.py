@@ -133,7 +133,13 @@ class FileReading:
         name = self.upload.name
         with discarded_if_full(self.context, name), self.context.database.write() as session:
             if (upload := lock_upload(session, name)).batch_count == number:
-                add_batch(session, self.context.artifacts, upload, batch.records, batch.checked)
+                add_batch(
+                    session,
+                    self.context.artifacts,
+                    upload,
+                    batch.records,
+                    batch.checked if batch.is_checked else None,
+                )
                 upload.touched = time.time()
         return upload.batch_count
 

@@ -41,12 +41,16 @@ class Shard(BaseModel):
 
 class Shards(BaseModel):
     shards: list[Shard]
+    size: int
+    """How many matches each has, but the last."""
+    extracted_fields: list[str]
+    """The names of all values that the matches have."""
 
     @classmethod
     def divide(
         cls, store: ArtifactStore, documents: Artifact, matches: Artifact, size: int, progress: Progress
     ) -> Self:
-        """Each has `size` matches, but the last. It takes some 40 bytes of memory for each note."""
+        """It takes some 40 bytes of memory for each note."""
         progress(0, "Listing the notes")
         note_files = store.files_in(documents.path)
         each = [_keys(one.id for one in _documents(store, path)) for path in note_files]
@@ -56,9 +60,12 @@ class Shards(BaseModel):
             np.repeat(np.arange(len(each), dtype=np.int32), list(map(len, each)))[order],
         )
         shards, count, match_files = list[Shard](), 0, store.files_in(matches.path)
+        extracted = set[str]()
         for number, path in enumerate(match_files):
             progress(0.5 + 0.5 * number / len(match_files), "Dividing the matches")
-            ids, first = [one.document_id for one in Records.FromString(store.read(path)).matches], 0
+            records = list(Records.FromString(store.read(path)).matches)
+            extracted.update(*(values for one in records if (values := one.extracted)))
+            ids, first = [one.document_id for one in records], 0
             while first < len(ids):
                 if count % size == 0:
                     shards.append(Shard())
@@ -72,7 +79,7 @@ class Shards(BaseModel):
                 shards[-1].note_files.update(note_files[home] for home in np.unique(found).tolist())
                 shards[-1].match_files.append((path, first, end))
                 count, first = count + end - first, end
-        return cls(shards=shards)
+        return cls(shards=shards, size=size, extracted_fields=sorted(extracted))
 
     def save(self, folder: Path) -> None:
         write_private(folder / "shards.json", self.model_dump_json())

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
 from examiner_common.embedded import Embedded
+from examiner_common.exports import PART_FILE, Annotations
 from examiner_common.jobs.work import Work
 from examiner_common.records import BareSpan
 from examiner_common.shards import Shards, block_size, load_values, save_values
@@ -14,6 +16,7 @@ from pattern_examiner.clustering.stand_ins import StandIns
 from pattern_examiner.core.word_index import Entries, block_entries
 from pattern_examiner.embedding import load_encoder
 from pattern_examiner.embedding.axes import row_blocks
+from pattern_examiner.export import write_export
 from pattern_examiner.filtering import load_filter
 from pattern_examiner.v1.jobs_pb2 import DivideTask, JoinTask, ShardTask
 
@@ -27,7 +30,11 @@ def divide(task: DivideTask, work: Work) -> None:
 
 
 def shard(task: ShardTask, work: Work) -> None:
-    spans = Shards.load(work.open("shards")).shards[task.number].spans(work.store)
+    shards = Shards.load(work.open("shards"))
+    if task.export_format:
+        work.save("rows", partial(_export, task, work, shards))
+        return
+    spans = shards.shards[task.number].spans(work.store)
     if work.has("filter"):
         work.save(
             "values", partial(save_values, load_filter(work.open("filter")).score(spans, work.progress))
@@ -41,7 +48,19 @@ def shard(task: ShardTask, work: Work) -> None:
         places[some] = stand_ins(encoder.transform(spans[some]))
     work.save("values", partial(save_values, places))
     work.save(
-        "words", partial(save_values, _words(spans, task.number * len(features), block_size(len(features))))
+        "words", partial(save_values, _words(spans, task.number * shards.size, block_size(shards.size)))
+    )
+
+
+def _export(task: ShardTask, work: Work, shards: Shards, folder: Path) -> None:
+    own, annotations = shards.shards[task.number], Annotations.load(work.open("annotations"))
+    notes = (span.text for span in own.spans(work.store))
+    write_export(
+        annotations.rows(zip(own.matches(work.store), notes, strict=True), task.number * shards.size),
+        folder / PART_FILE,
+        task.export_format,
+        extracted_fields=shards.extracted_fields,
+        metadata_fields=annotations.wording.metadata_fields,
     )
 
 

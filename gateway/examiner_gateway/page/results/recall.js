@@ -57,9 +57,7 @@ export function figureTiles(audit, { result, audit: source }) {
       "div",
       { role: "group", "aria-label": figureTitle(name) },
       figureTitle(name),
-      isKnown(estimate)
-        ? figure(estimate)
-        : h("strong.muted", "No estimate yet"),
+      isKnown(estimate) ? figure(estimate) : h("strong.muted", "No estimate yet"),
       h("small.hint", FIGURES.get(name).meaning),
     );
   return (

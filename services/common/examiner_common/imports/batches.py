@@ -32,7 +32,7 @@ def checked_ahead(batches: Iterable[Records], rule_field: str) -> Iterator[Batch
             yield Batch(records=records)
         else:
             del records.matches[:]
-            yield Batch(records=records, checked=checked)
+            yield Batch(records=records, checked=checked, is_checked=True)
 
 
 def checked_notes(records: Sequence[DocumentRecord]) -> dict[str, Document]:

@@ -121,4 +121,4 @@ def _key(data: bytes) -> bytes:
 def _with_notes(stored: bytes, kept: Sequence[bool]) -> Batch:
     batch = Batch.FromString(stored)
     records = pb.Records(documents=compress(batch.records.documents, kept), matches=batch.records.matches)
-    return Batch(records=records, checked=batch.checked)
+    return Batch(records=records, checked=batch.checked, is_checked=batch.is_checked)
