@@ -41,14 +41,14 @@ _ANSWERED = {
 
 def label_history(session: Session, dataset_id: str, positions: Collection[int] | None = None) -> list[Entry]:
     """Of all matches, or of some. Each match's entries come oldest first."""
-    return [Entry(*row) for row in _among(session, _HISTORY, Label, positions, dataset=dataset_id)]
+    return [Entry(*row) for row in _among(session, _HISTORY, positions, dataset=dataset_id)]
 
 
 def counted_labels(
     session: Session, dataset_id: str, positions: Collection[int] | None = None, *, hints: bool = False
 ) -> Counted:
     """Of all matches, or of some. Only `hints` includes those."""
-    rows = _among(session, _ANSWERS if hints else _LABELS, Answer, positions, dataset=dataset_id)
+    rows = _among(session, _ANSWERS if hints else _LABELS, positions, dataset=dataset_id)
     return {row.position: Entry(*row) for row in rows}
 
 
@@ -60,7 +60,7 @@ def answered_among(
     session: Session, dataset_ids: Collection[str], unit: Unit, positions: Collection[int]
 ) -> set[tuple[str, int]]:
     """Each of the datasets, with each of the positions for which it has an answer."""
-    rows = _among(session, _ANSWERED[unit], ANSWERS[unit], positions, datasets=list(dataset_ids))
+    rows = _among(session, _ANSWERED[unit], positions, datasets=list(dataset_ids))
     return {(key, at) for key, at in rows}
 
 
@@ -121,16 +121,16 @@ def _in_order(labels: Labels) -> Labels:
 
 
 def _among(
-    session: Session, rows: Any, table: Any, positions: Collection[int] | None, **values: object
+    session: Session, rows: Any, positions: Collection[int] | None, **values: object
 ) -> Iterator[Row[*tuple[Any, ...]]]:
-    """All the `rows`, or those at some of the table's positions."""
+    """All the `rows`, or those at some positions."""
     if positions is None:
         yield from run(session, rows, **values)
     else:
         for some in slices(list(positions)):
-            yield from run(session, _at_positions(rows, table), positions=some, **values)
+            yield from run(session, _at_positions(rows), positions=some, **values)
 
 
 @cache
-def _at_positions(rows: Any, table: Any) -> Any:
-    return rows.where(table.position.in_(POSITIONS))
+def _at_positions(rows: Any) -> Any:
+    return rows.where(rows.selected_columns.position.in_(POSITIONS))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import Select, bindparam, exists, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, select
 from sqlalchemy.orm import Session, aliased
 
 from examiner_gateway.corpora.tables import Document
@@ -12,23 +12,22 @@ from examiner_gateway.storage.prepared import DATASET, run
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.comparison import same_values
 
-_OTHERS = select(Dataset.id).where(
-    Dataset.id != DATASET,
-    Dataset.version_id == Version.id,
-    Version.rule_id == bindparam("rule"),
-    Version.guideline == bindparam("guideline"),
+
+def _are_related(rule_id: object, guideline: object) -> ColumnElement[bool]:
+    return (Version.rule_id == rule_id) & (Version.guideline == guideline)
+
+
+_OTHERS = (
+    select(Dataset.id)
+    .join(Dataset.version)
+    .where(Dataset.id != DATASET, _are_related(bindparam("rule"), bindparam("guideline")))
 )
-"""Of `related_datasets`."""
 
 
 def related_datasets(dataset: Dataset) -> Select[Dataset]:
     """Those of its rule in which OK means the same, itself too, newest first."""
     version = dataset.version
-    return (
-        newest_first(Dataset)
-        .join(Dataset.version)
-        .filter_by(rule_id=version.rule_id, guideline=version.guideline)
-    )
+    return newest_first(Dataset).join(Dataset.version).where(_are_related(version.rule_id, version.guideline))
 
 
 def twins_of(

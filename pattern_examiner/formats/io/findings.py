@@ -99,7 +99,7 @@ class Findings:
             found.append(
                 f"Here the regex finds {self.matches:,}. Some notes hold special characters, such as an unusual kind "
                 f"of space that looks like any other. A program that does not know those would find {self.ascii_matches:,}. "
-                "That matters only if another program runs this rule. If none does, go on. "
+                "You can go on. If an engineer gave you this rule, tell them both numbers. "
                 "For engineers: \\d, \\s and \\w were matched in Unicode, and not in ASCII. "
                 + advice("If your pipeline uses Java, use <engine=java>. For RE2, start the regex with (?a).")
             )

@@ -24,7 +24,10 @@ export function findings(audit, labelling = false) {
       known &&
         labelling &&
         !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
-        h("p.muted", "Go on for as long as you had planned, and then sign on Results."),
+        h(
+          "p.muted",
+          "More answers narrow the range. Choose a number of answers, give that many, and then sign on Results.",
+        ),
       waiting(audit),
       imports(audit),
       deletions(audit),

@@ -32,7 +32,8 @@ export function decisionsPanel(clustering, onChange, signal) {
   function explain({ threshold }) {
     fill(
       rule,
-      `Open a group and label its random sample. The sample is mostly right if more than ${inPerCent(threshold)}% of it is OK, ` +
+      "This is optional, and adds nothing that the report needs. To judge one group by itself, open it and label its sample: a few of its matches, picked at random. " +
+        `The sample is mostly right if more than ${inPerCent(threshold)}% of it is OK, ` +
         `mostly wrong if less than ${inPerCent(1 - threshold)}% is, and otherwise partly wrong. The group's other matches get no label.`,
     );
   }
@@ -65,10 +66,11 @@ export function decisionsPanel(clustering, onChange, signal) {
       fill(shares, h("div.shares", { "aria-hidden": true }, bars), h("div.facts", key));
       fill(
         overall,
-        "From these samples alone, allowing for each group's size: ",
-        overallText(summary),
-        summary.estimate &&
+        summary.estimate && [
+          "By these samples, of all the matches: ",
+          overallText(summary),
           h("small.hint", "This is a separate check. The figure to report is the one on Results."),
+        ],
       );
     },
   };

@@ -21,8 +21,7 @@ import { panel, table } from "../ui/layout.js";
 
 export const CHANCE =
   "Where a range is given, the true figure very likely lies in it (its 95% interval). About one range in twenty misses it by chance.";
-const ESTIMATE =
-  "A group has an estimate once five of its matches are answered, one of them picked at random.";
+const ESTIMATE = "A group has an estimate once five of its matches are answered, one of them on Label.";
 const TYPICAL = "The typical match shows its group's wording. It need not be one of the wrong ones.";
 const GUESS =
   "A rough guess is given for a group with too few answers of its own. It is based on the answers for similar matches, may be far out, and is not in the report.";
@@ -121,10 +120,7 @@ function groupTable(title, rows, figure = PRECISION, basis = ESTIMATE) {
   ];
   return [
     table("Subgroups", columns, rows),
-    h(
-      "small.hint",
-      `${plural(rows.length, "group")}${rows.length > 6 ? "; scroll the table for all" : ""}. ${basis} ${CHANCE}`,
-    ),
+    h("small.hint", `${plural(rows.length, "group")} in all. ${basis} ${CHANCE}`),
   ];
 }
 
