@@ -20,6 +20,7 @@ from examiner_gateway.labels.answers import counted_labels
 from examiner_gateway.labels.standing import comments_by_match
 from examiner_gateway.resources import find
 from examiner_gateway.sampling.steering import training_of
+from pattern_examiner.core.features import Indices
 from pattern_examiner.estimation.arrays import Floats
 from pattern_examiner.export import check_export, write_export
 from pattern_examiner.v1.estimator_pb2 import PredictMatchesRequest
@@ -45,7 +46,8 @@ def export(context: Context, name: str, file_format: str, request_id: str, path:
 
 def _annotations(context: Context, session: Session, dataset: Dataset) -> Annotations:
     labels, newest = counted_labels(session, dataset.id), newest_clustering(session, dataset)
-    clusters, names = np.empty(0, np.int32), []
+    clusters: Indices = np.empty(0, np.int32)
+    names = []
     if newest:
         clustering = Finished.open(context.artifacts, newest)
         clusters = clustering.assignment

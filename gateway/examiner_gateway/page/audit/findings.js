@@ -26,7 +26,7 @@ export function findings(audit, labelling = false) {
         !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
         h(
           "p.muted",
-          "More answers narrow the range. Choose a number of answers, give that many, and then sign on Results.",
+          "More answers narrow the range. Decide now how many you will give, so that you do not stop on a lucky run. Then sign on Results.",
         ),
       waiting(audit),
       imports(audit),

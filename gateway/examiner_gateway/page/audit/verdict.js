@@ -40,6 +40,9 @@ export function verdictBadge({ goal, result }) {
   return verdict && h(`span.badge${verdict.tone}`, `${verdict.text} at ${inPoints(goal.bar)}%`);
 }
 
+/** @param {Judged} audit */
+export const verdictCell = (audit) => verdictBadge(audit) ?? h("span.muted", "No pass or fail was asked for");
+
 /**
  * One line. Nothing while an audit without a goal has matches left.
  * @param {api.Audit} audit

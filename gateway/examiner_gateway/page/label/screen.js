@@ -126,6 +126,7 @@ function backgroundWork(operation, signal) {
       "The tool is sorting similar matches into groups. You need do nothing for it, and can label in the meantime. Every answer counts.",
     ),
   );
+  node.classList.add("without-stages");
   followOperation(operation, node, signal).then(() => node.remove());
   return node;
 }

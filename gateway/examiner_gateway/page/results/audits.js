@@ -2,7 +2,7 @@
 
 import { may } from "../api/session.js";
 import { auditForm, goalText } from "../audit/goal.js";
-import { verdictBadge } from "../audit/verdict.js";
+import { verdictCell } from "../audit/verdict.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { fill, h } from "../ui/dom.js";
 import { count, dateTime } from "../ui/format.js";
@@ -34,12 +34,12 @@ export function auditsPanel(dataset, audits) {
       { title: "Opened", cell: opened },
       { title: "Goal", cell: ({ goal }) => goalText(goal) },
       {
-        title: "Random matches answered",
+        title: "Matches answered",
         cell: ({ result }) => count(result.estimate.answers),
         numeric: true,
       },
       { title: "Estimate", cell: ({ result }) => estimateText(result.estimate, 1) },
-      { title: "Verdict", cell: verdictBadge },
+      { title: "Verdict", cell: verdictCell },
     ];
     const rows = audits.map((audit) => (audit.name === shown.name ? shown : audit));
     fill(list, table("Audits", columns, rows));

@@ -4,7 +4,7 @@ import { coalesce } from "../api/repeat.js";
 import { listAll } from "../api/rpc.js";
 import { may } from "../api/session.js";
 import { goalText } from "../audit/goal.js";
-import { verdictBadge } from "../audit/verdict.js";
+import { verdictCell } from "../audit/verdict.js";
 import { oversightsView, recallFindings, recallLine } from "../recall/findings.js";
 import { recallForm, WHAT_IT_IS } from "../recall/open.js";
 import { FIGURES, figureTitle } from "../studies/figures.js";
@@ -88,7 +88,7 @@ export function recallPanels(dataset, all, signal) {
     { title: "Goal", cell: ({ goal }) => goalText(goal, "found") },
     { title: "Passages read", cell: ({ result }) => count(result?.readCount ?? 0), numeric: true },
     { title: "Recall", cell: ({ result }) => shareText(result?.recall, 1) },
-    { title: "Verdict", cell: verdictBadge },
+    { title: "Verdict", cell: verdictCell },
   ];
   return {
     findings: panel(

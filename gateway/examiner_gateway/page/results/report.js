@@ -21,7 +21,7 @@ export function reportPanels(dataset, name, onChange, signal) {
   const text = tickBox(
     "Include text from the notes",
     {},
-    "A name or a typical line for each group of matches, and some wrong matches. Keep such a report as safe as the notes.",
+    "Adds a few short quotes from the notes, as examples of what the rule finds and of its mistakes. Keep such a report as safe as the notes.",
   );
   /** @type {{ labelCount: number, readCount?: number }} */
   let seen;
@@ -33,6 +33,7 @@ export function reportPanels(dataset, name, onChange, signal) {
         { name, ...who, fields: fields(), ...seen, requestId: newId() },
         { signal },
       ),
+    read: () => download("AuditService/GetReport", { name, format: "html", fields: fields() }, signal),
     download: (name) => download("AuditService/GetReport", { name }, signal),
     onChange,
   });

@@ -10,10 +10,11 @@ import { panel } from "../ui/layout.js";
  * `onChange` is called after each try, since a refusal means that the figures moved.
  * @param {object} options
  * @param {(who: { signer: string, role: string }) => Promise<unknown>} options.sign
+ * @param {() => unknown} options.read downloads the report as it would be signed
  * @param {(signature: string) => unknown} options.download
  * @param {() => unknown} options.onChange
  */
-export function signingPanel({ sign, download, onChange }) {
+export function signingPanel({ sign, read, download, onChange }) {
   const name = textInput({ maxlength: 100, required: true, pattern: ".*\\S.*", autocomplete: "name" });
   const role = textInput({ maxlength: 100, placeholder: "Clinical lead" });
   const [list, doubts] = [h("ul.plain.stack.tight", { "aria-label": "Signatures" }), h("p.notice")];
@@ -59,6 +60,7 @@ export function signingPanel({ sign, download, onChange }) {
       "p.muted",
       "Signing keeps the report as it stands now, under your name. Later answers do not change it. It holds no text from the notes.",
     ),
+    h("div", button("Read it before you sign", read)),
     doubts,
     signer,
   );

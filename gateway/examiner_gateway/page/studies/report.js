@@ -48,6 +48,8 @@ export function studySigning(fields, onChange, signal) {
       const request = { name: shown.name, ...who, fields: fields(), answers: shown.spent.answers };
       return call("StudyService/SignStudy", { ...request, requestId: newId() }, { signal });
     },
+    read: () =>
+      download("StudyService/GetStudyReport", { name: shown.name, format: "html", fields: fields() }, signal),
     download: (name) => download("StudyService/GetStudyReport", { name }, signal),
     onChange,
   });

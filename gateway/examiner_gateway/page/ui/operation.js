@@ -39,7 +39,7 @@ export function workView(...actions) {
     update(work) {
       fill(state, stateBadge(work.state));
       fill(title, work.title);
-      fill(stage, `${Math.floor(work.progress * 100)}%`, work.stage && ` · ${work.stage}`);
+      fill(stage, `${Math.floor(work.progress * 100)}%`, work.stage && h("span.stage", ` · ${work.stage}`));
       fill(error, work.error);
       bar.value = work.progress;
       progressRow.hidden = "done" in work ? work.done : work.state !== "STATE_RUNNING";
