@@ -87,7 +87,7 @@ def test_subgroups_and_the_report_follow_what_was_chosen(page, visit, server, tm
     assert not any(piece in plain for piece in pieces)
     assert MATCHES[0].metadata["department"] in plain
 
-    unsigned = download(page, "Read it before you sign", tmp_path).read_text(encoding="utf-8")
+    unsigned = download(page, "Download it to read first", tmp_path).read_text(encoding="utf-8")
     assert "Precision by department" in unsigned
     assert "Signed by" not in unsigned
     assert not any(piece in unsigned for piece in pieces)

@@ -26,7 +26,7 @@ export function findings(audit, labelling = false) {
         !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
         h(
           "p.muted",
-          "More answers narrow the range. Decide now how many you will give, so that you do not stop on a lucky run. Then sign on Results.",
+          "More answers narrow the range. When you have given as many as you had planned, sign on Results.",
         ),
       waiting(audit),
       imports(audit),

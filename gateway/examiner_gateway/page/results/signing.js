@@ -60,7 +60,7 @@ export function signingPanel({ sign, read, download, onChange }) {
       "p.muted",
       "Signing keeps the report as it stands now, under your name. Later answers do not change it. It holds no text from the notes.",
     ),
-    h("div", button("Read it before you sign", read)),
+    h("div", button("Download it to read first", read)),
     doubts,
     signer,
   );
