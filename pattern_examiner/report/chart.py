@@ -28,8 +28,9 @@ class Chart:
         return round(HEIGHT * (1 - share) / (1 - self.bottom), 1)
 
     def line(self, name: str) -> list[str]:
-        """The points of `low`, `value` or `high`."""
-        return [f"{self.x(step['answers'])},{self.y(step[name])}" for step in self.steps]
+        """The points of `low`, `value` or `high`. A match that is drawn again adds a step, but no answer."""
+        latest = {step["answers"]: step[name] for step in self.steps}
+        return [f"{self.x(answers)},{self.y(share)}" for answers, share in latest.items()]
 
     def answer_ticks(self) -> range:
         last = int(self.steps[-1]["answers"])

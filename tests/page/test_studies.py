@@ -116,7 +116,9 @@ def test_from_a_pipelines_csv_to_a_signed_table_with_two_reviewers(
     expect(rows(first, f"drug {suffix}: negated").last).to_have_text("The rule said no50% (exact)50% (exact)")
     expect(first.get_by_role("region", name="Are the fields right?")).to_contain_text("value0% right (exact)")
     first.get_by_label("Your role").fill("Clinical lead")
-    assert "Signed by" not in download(first, "Download it to read first", tmp_path).read_text(encoding="utf-8")
+    assert "Signed by" not in download(first, "Download it to read first", tmp_path).read_text(
+        encoding="utf-8"
+    )
     press(first, "Sign as Day shift")
     report = download(first, "Download the signed report", tmp_path)
     verify_as_the_page_says(first, report)

@@ -143,6 +143,7 @@ def test_the_report_says_that_the_regex_ran_in_unicode(client):
     report = report_of(client, draft.commit(pattern=r"\d+\s?mg"))
     assert "finds 3." in warning
     assert "would find 1." in warning
+    assert "Some programs read this pattern differently" in report
     assert (
         "ran in Unicode, so letters such as é counted as letters. A program that knows only plain English"
         in report

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from pattern_examiner.estimation import Goal
 from pattern_examiner.report import Example, NoteText, RuleRecord, make_report, verify_report
+from pattern_examiner.report.chart import Chart
 from pattern_examiner.report.styles import STYLES, percent, percent_down, percent_up
 from pattern_examiner.reviews import Entry
 from tests.library.report.examples import TEXT, evidence_of, full_evidence, one_audit, run_audit
@@ -142,3 +143,9 @@ def test_rounding_keeps_exact_figures_and_claims_no_perfection():
     assert [percent(share) for share in (0, 0.0001, 0.9999, 1)] == ["0.0%", "0.1%", "99.9%", "100.0%"]
     assert [STYLES["points"](share) for share in (0.9, 0.07, 0.9255)] == ["90", "7", "92.55"]
     assert STYLES["decimal"](-0.001) == "0.00"
+
+
+def test_the_chart_ends_at_the_reported_interval_when_the_last_draws_repeat_a_match():
+    steps = [{"answers": answers, "low": 0.5, "high": high} for answers, high in ((1, 1), (2, 0.9), (2, 0.8))]
+    chart = Chart(steps, None)
+    assert chart.line("high") == ["300.0,0.0", f"600.0,{chart.y(0.8)}"]

@@ -26,7 +26,7 @@ export function findings(audit, labelling = false) {
         !(goal.bar || goal.width || result.done || isTooWide(result.estimate)) &&
         h(
           "p.muted",
-          "More answers narrow the range. When you have given as many as you had planned, sign on Results.",
+          "More answers narrow the range. Give as many as you have time for, and then sign on Results.",
         ),
       waiting(audit),
       imports(audit),
@@ -36,7 +36,7 @@ export function findings(audit, labelling = false) {
     ),
     h(
       "div.stack.tight",
-      known && result.history.length > 1 && historyChart(result.history, goal.bar),
+      known && result.history[0]?.answers < result.estimate.answers && historyChart(result.history, goal.bar),
       labelCount > 0 && h("p.muted", h("strong", plural(labelCount, "label")), `: ${tally}`),
       known &&
         !isExact(result.estimate) &&
@@ -135,8 +135,10 @@ export function disagreements({ dataset, disagreementCount }, ...tab) {
   );
 }
 
-/** @param {api.Estimate[]} history @param {number} [bar] */
-function historyChart(history, bar) {
+/** @param {api.Estimate[]} steps @param {number} [bar] */
+function historyChart(steps, bar) {
+  // A match that is drawn again adds a step, but no answer.
+  const history = steps.filter(({ answers }, at) => answers !== steps[at + 1]?.answers);
   return lineChart({
     label: "How the interval has narrowed",
     x: { from: history[0].answers, to: history.at(-1).answers, title: "matches answered" },

@@ -9,7 +9,7 @@ import { go } from "../shell/router.js";
 import { choice, field, form, textArea, textInput, tickBox } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
 import { elementId, fill, h } from "../ui/dom.js";
-import { folded } from "../ui/layout.js";
+import { folded, forEngineers } from "../ui/layout.js";
 import { fileChooser } from "../ui/upload-fields.js";
 import { GUIDELINE_HINT } from "./guideline.js";
 import { importPreview } from "./import-preview.js";
@@ -151,7 +151,10 @@ export function importForm(rules, signal) {
     goal.node,
     folded("More settings", () => [
       field("Version tag", tag, "Your own name for this version of the rule, such as “March draft”."),
-      h("small.hint", "For engineers: reviewers also see a regex's named groups, such as (?P<dose>\\d+)."),
+      forEngineers(
+        "For engineers: values that the regex extracts",
+        h("small.hint", "Reviewers also see its named groups, such as (?P<dose>\\d+)."),
+      ),
     ]),
     preview.committing,
   );
