@@ -6,7 +6,7 @@ Each size is made of varied copies of MATCHES, a file for each copy, and gets a 
 files. In a copy one word in five is another of its length, so contexts differ and spans stay.
 Sizes are each other's peers, as are several numbers of --workers. A worker's linear algebra keeps to one thread, so that
 one worker has one core. 20 million take about 20 GB of disk.
---limits goes on, in the last run, to the work that holds all matches or notes at once.
+--limits goes on, in the last run, to an edit's preview and an export, and up to its limit to the work that holds all matches at once.
 Memory is the most that any one process held, the files that it mapped included.
 """
 
@@ -29,6 +29,7 @@ from playwright.sync_api import sync_playwright
 
 import pattern_examiner as pe
 from benchmarks.page_speed import LABELS, explore, rounds, seconds_for
+from examiner_gateway.datasets.records import MOST_IN_MEMORY
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
 from pattern_examiner.v1.fixes_pb2 import PreviewEditRequest, SearchMissesRequest
 from pattern_examiner.v1.rules_pb2 import ListRulesRequest
@@ -146,8 +147,8 @@ def try_limits(server: Server) -> None:
 
     edit = PreviewEditRequest(parent=dataset.name, edit={"pattern": CAPITALS})
     misses = SearchMissesRequest(parent=dataset.name)
-    for what, step in {
-        "preview an edit": lambda: client.fixes.PreviewEdit(edit),
+    at_any_size = {"preview an edit": lambda: client.fixes.PreviewEdit(edit), "export": export}
+    in_memory = {
         "search for misses": lambda: client.wait(client.fixes.SearchMisses(misses).name),
         "open a recall audit": lambda: client.draw_passages(
             client.open_recall(dataset.name, whole=True).name
@@ -156,8 +157,8 @@ def try_limits(server: Server) -> None:
             client.open_study([dataset], figures=["precision", "recall"], whole=True).name
         ),
         "scan and compare": compare,
-        "export": export,
-    }.items():
+    }
+    for what, step in (at_any_size | (in_memory if dataset.match_count <= MOST_IN_MEMORY else {})).items():
         with peak_memory(server, peaks := {}):
             seconds = seconds_for(step)
         print(f"{what:24} {seconds:5.0f} s", *(f"{one:5.2f} {key}" for key, one in peaks.items()), flush=True)
