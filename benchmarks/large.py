@@ -6,7 +6,7 @@ Each size is made of varied copies of MATCHES, a file for each copy, and gets a 
 files. In a copy one word in five is another of its length, so contexts differ and spans stay.
 Sizes are each other's peers, as are several numbers of --workers. A worker's linear algebra keeps to one thread, so that
 one worker has one core. 20 million take about 20 GB of disk.
---limits goes on, in the last run, to an edit's preview and an export, and up to its limit to the work that holds all matches at once.
+--limits goes on, in the last run, to a preview and an export, and up to its limit to the work that holds all matches.
 Memory is the most that any one process held, the files that it mapped included.
 """
 
