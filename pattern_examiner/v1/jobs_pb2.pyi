@@ -1183,6 +1183,70 @@ class MatchColumns(_message.Message):
 Global___MatchColumns: _TypeAlias = MatchColumns  # noqa: Y015
 
 @_typing.final
+class NoteFile(_message.Message):
+    """One file of a corpus in the artifact store. Without loans it is also a `Records` message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    LOANS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_uploads_pb2.DocumentRecord]:
+        """The notes, with only their ids and texts. A borrowed text is empty."""
+
+    @_builtins.property
+    def loans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Loan]:
+        """Where the borrowed texts are."""
+
+    def __init__(
+        self,
+        *,
+        documents: _abc.Iterable[_uploads_pb2.DocumentRecord] | None = ...,
+        loans: _abc.Iterable[Global___Loan] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "loans", b"loans"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NoteFile: _TypeAlias = NoteFile  # noqa: Y015
+
+@_typing.final
+class Loan(_message.Message):
+    """Texts that lie in one file of another corpus, under the same ids."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    LENGTHS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """That file's path."""
+    @_builtins.property
+    def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places of the notes that borrow, from 0."""
+
+    @_builtins.property
+    def lengths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The length of each text, which a deleted note's blank keeps."""
+
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        places: _abc.Iterable[_builtins.int] | None = ...,
+        lengths: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lengths", b"lengths", "path", b"path", "places", b"places"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Loan: _TypeAlias = Loan  # noqa: Y015
+
+@_typing.final
 class ScanShardTask(_message.Message):
     """Runs a regex over some of a corpus's files. Its artifact "result" is a `ShardScanned`."""
 

@@ -38,6 +38,7 @@ def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[s
         document_id: text.decode()
         for some in slices(list(ids))
         for document_id, text in run(session, _TEXTS, corpus=corpus_id, ids=some)
+        if text is not None
     }
 
 

@@ -1,8 +1,9 @@
 """Corpora and their documents."""
 
 import numpy as np
-from sqlalchemy import Index
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ColumnElement, Index, case, literal_column, select
+from sqlalchemy.ext.hybrid import hybrid_property
+from sqlalchemy.orm import Mapped, aliased, mapped_column
 
 from examiner_gateway.storage.base import Base, Resource, part_of
 from examiner_gateway.storage.scope import InProject
@@ -27,16 +28,38 @@ class Corpus(InProject, Resource):
     """A bitmap of those whose notes were deleted since, if there are any."""
 
 
+_BORROWED = literal_column("lender_id").is_not(None)
+
+
 class Document(Base):
     __tablename__ = "documents"
+    __table_args__ = (Index(None, "lender_id", "id", sqlite_where=_BORROWED, postgresql_where=_BORROWED),)
 
     corpus_id: Mapped[str] = mapped_column(primary_key=True)
     id: Mapped[str] = mapped_column(primary_key=True)
-    text: Mapped[bytes]
-    """UTF-8. A note may hold NUL, which PostgreSQL's text cannot."""
+    own_text: Mapped[bytes] = mapped_column("text")
+    """UTF-8, since a note may hold NUL, which PostgreSQL's text cannot. Empty if it is borrowed."""
+    lender_id: Mapped[str | None]
+    """The corpus whose note of the same id has the text. See `borrowing.py`."""
+    file: Mapped[int | None]
+    """The number of the corpus's file that it is in. Unknown for notes of release 0.1.0, which so lend nothing."""
     patient_id: Mapped[str]
     fields: Mapped[dict[str, str]]
     """Its metadata. Like the patient, it is in no artifact."""
+
+    @hybrid_property
+    def text(self) -> bytes:
+        raise TypeError("Select it: a row may only borrow its text.")
+
+    @text.inplace.expression
+    @classmethod
+    def _text(cls) -> ColumnElement[bytes]:
+        """Null for a row that is about to be deleted, once its lender has been."""
+        lender = aliased(Document)
+        lent = select(lender.own_text).where(lender.corpus_id == cls.lender_id, lender.id == cls.id)
+        return case(
+            (cls.lender_id.is_(None), cls.own_text), else_=lent.correlate_except(lender).scalar_subquery()
+        )
 
 
 class Cut(Base):

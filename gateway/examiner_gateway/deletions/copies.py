@@ -267,7 +267,11 @@ def _excerpts_of_notes(session: Session, excerpts: str, notes: str) -> Iterator[
 
 def _texts(session: Session, owner: str) -> Iterator[_Text]:
     rows = select(Document.id, Document.text).filter_by(corpus_id=owner).execution_options(yield_per=1000)
-    return (_Text(owner, document_id, _plain(text.decode())) for document_id, text in session.execute(rows))
+    return (
+        _Text(owner, document_id, _plain(text.decode()))
+        for document_id, text in session.execute(rows)
+        if text is not None
+    )
 
 
 def _plain(text: str) -> str:

@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.records import BLANK_PREFIX
 from examiner_gateway.corpora.cuts import erase_cuts
-from examiner_gateway.corpora.documents import count_patients
+from examiner_gateway.corpora.documents import count_patients, load_texts
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset, Match
@@ -26,6 +26,7 @@ from examiner_gateway.labels.writing import erase_remarks
 from examiner_gateway.resources import hashed_id, new_id
 from examiner_gateway.storage.bitmaps import pack
 from examiner_gateway.uploads.batches import chain_hash
+from pattern_examiner.v1.jobs_pb2 import NoteFile
 from pattern_examiner.v1.uploads_pb2 import Records
 
 
@@ -55,14 +56,16 @@ class Erasure:
         return cls(salt, blanks, {dataset.id: dataset.corpus_id for dataset in datasets})
 
     def erase_rows(self, session: Session) -> None:
+        # All are read first, since one corpus may borrow from another.
+        texts = {corpus_id: load_texts(session, corpus_id, ids) for corpus_id, ids in self.blanks.items()}
         for corpus_id, blanks in self.blanks.items():
             corpus = session.get_one(Corpus, corpus_id)
             corpus.erasing, corpus.fingerprint = True, new_id()
             for document in session.scalars(
                 select(Document).filter_by(corpus_id=corpus_id).where(Document.id.in_(blanks))
             ).all():
-                document.id, document.text = blanks[document.id], b" " * len(document.text.decode())
-                document.patient_id, document.fields = "", {}
+                document.own_text, document.lender_id = b" " * len(texts[corpus_id][document.id]), None
+                document.id, document.patient_id, document.fields = blanks[document.id], "", {}
             erase_cuts(session, corpus, blanks)
             if corpus.fields_hash:
                 corpus.fields_hash, corpus.patient_count = new_id(), count_patients(session, corpus_id)
@@ -88,6 +91,7 @@ class Erasure:
                     match.document_id, changed = blank, True
                     match.extracted.update(extracted)
             fingerprint = chain_hash(fingerprint, ((one.id, one.text) for one in records.documents))
+            fingerprint = chain_hash(fingerprint, (one.path for one in NoteFile.FromString(data).loans))
             return records.SerializeToString() if changed else None
 
         store.rewrite_each(f"corpora/{corpus_id}/documents", change)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from grpc import StatusCode
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.access.tables import Project
+from examiner_gateway.corpora.borrowing import with_borrowers
 from examiner_gateway.corpora.documents import load_texts
 from examiner_gateway.corpora.tables import Corpus
 from examiner_gateway.datasets.tables import Dataset, Rule, Version
@@ -70,16 +71,10 @@ def find_copies(session: Session, target: str, document_ids: Sequence[str]) -> C
 
 def find_reach(session: Session, target: str, copies: Copies) -> Reach:
     """It locks the corpora and the datasets, so that nothing is added to them meanwhile."""
-    ids = [
-        *copies.going,
-        *copies.uploads,
-        *([find(session, Upload, target).id] if target.startswith("uploads/") else []),
-    ]
-    uploads = session.scalars(
-        select(Upload).filter_by(result=None).where(Upload.id.in_(ids)).with_for_update()
-    ).all()
+    ids = [*copies.uploads, *([find(session, Upload, target).id] if target.startswith("uploads/") else [])]
     if copies.going:
-        return replace(reach_of_documents(session, copies.going), uploads=uploads)
+        return reach_of_documents(session, copies.going, ids)
+    uploads = _lock_unfinished(session, ids)
     if target.startswith("uploads/"):
         if not uploads:
             raise not_ready(f"{target} is committed. Delete what it became.")
@@ -99,6 +94,12 @@ def find_reach(session: Session, target: str, copies: Copies) -> Reach:
         keepers=keepers,
         uploads=uploads,
     )
+
+
+def _lock_unfinished(session: Session, ids: Collection[str]) -> Sequence[Upload]:
+    return session.scalars(
+        select(Upload).filter_by(result=None).where(Upload.id.in_(ids)).with_for_update()
+    ).all()
 
 
 def _keepers(on_the_corpora: Iterable[Dataset], going: Collection[Dataset] | None) -> list[Dataset]:
@@ -146,8 +147,15 @@ def _named(session: Session, target: str, lock: bool) -> tuple[set[str], Collect
     return {one.corpus_id for one in datasets}, datasets
 
 
-def reach_of_documents(session: Session, ids: Mapping[str, Collection[str]]) -> Reach:
+def reach_of_documents(
+    session: Session, ids: Mapping[str, Collection[str]], upload_ids: Collection[str] = ()
+) -> Reach:
+    """`ids` are by corpus or upload. A note that borrows its text from one of them is the same note."""
+    ids = with_borrowers(session, ids)
+    uploads = _lock_unfinished(session, [*ids, *upload_ids])
     corpora, datasets = lock_corpora(session, ids)
+    if with_borrowers(session, ids) != ids:
+        raise ServiceError(StatusCode.UNAVAILABLE, "A batch with these documents is being stored. Try again.")
     if any(corpus.erasing for corpus in corpora):
         raise ServiceError(
             StatusCode.UNAVAILABLE, "An earlier deletion of documents is under way. Try again."
@@ -156,6 +164,7 @@ def reach_of_documents(session: Session, ids: Mapping[str, Collection[str]]) -> 
         datasets=[one for one in datasets if not one.expired],
         corpora=corpora,
         texts={corpus.id: load_texts(session, corpus.id, ids[corpus.id]) for corpus in corpora},
+        uploads=uploads,
     )
 
 

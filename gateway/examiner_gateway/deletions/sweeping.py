@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import wraps
 
@@ -14,8 +14,10 @@ from examiner_common.disk_space import DiskFullError
 from examiner_common.forgetting import announce_deletion
 from examiner_common.logs import describe
 from examiner_gateway.context import Context
+from examiner_gateway.corpora.borrowing import Source
 from examiner_gateway.corpora.tables import Corpus, Cut, Document
 from examiner_gateway.datasets.tables import Dataset, Match
+from examiner_gateway.deletions.borrowers import BorrowerBusyError, borrowing_files, hand_over
 from examiner_gateway.deletions.erasure import Erasure
 from examiner_gateway.deletions.journal import Entry, write_entry
 from examiner_gateway.deletions.marking import mark, remove_jobs
@@ -63,31 +65,40 @@ class _Sweep:
         age = time.time() - self._deletion.created
         try:
             self._hold()
-            if self._deletion.erasure and is_held(self._context.artifacts):  # it would rewrite files
+            borrowing = (
+                [] if self._deletion.ended else borrowing_files(self._context, self._deletion.corpus_ids)
+            )
+            if (self._deletion.erasure or borrowing) and is_held(
+                self._context.artifacts
+            ):  # it would rewrite files
                 write_entry(self._context.artifacts, Entry.of(self._deletion))
                 self._store(time.time() + _SETTLE_SECONDS, error="It waits for a backup to end.")
                 return
-            self._sweep(settled=age >= _SETTLE_SECONDS)
+            self._sweep(borrowing, settled=age >= _SETTLE_SECONDS)
             ended = self._deletion.ended or (time.time() if age >= _SETTLE_SECONDS else None)
             last = ended and age > self._context.settings.job_seconds
             self._store(None if last else time.time() + max(_SETTLE_SECONDS, 3 * age), ended=ended, error="")
         except _TakenOverError:
             pass
+        except BorrowerBusyError:
+            self._store(time.time() + _SETTLE_SECONDS)
         except Exception as error:
             log.exception("%s could not be swept", self._deletion.name)
             cause = str(error) if isinstance(error, ServiceError) else describe(error)
             self._store(time.time() + _RETRY_SECONDS, error=cause)
 
-    def _sweep(self, settled: bool) -> None:
+    def _sweep(self, borrowing: Sequence[Source], settled: bool) -> None:
         context, deletion = self._context, self._deletion
         if deletion.erasure:
             self._erase(Erasure(**deletion.erasure))
         if deletion.taken.get("project"):
             self._take_latecomers()
-        found = False
-        for path in deletion.paths:
-            self._hold()
-            found |= context.artifacts.delete(path)
+        notes = {f"corpora/{one}" for one in deletion.corpus_ids}.intersection(deletion.paths)
+        found = self._delete(
+            one for one in deletion.paths if one not in notes
+        )  # which makes room for the next step
+        hand_over(context, borrowing, self._hold)
+        found |= self._delete(notes)
         if found or not deletion.ended:
             announce_deletion(context.artifacts)
         if not deletion.ended:
@@ -97,6 +108,13 @@ class _Sweep:
             if context.settings.redis_url:
                 RedisCache(context.settings).clear()
             context.database.forget_deleted_rows()
+
+    def _delete(self, paths: Iterable[str]) -> bool:
+        found = False
+        for path in paths:
+            self._hold()
+            found |= self._context.artifacts.delete(path)
+        return found
 
     def _take_latecomers(self) -> None:
         """A call that began before its project was deleted may have stored notes since."""

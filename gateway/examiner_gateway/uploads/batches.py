@@ -8,6 +8,7 @@ from itertools import repeat
 from json.encoder import encode_basestring_ascii as _json
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 import pattern_examiner as pe
@@ -15,9 +16,10 @@ from examiner_common.artifacts import ArtifactStore
 from examiner_common.imports.batches import ONLY, checked_matches, checked_notes, comes_twice, fields_as_json
 from examiner_common.imports.files import too_much
 from examiner_gateway.context import Context
+from examiner_gateway.corpora.borrowing import Source, find_sources, note_file
 from examiner_gateway.corpora.documents import load_notes
 from examiner_gateway.corpora.tables import Document
-from examiner_gateway.datasets.tables import Match
+from examiner_gateway.datasets.tables import Dataset, Match, Rule, Version
 from examiner_gateway.storage.bulk import first_stored, insert_rows
 from examiner_gateway.uploads.discarding import discarded_if_full, lock_upload
 from examiner_gateway.uploads.parts import Part, begin_parts, keep_part, parts_of, rule_field_of
@@ -32,7 +34,17 @@ MAX_MATCHES = 20_000_000
 MAX_DOCUMENTS = 10_000_000
 MAX_RECORD_BYTES = 20 * 10**9
 
-_NOTE_COLUMNS = Document.corpus_id, Document.id, Document.text, Document.patient_id, Document.fields
+_LENDERS = 3
+"""A checked batch looks for its notes in so many of its rule's latest datasets."""
+_NOTE_COLUMNS = (
+    Document.corpus_id,
+    Document.id,
+    Document.own_text,
+    Document.patient_id,
+    Document.fields,
+    Document.lender_id,
+    Document.file,
+)
 _MATCH_COLUMNS = (
     Match.dataset_id,
     Match.position,
@@ -91,11 +103,10 @@ def add_batch(
     if len(fields) > MAX_FIELD_NAMES:
         raise InputError(f"The matches have more than {MAX_FIELD_NAMES:,} metadata fields. Leave some out.")
 
-    file = f"{upload.batch_count:08}.pb"
     if notes:
-        _add_notes(session, artifacts, upload, file, notes)
+        _add_notes(session, artifacts, upload, notes)
     for own in checked:
-        artifacts.write(f"datasets/{parts[own.rule].id}/matches/{file}", own.records)
+        artifacts.write(f"datasets/{parts[own.rule].id}/matches/{upload.batch_count:08}.pb", own.records)
         keep_part(upload, own.rule, _add_rows(session, parts[own.rule], own))
     upload.batch_count += 1
     upload.match_count += count
@@ -121,29 +132,46 @@ def _add_rows(session: Session, part: Part, own: MatchColumns) -> Part:
 
 
 def _add_notes(
-    session: Session, artifacts: ArtifactStore, upload: Upload, file: str, notes: Sequence[DocumentRecord]
+    session: Session, artifacts: ArtifactStore, upload: Upload, notes: Sequence[DocumentRecord]
 ) -> None:
-    corpus_id, texts = upload.id, [one.text for one in notes]
+    file, texts = Source(upload.id, upload.batch_count), {one.id: one.text for one in notes}
+    sources = find_sources(session, _lenders(session, upload), texts)
     rows = [
-        (corpus_id, one.id, text.encode(), one.patient_id, fields_as_json(one.metadata))
-        for one, text in zip(notes, texts, strict=True)
+        (
+            file.corpus_id,
+            own,
+            b"" if (source := sources.get(own)) else text.encode(),
+            one.patient_id,
+            fields_as_json(one.metadata),
+            source and source.corpus_id,
+            file.file,
+        )
+        for one, (own, text) in zip(notes, texts.items(), strict=True)
     ]
     described = [
         f"[{_json(own)}, {_json(patient)}, {fields}]"
-        for _, own, _, patient, fields in rows
+        for _, own, _, patient, fields, _, _ in rows
         if patient or fields != "{}"
     ]
-    bare = Records(documents=notes)
-    for one in bare.documents if described else ():
-        one.ClearField("patient_id")
-        one.ClearField("metadata")
-    bare.DiscardUnknownFields()
-    artifacts.write(f"corpora/{corpus_id}/documents/{file}", bare.SerializeToString())
+    bare = [DocumentRecord(id=own, text=text) for own, text in texts.items()] if described else notes
+    artifacts.write(file.path, note_file(bare, sources))
     insert_rows(session, _NOTE_COLUMNS, rows)
-    as_json = [f"[{_json(row[1])}, {_json(text)}]" for row, text in zip(rows, texts, strict=True)]
+    as_json = [f"[{_json(own)}, {_json(text)}]" for own, text in texts.items()]
     upload.documents_hash = _chained(upload.documents_hash, as_json)
     upload.fields_hash = _chained(upload.fields_hash, described)
     upload.document_count += len(notes)
+
+
+def _lenders(session: Session, upload: Upload) -> Sequence[str]:
+    if not upload.settings.get("forCheck"):
+        return ()
+    own = (
+        select(Dataset.corpus_id)
+        .join(Dataset.version)
+        .join(Version.rule)
+        .where(Rule.title == upload.settings["rule"])
+    )
+    return session.scalars(own.order_by(Dataset.created.desc()).limit(_LENDERS)).all()
 
 
 def add_empty_folders(artifacts: ArtifactStore, upload: Upload) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import time
 
 from google.protobuf.json_format import MessageToDict, ParseDict
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from examiner_gateway.audits.opening import audited_datasets, no_audit
@@ -109,7 +109,7 @@ def clear_away(context: Context, upload_id: str) -> None:
             return
         session.execute(delete(Job).filter_by(owner=upload.name))
         paths = [upload.name]
-        if session.get(Corpus, upload_id) is None:
+        if _are_notes_spare(session, upload_id):
             session.execute(delete(Document).filter_by(corpus_id=upload_id))
             paths.append(f"corpora/{upload_id}")
         ids = part_ids(upload)
@@ -125,13 +125,19 @@ def clear_away(context: Context, upload_id: str) -> None:
             session.delete(upload)
 
 
+def _are_notes_spare(session: Session, upload_id: str) -> bool:
+    """Those of a deleted corpus that a batch borrows from are left to the deletion, which hands them over first."""
+    is_lent = exists().where(Document.lender_id == upload_id)
+    return session.get(Corpus, upload_id) is None and not session.scalar(select(is_lent))
+
+
 def _delete_spare_rows(context: Context, upload_id: str) -> None:
     """A committed upload's copy of what was stored already. In steps, since one transaction would hold up every label."""
     with context.database.read() as session:
         if not (upload := session.get(Upload, upload_id)) or not upload.result:
             return
         parts = [part.id for part in parts_of(upload).values() if session.get(Dataset, part.id) is None]
-        has_spare_notes = upload.document_count and session.get(Corpus, upload_id) is None
+        has_spare_notes = upload.document_count and _are_notes_spare(session, upload_id)
     for part_id in parts:
         context.database.delete_in_steps(Match.dataset_id == part_id, Match.position)
     if has_spare_notes:

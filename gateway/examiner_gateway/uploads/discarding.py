@@ -36,7 +36,7 @@ def find_upload(session: Session, name: str, *, lock: bool = False) -> Upload:
 def lock_upload(session: Session, name: str) -> Upload:
     """The upload, unless it is being discarded."""
     upload = find_upload(session, name, lock=True)
-    if upload.chunk_count == _DISCARDED:
+    if is_doomed(upload):
         raise _gone(name)
     return upload
 
@@ -110,6 +110,10 @@ def discarded_if_full(context: Context, name: str) -> Iterator[None]:
             "The server's disk is full, so nothing of this import was kept. "
             "Delete a dataset, make room or import fewer notes, and try again."
         ) from None
+
+
+def is_doomed(upload: Upload) -> bool:
+    return upload.chunk_count == _DISCARDED
 
 
 def doom(upload: Upload) -> None:

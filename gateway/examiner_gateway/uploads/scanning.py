@@ -65,7 +65,7 @@ def _scan_here(
 ) -> None:
     with scanning_turn():
         for place in range(min(places.values()), len(files)):
-            notes = notes_in(context.artifacts.read(files[place]))
+            notes = notes_in(context.artifacts, files[place])
             for name, search in searches.items():
                 if places[name] <= place:
                     _store(context, name, place, len(files), *search.run(notes))

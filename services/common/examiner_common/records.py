@@ -10,6 +10,7 @@ from examiner_common.artifacts import ArtifactStore
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.features import Indices
 from pattern_examiner.v1.common_pb2 import Artifact
+from pattern_examiner.v1.jobs_pb2 import NoteFile
 from pattern_examiner.v1.uploads_pb2 import DocumentRecord, FileChunk, MatchRecord, Records
 
 BLANK_PREFIX = "deleted-"
@@ -28,8 +29,31 @@ def is_blank(document_id: str) -> bool:
 
 
 def read_documents(store: ArtifactStore, documents: Artifact) -> Iterator[DocumentRecord]:
-    for data in store.read_each(documents.path):
-        yield from Records.FromString(data).documents
+    for path in store.files_in(documents.path):
+        yield from read_note_file(store, path)
+
+
+def read_note_file(store: ArtifactStore, path: str) -> Sequence[DocumentRecord]:
+    """With the texts that it borrows."""
+    try:
+        return _filled_in(store, path)
+    except FileNotFoundError:  # a lender may just have been deleted, and this file was then rewritten first
+        return _filled_in(store, path)
+
+
+def _filled_in(store: ArtifactStore, path: str) -> Sequence[DocumentRecord]:
+    file = NoteFile.FromString(store.read(path))
+    for loan in file.loans:
+        notes = [file.documents[place] for place in loan.places]
+        is_needed = not all(is_blank(one.id) for one in notes)
+        lent = (
+            {one.id: one for one in NoteFile.FromString(store.read(loan.path)).documents} if is_needed else {}
+        )
+        for note, length in zip(notes, loan.lengths, strict=True):
+            note.text = " " * length if is_blank(note.id) else lent.get(note.id, note).text
+            if len(note.text) != length:  # its deletion has yet to reach this file
+                raise FileNotFoundError(loan.path)
+    return file.documents
 
 
 def read_match_records(

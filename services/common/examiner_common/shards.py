@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from examiner_common.artifacts import ArtifactStore
-from examiner_common.records import BareSpan, spans_at
+from examiner_common.records import BareSpan, read_note_file, spans_at
 from pattern_examiner.core.private_files import save_array, write_private
 from pattern_examiner.core.progress import Progress
 from pattern_examiner.v1.common_pb2 import Artifact
@@ -31,7 +31,7 @@ class Shard(BaseModel):
 
     def documents(self, store: ArtifactStore) -> Iterator[DocumentRecord]:
         """Those of its matches, and their neighbours."""
-        return (one for path in self.note_files for one in _documents(store, path))
+        return (one for path in self.note_files for one in read_note_file(store, path))
 
     def spans(self, store: ArtifactStore) -> list[BareSpan]:
         return spans_at(
@@ -53,7 +53,9 @@ class Shards(BaseModel):
         """It takes some 40 bytes of memory for each note."""
         progress(0, "Listing the notes")
         note_files = store.files_in(documents.path)
-        each = [_keys(one.id for one in _documents(store, path)) for path in note_files]
+        each = [
+            _keys(one.id for one in Records.FromString(store.read(path)).documents) for path in note_files
+        ]
         order = (keys := np.concatenate(each)).argsort()
         keys, homes = (
             keys[order],
@@ -101,10 +103,6 @@ def save_values(values: NDArray[Any], folder: Path) -> None:
 
 def load_values(folder: Path) -> NDArray[Any]:
     return np.asarray(np.load(folder / _VALUES, mmap_mode="r", allow_pickle=False))
-
-
-def _documents(store: ArtifactStore, path: str) -> Iterable[DocumentRecord]:
-    return Records.FromString(store.read(path)).documents
 
 
 def _keys(ids: Iterable[str]) -> NDArray[np.int64]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
-from examiner_common.records import is_blank
+from examiner_common.artifacts import ArtifactStore
+from examiner_common.records import is_blank, read_note_file
 from pattern_examiner.core.errors import InputError
 from pattern_examiner.core.matches import Document
 from pattern_examiner.patterns.compiling import compile_pattern
@@ -41,9 +42,9 @@ class Search:
         return list(record_chunks(matches, with_documents=False)), ascii_count if self._in_ascii else None
 
 
-def notes_in(file: bytes) -> list[Document]:
+def notes_in(store: ArtifactStore, path: str) -> list[Document]:
     """Those of one of a corpus's files, without the blanks of deleted ones."""
-    return [Document(one.id, one.text) for one in Records.FromString(file).documents if not is_blank(one.id)]
+    return [Document(one.id, one.text) for one in read_note_file(store, path) if not is_blank(one.id)]
 
 
 @contextmanager

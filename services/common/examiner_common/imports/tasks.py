@@ -82,7 +82,7 @@ def scan_shard(task: ScanShardTask, work: Work) -> None:
             search = Search(task)
             for done, path in enumerate(paths):
                 work.progress(done / len(paths), "Searching the notes")
-                batches, ascii_count = search.run(notes_in(work.store.read(path)))
+                batches, ascii_count = search.run(notes_in(work.store, path))
                 result.files.add(batches=map(save, batches), ascii_match_count=ascii_count)
         except InputError as error:
             result = ShardScanned(problem=problem_to_proto(shortened(error)))
