@@ -8,7 +8,7 @@ from io import BytesIO
 from uuid import uuid4
 
 import pytest
-from sqlalchemy import create_engine, inspect
+from sqlalchemy import create_engine, inspect, text
 
 from pattern_examiner import Document, InputError
 from pattern_examiner.client import Client, OperationError, method
@@ -230,3 +230,12 @@ def assert_gone(traces, marker):
 
 def database_of(server):
     return server.env.get("PATTERN_EXAMINER_DATABASE_URL", f"sqlite:///{server.home}/examiner.sqlite")
+
+
+def set_text_bytes(server, corpus, size):
+    """Has a small corpus pass for a large one."""
+    engine = create_engine(database_of(server))
+    with engine.begin() as connection:
+        statement = text("update corpora set text_bytes = :size where id = :id")
+        connection.execute(statement, {"size": size, "id": corpus.partition("/")[2]})
+    engine.dispose()

@@ -35,6 +35,7 @@ PANELS: dict[str, dict[str, str | Subcommands]] = {
                 "add": "corpora.add",
                 "import": "sources.import_corpus",
                 "list": "corpora.list_corpora",
+                "sample": "corpora.sample",
                 "scan": "corpora.scan",
             },
         ),

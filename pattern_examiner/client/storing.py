@@ -15,7 +15,9 @@ from pattern_examiner.v1 import (
     rules_pb2,
     uploads_pb2,
 )
-from pattern_examiner.v1.uploads_pb2 import Upload
+from pattern_examiner.v1.uploads_pb2 import SampleNotesRequest, Upload
+
+_SAMPLE_SECONDS = 1800
 
 
 class Storing(Connection):
@@ -76,6 +78,15 @@ class Storing(Connection):
         return {
             one.rule: one for one in map(self.dataset, send_dataset(self.uploads, upload, records).results)
         }
+
+    def sample(self, dataset: str, share: float | None = None) -> rules_pb2.Dataset:
+        """A random share of a dataset's patients as a dataset of its own, for a recall audit or a study of a large one.
+
+        Notes without a patient are taken singly. The default share has about 100 MB of text. The same share of a
+        corpus is always the same notes.
+        """
+        request = SampleNotesRequest(parent=dataset, share=share)
+        return self.dataset(self.uploads.SampleNotes(request, timeout=_SAMPLE_SECONDS).dataset)
 
     def scan(
         self,

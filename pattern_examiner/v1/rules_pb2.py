@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from pattern_examiner.v1 import common_pb2 as pattern__examiner_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpattern_examiner/v1/rules.proto\x12\x13pattern_examiner.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a pattern_examiner/v1/common.proto\"W\n\x04Rule\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x32\n\x08versions\x18\x03 \x03(\x0b\x32 .pattern_examiner.v1.RuleVersion\"\xa6\x01\n\x0bRuleVersion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x0f\n\x07pattern\x18\x03 \x01(\t\x12\x0b\n\x03tag\x18\x04 \x01(\t\x12\x11\n\tguideline\x18\x05 \x01(\t\x12.\n\x08\x64\x61tasets\x18\x06 \x03(\x0b\x32\x1c.pattern_examiner.v1.Dataset\x12\x18\n\x10guideline_locked\x18\x07 \x01(\x08\"\x93\x05\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x31\n\x07version\x18\x04 \x01(\x0b\x32 .pattern_examiner.v1.RuleVersion\x12\x0e\n\x06\x63orpus\x18\x05 \x01(\t\x12\x16\n\x0e\x64ocument_count\x18\x06 \x01(\x05\x12\x13\n\x0bmatch_count\x18\x07 \x01(\x05\x12\x13\n\x0blabel_count\x18\x08 \x01(\x05\x12\x13\n\x0b\x66ingerprint\x18\t \x01(\t\x12\x17\n\x0fmetadata_fields\x18\n \x03(\t\x12\x11\n\tembedding\x18\x0b \x01(\t\x12\x12\n\nclustering\x18\x0c \x01(\t\x12\x11\n\toperation\x18\r \x01(\t\x12\r\n\x05\x61udit\x18\x0e \x01(\t\x12/\n\x0b\x63reate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x63heck\x18\x10 \x01(\t\x12\x14\n\x0cskipped_rows\x18\x11 \x01(\x05\x12/\n\x0b\x65xpire_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0ereported_audit\x18\x13 \x01(\t\x12\x12\n\nhint_count\x18\x14 \x01(\x05\x12\x15\n\rdeleted_count\x18\x15 \x01(\x05\x12\x0f\n\x07\x65xpired\x18\x16 \x01(\x08\x12\x12\n\ndraw_count\x18\x17 \x01(\x05\x12\x0e\n\x06recall\x18\x18 \x01(\t\x12\x17\n\x0freported_recall\x18\x19 \x01(\t\x12\x19\n\x11recall_draw_count\x18\x1a \x01(\x05\x12\x1b\n\x13reported_comparison\x18\x1b \x01(\t\x12\x11\n\tpool_size\x18\x1c \x01(\x05\"\x97\x04\n\x05Match\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\x05\x12\n\n\x02id\x18\x03 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x04 \x01(\t\x12-\n\x07\x63ontext\x18\x05 \x01(\x0b\x32\x1c.pattern_examiner.v1.Context\x12\x11\n\tmore_left\x18\x06 \x01(\x08\x12\x12\n\nmore_right\x18\x07 \x01(\x08\x12<\n\textracted\x18\x08 \x03(\x0b\x32).pattern_examiner.v1.Match.ExtractedEntry\x12:\n\x08metadata\x18\t \x03(\x0b\x32(.pattern_examiner.v1.Match.MetadataEntry\x12+\n\x06\x61nswer\x18\n \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x0e\n\x06reason\x18\x0b \x01(\t\x12\x13\n\x0b\x63ontext_key\x18\x0c \x01(\t\x12\x33\n\x0e\x65\x61rlier_answer\x18\r \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x16\n\x0e\x65\x61rlier_reason\x18\x0e \x01(\t\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"H\n\x10ListRulesRequest\x12\r\n\x05title\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"V\n\x11ListRulesResponse\x12(\n\x05rules\x18\x01 \x03(\x0b\x32\x19.pattern_examiner.v1.Rule\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"!\n\x11GetVersionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"6\n\x13SetGuidelineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tguideline\x18\x02 \x01(\t\"!\n\x11GetDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xcb\x01\n\x0bMatchFilter\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05regex\x18\x02 \x01(\t\x12@\n\x08metadata\x18\x03 \x03(\x0b\x32..pattern_examiner.v1.MatchFilter.MetadataEntry\x12,\n\x07\x61nswers\x18\x04 \x03(\x0e\x32\x1b.pattern_examiner.v1.Answer\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"}\n\x12ListMatchesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x30\n\x06\x66ilter\x18\x02 \x01(\x0b\x32 .pattern_examiner.v1.MatchFilter\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"[\n\x13ListMatchesResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"7\n\x0fGetMatchRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x16\n\x0ewhole_document\x18\x02 \x01(\x08\"X\n\x14\x45xportMatchesRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06offset\x18\x04 \x01(\x03\"Z\n\x12\x45xportSuiteRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nwith_notes\x18\x02 \x01(\x08\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06offset\x18\x04 \x01(\x03\x32\xd3\x05\n\x0bRuleService\x12Z\n\tListRules\x12%.pattern_examiner.v1.ListRulesRequest\x1a&.pattern_examiner.v1.ListRulesResponse\x12V\n\nGetVersion\x12&.pattern_examiner.v1.GetVersionRequest\x1a .pattern_examiner.v1.RuleVersion\x12Z\n\x0cSetGuideline\x12(.pattern_examiner.v1.SetGuidelineRequest\x1a .pattern_examiner.v1.RuleVersion\x12R\n\nGetDataset\x12&.pattern_examiner.v1.GetDatasetRequest\x1a\x1c.pattern_examiner.v1.Dataset\x12`\n\x0bListMatches\x12\'.pattern_examiner.v1.ListMatchesRequest\x1a(.pattern_examiner.v1.ListMatchesResponse\x12L\n\x08GetMatch\x12$.pattern_examiner.v1.GetMatchRequest\x1a\x1a.pattern_examiner.v1.Match\x12Y\n\rExportMatches\x12).pattern_examiner.v1.ExportMatchesRequest\x1a\x1d.pattern_examiner.v1.FilePart\x12U\n\x0b\x45xportSuite\x12\'.pattern_examiner.v1.ExportSuiteRequest\x1a\x1d.pattern_examiner.v1.FilePartb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fpattern_examiner/v1/rules.proto\x12\x13pattern_examiner.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a pattern_examiner/v1/common.proto\"W\n\x04Rule\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x32\n\x08versions\x18\x03 \x03(\x0b\x32 .pattern_examiner.v1.RuleVersion\"\xa6\x01\n\x0bRuleVersion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x0f\n\x07pattern\x18\x03 \x01(\t\x12\x0b\n\x03tag\x18\x04 \x01(\t\x12\x11\n\tguideline\x18\x05 \x01(\t\x12.\n\x08\x64\x61tasets\x18\x06 \x03(\x0b\x32\x1c.pattern_examiner.v1.Dataset\x12\x18\n\x10guideline_locked\x18\x07 \x01(\x08\"\xa9\x05\n\x07\x44\x61taset\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x31\n\x07version\x18\x04 \x01(\x0b\x32 .pattern_examiner.v1.RuleVersion\x12\x0e\n\x06\x63orpus\x18\x05 \x01(\t\x12\x16\n\x0e\x64ocument_count\x18\x06 \x01(\x05\x12\x13\n\x0bmatch_count\x18\x07 \x01(\x05\x12\x13\n\x0blabel_count\x18\x08 \x01(\x05\x12\x13\n\x0b\x66ingerprint\x18\t \x01(\t\x12\x17\n\x0fmetadata_fields\x18\n \x03(\t\x12\x11\n\tembedding\x18\x0b \x01(\t\x12\x12\n\nclustering\x18\x0c \x01(\t\x12\x11\n\toperation\x18\r \x01(\t\x12\r\n\x05\x61udit\x18\x0e \x01(\t\x12/\n\x0b\x63reate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x63heck\x18\x10 \x01(\t\x12\x14\n\x0cskipped_rows\x18\x11 \x01(\x05\x12/\n\x0b\x65xpire_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0ereported_audit\x18\x13 \x01(\t\x12\x12\n\nhint_count\x18\x14 \x01(\x05\x12\x15\n\rdeleted_count\x18\x15 \x01(\x05\x12\x0f\n\x07\x65xpired\x18\x16 \x01(\x08\x12\x12\n\ndraw_count\x18\x17 \x01(\x05\x12\x0e\n\x06recall\x18\x18 \x01(\t\x12\x17\n\x0freported_recall\x18\x19 \x01(\t\x12\x19\n\x11recall_draw_count\x18\x1a \x01(\x05\x12\x1b\n\x13reported_comparison\x18\x1b \x01(\t\x12\x11\n\tpool_size\x18\x1c \x01(\x05\x12\x14\n\x0cneeds_sample\x18\x1d \x01(\x08\"\x97\x04\n\x05Match\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\x05\x12\n\n\x02id\x18\x03 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x04 \x01(\t\x12-\n\x07\x63ontext\x18\x05 \x01(\x0b\x32\x1c.pattern_examiner.v1.Context\x12\x11\n\tmore_left\x18\x06 \x01(\x08\x12\x12\n\nmore_right\x18\x07 \x01(\x08\x12<\n\textracted\x18\x08 \x03(\x0b\x32).pattern_examiner.v1.Match.ExtractedEntry\x12:\n\x08metadata\x18\t \x03(\x0b\x32(.pattern_examiner.v1.Match.MetadataEntry\x12+\n\x06\x61nswer\x18\n \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x0e\n\x06reason\x18\x0b \x01(\t\x12\x13\n\x0b\x63ontext_key\x18\x0c \x01(\t\x12\x33\n\x0e\x65\x61rlier_answer\x18\r \x01(\x0e\x32\x1b.pattern_examiner.v1.Answer\x12\x16\n\x0e\x65\x61rlier_reason\x18\x0e \x01(\t\x1a\x30\n\x0e\x45xtractedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"H\n\x10ListRulesRequest\x12\r\n\x05title\x18\x03 \x01(\t\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"V\n\x11ListRulesResponse\x12(\n\x05rules\x18\x01 \x03(\x0b\x32\x19.pattern_examiner.v1.Rule\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"!\n\x11GetVersionRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"6\n\x13SetGuidelineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tguideline\x18\x02 \x01(\t\"!\n\x11GetDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xcb\x01\n\x0bMatchFilter\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\r\n\x05regex\x18\x02 \x01(\t\x12@\n\x08metadata\x18\x03 \x03(\x0b\x32..pattern_examiner.v1.MatchFilter.MetadataEntry\x12,\n\x07\x61nswers\x18\x04 \x03(\x0e\x32\x1b.pattern_examiner.v1.Answer\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"}\n\x12ListMatchesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x30\n\x06\x66ilter\x18\x02 \x01(\x0b\x32 .pattern_examiner.v1.MatchFilter\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"[\n\x13ListMatchesResponse\x12+\n\x07matches\x18\x01 \x03(\x0b\x32\x1a.pattern_examiner.v1.Match\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"7\n\x0fGetMatchRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x16\n\x0ewhole_document\x18\x02 \x01(\x08\"X\n\x14\x45xportMatchesRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06offset\x18\x04 \x01(\x03\"Z\n\x12\x45xportSuiteRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nwith_notes\x18\x02 \x01(\x08\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06offset\x18\x04 \x01(\x03\x32\xd3\x05\n\x0bRuleService\x12Z\n\tListRules\x12%.pattern_examiner.v1.ListRulesRequest\x1a&.pattern_examiner.v1.ListRulesResponse\x12V\n\nGetVersion\x12&.pattern_examiner.v1.GetVersionRequest\x1a .pattern_examiner.v1.RuleVersion\x12Z\n\x0cSetGuideline\x12(.pattern_examiner.v1.SetGuidelineRequest\x1a .pattern_examiner.v1.RuleVersion\x12R\n\nGetDataset\x12&.pattern_examiner.v1.GetDatasetRequest\x1a\x1c.pattern_examiner.v1.Dataset\x12`\n\x0bListMatches\x12\'.pattern_examiner.v1.ListMatchesRequest\x1a(.pattern_examiner.v1.ListMatchesResponse\x12L\n\x08GetMatch\x12$.pattern_examiner.v1.GetMatchRequest\x1a\x1a.pattern_examiner.v1.Match\x12Y\n\rExportMatches\x12).pattern_examiner.v1.ExportMatchesRequest\x1a\x1d.pattern_examiner.v1.FilePart\x12U\n\x0b\x45xportSuite\x12\'.pattern_examiner.v1.ExportSuiteRequest\x1a\x1d.pattern_examiner.v1.FilePartb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,37 +44,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RULEVERSION']._serialized_start=213
   _globals['_RULEVERSION']._serialized_end=379
   _globals['_DATASET']._serialized_start=382
-  _globals['_DATASET']._serialized_end=1041
-  _globals['_MATCH']._serialized_start=1044
-  _globals['_MATCH']._serialized_end=1579
-  _globals['_MATCH_EXTRACTEDENTRY']._serialized_start=1482
-  _globals['_MATCH_EXTRACTEDENTRY']._serialized_end=1530
-  _globals['_MATCH_METADATAENTRY']._serialized_start=1532
-  _globals['_MATCH_METADATAENTRY']._serialized_end=1579
-  _globals['_LISTRULESREQUEST']._serialized_start=1581
-  _globals['_LISTRULESREQUEST']._serialized_end=1653
-  _globals['_LISTRULESRESPONSE']._serialized_start=1655
-  _globals['_LISTRULESRESPONSE']._serialized_end=1741
-  _globals['_GETVERSIONREQUEST']._serialized_start=1743
-  _globals['_GETVERSIONREQUEST']._serialized_end=1776
-  _globals['_SETGUIDELINEREQUEST']._serialized_start=1778
-  _globals['_SETGUIDELINEREQUEST']._serialized_end=1832
-  _globals['_GETDATASETREQUEST']._serialized_start=1834
-  _globals['_GETDATASETREQUEST']._serialized_end=1867
-  _globals['_MATCHFILTER']._serialized_start=1870
-  _globals['_MATCHFILTER']._serialized_end=2073
-  _globals['_MATCHFILTER_METADATAENTRY']._serialized_start=1532
-  _globals['_MATCHFILTER_METADATAENTRY']._serialized_end=1579
-  _globals['_LISTMATCHESREQUEST']._serialized_start=2075
-  _globals['_LISTMATCHESREQUEST']._serialized_end=2200
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=2202
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=2293
-  _globals['_GETMATCHREQUEST']._serialized_start=2295
-  _globals['_GETMATCHREQUEST']._serialized_end=2350
-  _globals['_EXPORTMATCHESREQUEST']._serialized_start=2352
-  _globals['_EXPORTMATCHESREQUEST']._serialized_end=2440
-  _globals['_EXPORTSUITEREQUEST']._serialized_start=2442
-  _globals['_EXPORTSUITEREQUEST']._serialized_end=2532
-  _globals['_RULESERVICE']._serialized_start=2535
-  _globals['_RULESERVICE']._serialized_end=3258
+  _globals['_DATASET']._serialized_end=1063
+  _globals['_MATCH']._serialized_start=1066
+  _globals['_MATCH']._serialized_end=1601
+  _globals['_MATCH_EXTRACTEDENTRY']._serialized_start=1504
+  _globals['_MATCH_EXTRACTEDENTRY']._serialized_end=1552
+  _globals['_MATCH_METADATAENTRY']._serialized_start=1554
+  _globals['_MATCH_METADATAENTRY']._serialized_end=1601
+  _globals['_LISTRULESREQUEST']._serialized_start=1603
+  _globals['_LISTRULESREQUEST']._serialized_end=1675
+  _globals['_LISTRULESRESPONSE']._serialized_start=1677
+  _globals['_LISTRULESRESPONSE']._serialized_end=1763
+  _globals['_GETVERSIONREQUEST']._serialized_start=1765
+  _globals['_GETVERSIONREQUEST']._serialized_end=1798
+  _globals['_SETGUIDELINEREQUEST']._serialized_start=1800
+  _globals['_SETGUIDELINEREQUEST']._serialized_end=1854
+  _globals['_GETDATASETREQUEST']._serialized_start=1856
+  _globals['_GETDATASETREQUEST']._serialized_end=1889
+  _globals['_MATCHFILTER']._serialized_start=1892
+  _globals['_MATCHFILTER']._serialized_end=2095
+  _globals['_MATCHFILTER_METADATAENTRY']._serialized_start=1554
+  _globals['_MATCHFILTER_METADATAENTRY']._serialized_end=1601
+  _globals['_LISTMATCHESREQUEST']._serialized_start=2097
+  _globals['_LISTMATCHESREQUEST']._serialized_end=2222
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=2224
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=2315
+  _globals['_GETMATCHREQUEST']._serialized_start=2317
+  _globals['_GETMATCHREQUEST']._serialized_end=2372
+  _globals['_EXPORTMATCHESREQUEST']._serialized_start=2374
+  _globals['_EXPORTMATCHESREQUEST']._serialized_end=2462
+  _globals['_EXPORTSUITEREQUEST']._serialized_start=2464
+  _globals['_EXPORTSUITEREQUEST']._serialized_end=2554
+  _globals['_RULESERVICE']._serialized_start=2557
+  _globals['_RULESERVICE']._serialized_end=3280
 # @@protoc_insertion_point(module_scope)

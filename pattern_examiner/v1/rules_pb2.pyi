@@ -136,6 +136,7 @@ class Dataset(_message.Message):
     RECALL_DRAW_COUNT_FIELD_NUMBER: _builtins.int
     REPORTED_COMPARISON_FIELD_NUMBER: _builtins.int
     POOL_SIZE_FIELD_NUMBER: _builtins.int
+    NEEDS_SAMPLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """datasets/{id}"""
     title: _builtins.str
@@ -186,6 +187,8 @@ class Dataset(_message.Message):
     """
     pool_size: _builtins.int
     """If it is large, how many matches are in the random pool on which models are fitted and audits draw. Otherwise 0."""
+    needs_sample: _builtins.bool
+    """True if it is too large for a recall audit or a study. SampleNotes gives one that is not."""
     @_builtins.property
     def version(self) -> Global___RuleVersion:
         """Its version of the rule."""
@@ -233,10 +236,11 @@ class Dataset(_message.Message):
         recall_draw_count: _builtins.int = ...,
         reported_comparison: _builtins.str = ...,
         pool_size: _builtins.int = ...,
+        needs_sample: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "operation", b"operation", "pool_size", b"pool_size", "recall", b"recall", "recall_draw_count", b"recall_draw_count", "reported_audit", b"reported_audit", "reported_comparison", b"reported_comparison", "reported_recall", b"reported_recall", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit", b"audit", "check", b"check", "clustering", b"clustering", "corpus", b"corpus", "create_time", b"create_time", "deleted_count", b"deleted_count", "document_count", b"document_count", "draw_count", b"draw_count", "embedding", b"embedding", "expire_time", b"expire_time", "expired", b"expired", "fingerprint", b"fingerprint", "hint_count", b"hint_count", "label_count", b"label_count", "match_count", b"match_count", "metadata_fields", b"metadata_fields", "name", b"name", "needs_sample", b"needs_sample", "operation", b"operation", "pool_size", b"pool_size", "recall", b"recall", "recall_draw_count", b"recall_draw_count", "reported_audit", b"reported_audit", "reported_comparison", b"reported_comparison", "reported_recall", b"reported_recall", "rule", b"rule", "skipped_rows", b"skipped_rows", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

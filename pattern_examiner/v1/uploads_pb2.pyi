@@ -857,6 +857,56 @@ class DownloadBadRowsRequest(_message.Message):
 Global___DownloadBadRowsRequest: _TypeAlias = DownloadBadRowsRequest  # noqa: Y015
 
 @_typing.final
+class SampleNotesRequest(_message.Message):
+    """The request of SampleNotes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    """datasets/{id}"""
+    share: _builtins.float
+    """Between 0 and 1. By default, the share that has about 100 MB of text."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        share: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "share", b"share"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "parent", b"parent", "share", b"share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
+    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
+
+Global___SampleNotesRequest: _TypeAlias = SampleNotesRequest  # noqa: Y015
+
+@_typing.final
+class SampleNotesResponse(_message.Message):
+    """The response of SampleNotes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATASET_FIELD_NUMBER: _builtins.int
+    dataset: _builtins.str
+    """datasets/{id}"""
+    def __init__(
+        self,
+        *,
+        dataset: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SampleNotesResponse: _TypeAlias = SampleNotesResponse  # noqa: Y015
+
+@_typing.final
 class ScanCorpusRequest(_message.Message):
     """The request of ScanCorpus."""
 

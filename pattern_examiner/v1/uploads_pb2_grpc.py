@@ -68,6 +68,11 @@ class UploadServiceStub:
                 request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusRequest.SerializeToString,
                 response_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusResponse.FromString,
                 _registered_method=True)
+        self.SampleNotes = channel.unary_unary(
+                '/pattern_examiner.v1.UploadService/SampleNotes',
+                request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesRequest.SerializeToString,
+                response_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesResponse.FromString,
+                _registered_method=True)
         self.PrepareUpload = channel.unary_unary(
                 '/pattern_examiner.v1.UploadService/PrepareUpload',
                 request_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.PrepareUploadRequest.SerializeToString,
@@ -133,6 +138,14 @@ class UploadServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SampleNotes(self, request, context):
+        """Stores a random share of a dataset's patients, or of its notes where they have none, as another dataset of its version.
+        The same share of a corpus is always the same notes, so a repeated call is harmless. It may take minutes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PrepareUpload(self, request, context):
         """Does a few seconds of the reading that another call needs, and tells how far it has come. Call it until it is
         done, and that call then answers soon. Whatever is wrong with the files is left for that call to say.
@@ -188,6 +201,11 @@ def add_UploadServiceServicer_to_server(servicer, server):
                     servicer.ScanCorpus,
                     request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusRequest.FromString,
                     response_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusResponse.SerializeToString,
+            ),
+            'SampleNotes': grpc.unary_unary_rpc_method_handler(
+                    servicer.SampleNotes,
+                    request_deserializer=pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesRequest.FromString,
+                    response_serializer=pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesResponse.SerializeToString,
             ),
             'PrepareUpload': grpc.unary_unary_rpc_method_handler(
                     servicer.PrepareUpload,
@@ -369,6 +387,33 @@ class UploadService:
             '/pattern_examiner.v1.UploadService/ScanCorpus',
             pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusRequest.SerializeToString,
             pattern__examiner_dot_v1_dot_uploads__pb2.ScanCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SampleNotes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/pattern_examiner.v1.UploadService/SampleNotes',
+            pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesRequest.SerializeToString,
+            pattern__examiner_dot_v1_dot_uploads__pb2.SampleNotesResponse.FromString,
             options,
             channel_credentials,
             insecure,

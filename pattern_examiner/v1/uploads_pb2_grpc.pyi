@@ -34,6 +34,10 @@ class UploadServiceStub:
     """Finds the matches of uploads that name a stored corpus, by their patterns. Workers search a large one.
     It works for a few seconds: call it until it is done, and then commit each upload with a `chunk_count` of 0.
     """
+    SampleNotes: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.SampleNotesRequest, _uploads_pb2.SampleNotesResponse]
+    """Stores a random share of a dataset's patients, or of its notes where they have none, as another dataset of its version.
+    The same share of a corpus is always the same notes, so a repeated call is harmless. It may take minutes.
+    """
     PrepareUpload: _grpc.UnaryUnaryMultiCallable[_uploads_pb2.PrepareUploadRequest, _uploads_pb2.PrepareUploadResponse]
     """Does a few seconds of the reading that another call needs, and tells how far it has come. Call it until it is
     done, and that call then answers soon. Whatever is wrong with the files is left for that call to say.
@@ -98,6 +102,16 @@ class UploadServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _uploads_pb2.ScanCorpusResponse:
         """Finds the matches of uploads that name a stored corpus, by their patterns. Workers search a large one.
         It works for a few seconds: call it until it is done, and then commit each upload with a `chunk_count` of 0.
+        """
+
+    @_abc_1.abstractmethod
+    def SampleNotes(
+        self,
+        request: _uploads_pb2.SampleNotesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _uploads_pb2.SampleNotesResponse:
+        """Stores a random share of a dataset's patients, or of its notes where they have none, as another dataset of its version.
+        The same share of a corpus is always the same notes, so a repeated call is harmless. It may take minutes.
         """
 
     @_abc_1.abstractmethod

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from pattern_examiner import Document
 from pattern_examiner.patterns.searching import find_matches
+from tests.everything import set_text_bytes
 from tests.examples import new_rule
 from tests.page.gateway import rpc
 from tests.page.reader import (
@@ -241,3 +242,18 @@ def test_gold_notes_are_scored_and_join_and_a_sheet_of_passages_comes_back(page,
     expect(page.get_by_text("11 passages read, 5 misses marked")).to_be_visible()
     press(page, "Call back")
     expect(page.get_by_text("in a spreadsheet")).to_have_count(0)
+
+
+def test_notes_that_are_too_many_are_read_in_a_sample(page, visit, server):
+    documents = notes(60)
+    dataset = server.client.upload(
+        [*documents, *find_matches(documents, PATTERN)], new_rule(), title="All wards"
+    )
+    set_text_bytes(server, dataset.corpus, 301_000_000)
+    visit(f"/{dataset.name}/read")
+
+    press(page, "Take a random sample")
+    press(page, "Start reading")
+
+    expect(page.get_by_text(re.compile("A random 33% of the .* of All wards")).first).to_be_visible()
+    assert server.client.dataset(dataset.name).recall == ""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from examiner_cli.inputs import CorpusOptions
-from examiner_cli.names import find_corpus
+from examiner_cli.names import HELP, find_corpus, resolve
 from examiner_cli.options import Json
 from examiner_cli.output import progress_bar, say, show_json, show_table
 from examiner_cli.rule_files import read_rules
@@ -37,6 +37,23 @@ def list_corpora(as_json: Json = False) -> None:
         found = list(client.every(client.models.ListCorpora, ListCorporaRequest()))
     rows = [(one.name, one.title, f"{one.document_count:,}", f"{one.patient_count:,}") for one in found]
     show_json(found) if as_json else show_table(("name", "title", "notes", "patients"), rows)
+
+
+def sample(
+    names: Annotated[list[str], typer.Argument(metavar="DATASET...", help=HELP)],
+    share: Annotated[
+        float | None,
+        typer.Option(help="Between 0 and 1. By default, the share that has about 100 MB of text."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Store a random share of the patients of large datasets, for a recall audit or a study. Each gets a dataset."""
+    with open_client() as client:
+        found = [client.sample(one, share) for one in [resolve(client, name) for name in names]]
+    rows = [
+        (one.rule, one.title, f"{one.document_count:,}", f"{one.match_count:,}", one.name) for one in found
+    ]
+    show_json(found) if as_json else show_table(("rule", "sample", "notes", "matches", "dataset"), rows)
 
 
 def scan(

@@ -196,6 +196,7 @@ _RULES = {
         "PreviewUpload": Rule(_BUILD, ACTION_READ),
         "DownloadBadRows": Rule(_BUILD, ACTION_EXPORT),
         "ScanCorpus": Rule(_BUILD),
+        "SampleNotes": Rule(_BUILD, ACTION_CHANGE),
         "PrepareUpload": Rule(_BUILD),
         "CommitUpload": Rule(_BUILD, ACTION_CHANGE),
         "DeleteUpload": Rule(_BUILD),

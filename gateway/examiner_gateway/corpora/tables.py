@@ -1,7 +1,7 @@
 """Corpora and their documents."""
 
 import numpy as np
-from sqlalchemy import ColumnElement, Index, case, literal_column, select
+from sqlalchemy import BigInteger, ColumnElement, Index, case, literal_column, select
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, aliased, mapped_column
 
@@ -14,6 +14,8 @@ class Corpus(InProject, Resource):
 
     title: Mapped[str]
     document_count: Mapped[int]
+    text_bytes: Mapped[int] = mapped_column(BigInteger, default=0)
+    """Borrowed text counts too."""
     fingerprint: Mapped[str] = mapped_column(index=True)
     fields_hash: Mapped[str] = mapped_column(default="")
     """Of its notes' patients and metadata, which the fingerprint leaves out. Empty if they have none."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import ceil
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.records import read_match_records
@@ -16,6 +17,8 @@ from pattern_examiner.v1.uploads_pb2 import MatchRecord
 
 MOST_IN_MEMORY = 5_000_000
 """For work that holds all of a dataset's matches at once."""
+MOST_TEXT_BYTES = 300_000_000
+"""For work that holds every word of its notes as well."""
 _AT_ONCE = 2000
 
 
@@ -45,7 +48,21 @@ def check_fits_in_memory(dataset: Dataset, work: str) -> None:
     if dataset.match_count > MOST_IN_MEMORY:
         raise InputError(
             f"{work} takes at most {MOST_IN_MEMORY:,} matches, and {dataset.title} has {dataset.match_count:,}. "
-            "Import a random sample of the patients or the notes for it."
+            "Take a random sample of its notes, and use that."
+        )
+
+
+def needs_sample(dataset: Dataset) -> bool:
+    is_large = dataset.match_count > MOST_IN_MEMORY or dataset.corpus.text_bytes > MOST_TEXT_BYTES
+    return is_large and not dataset.expired
+
+
+def check_notes_fit_in_memory(dataset: Dataset, work: str) -> None:
+    check_fits_in_memory(dataset, work)
+    if needs_sample(dataset):
+        raise InputError(
+            f"{work} takes at most {MOST_TEXT_BYTES // 10**6} MB of notes, and {dataset.title} has "
+            f"{ceil(dataset.corpus.text_bytes / 10**6):,}. Take a random sample of its notes, and use that."
         )
 
 

@@ -11,7 +11,7 @@ from examiner_gateway.audits.tables import Audit
 from examiner_gateway.corpora.cuts import deleted_passages
 from examiner_gateway.corpora.tables import Document
 from examiner_gateway.datasets.matches import deleted_mask
-from examiner_gateway.datasets.records import check_fits_in_memory, records_of
+from examiner_gateway.datasets.records import check_notes_fit_in_memory, records_of
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.labels.readings import carry_readings
 from examiner_gateway.recalls.tables import Recall
@@ -50,7 +50,7 @@ def open_recall(
 ) -> Recall:
     """On the sample of the recall audit before, unless that has lost notes. The caller holds `lock_labels`."""
     records_of(dataset)  # refuses one whose text is gone
-    check_fits_in_memory(dataset, "A recall audit")
+    check_notes_fit_in_memory(dataset, "A recall audit")
     if not dataset.match_count:
         raise InputError(
             f"The rule found nothing in {dataset.title}, so it has no recall audit of its own. "

@@ -15,6 +15,7 @@ from examiner_gateway.clusterings.clusters import whole_clusterings
 from examiner_gateway.clusterings.tables import Clustering
 from examiner_gateway.comparisons.quoting import comparisons_to_quote
 from examiner_gateway.datasets.matches import deleted_mask
+from examiner_gateway.datasets.records import needs_sample
 from examiner_gateway.datasets.tables import Dataset, Rule, Version
 from examiner_gateway.embeddings.adopting import embeddings_by_adoption
 from examiner_gateway.embeddings.tables import Embedding
@@ -98,6 +99,7 @@ def _datasets(session: Session, settings: Settings, which: ColumnElement[bool]) 
             document_count=dataset.corpus.document_count,
             match_count=dataset.match_count,
             pool_size=dataset.pool_size or 0,
+            needs_sample=needs_sample(dataset),
             skipped_rows=dataset.skipped_rows,
             label_count=counts[key, False],
             hint_count=counts[key, True],

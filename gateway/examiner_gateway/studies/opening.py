@@ -11,7 +11,7 @@ from examiner_common.translate import goal_from_proto
 from examiner_gateway.audits.opening import SECOND_LOOK_SHARE
 from examiner_gateway.corpora.documents import documents_of, notes_without_patient
 from examiner_gateway.datasets.hints import refuse_hints
-from examiner_gateway.datasets.records import check_fits_in_memory, matches_of
+from examiner_gateway.datasets.records import check_notes_fit_in_memory, matches_of
 from examiner_gateway.datasets.tables import Dataset, Match
 from examiner_gateway.recalls.opening import has_unmatched_note
 from examiner_gateway.resources import check_text, find
@@ -116,7 +116,7 @@ def _check_datasets(datasets: Sequence[Dataset]) -> None:
     documents_of(first.corpus)  # refuses one whose text is gone, as does the next
     for dataset in datasets:
         matches_of(dataset)
-        check_fits_in_memory(dataset, "A study")
+        check_notes_fit_in_memory(dataset, "A study")
         title = dataset.version.rule.title
         if dataset.corpus_id != first.corpus_id:
             raise InputError(

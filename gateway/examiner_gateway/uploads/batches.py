@@ -160,6 +160,7 @@ def _add_notes(
     upload.documents_hash = _chained(upload.documents_hash, as_json)
     upload.fields_hash = _chained(upload.fields_hash, described)
     upload.document_count += len(notes)
+    upload.text_bytes += len("".join(texts.values()).encode())
 
 
 def _lenders(session: Session, upload: Upload) -> Sequence[str]:

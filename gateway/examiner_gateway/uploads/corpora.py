@@ -30,7 +30,11 @@ def corpus_of(session: Session, upload: Upload, title: str) -> Corpus:
         _copy_fields(session, upload, corpus := bare[0])
     else:
         corpus = Corpus(
-            id=upload.id, title=title, document_count=upload.document_count, fingerprint=upload.documents_hash
+            id=upload.id,
+            title=title,
+            document_count=upload.document_count,
+            text_bytes=upload.text_bytes,
+            fingerprint=upload.documents_hash,
         )
         session.add(corpus)
     corpus.fields_hash = upload.fields_hash

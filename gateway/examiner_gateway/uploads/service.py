@@ -8,6 +8,7 @@ from examiner_gateway.uploads.discarding import discard
 from examiner_gateway.uploads.preparing import prepare_upload
 from examiner_gateway.uploads.previews import download_bad_rows, preview_upload
 from examiner_gateway.uploads.receiving import append_chunk, commit_upload, create_upload
+from examiner_gateway.uploads.sampling import sample_notes
 from examiner_gateway.uploads.scanning import scan_corpus
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.formats import FORMATS, MatchOptions
@@ -22,6 +23,9 @@ class UploadService(Servicer):
 
     def ScanCorpus(self, request: pb.ScanCorpusRequest) -> pb.ScanCorpusResponse:
         return scan_corpus(self.context, request.uploads)
+
+    def SampleNotes(self, request: pb.SampleNotesRequest) -> pb.SampleNotesResponse:
+        return pb.SampleNotesResponse(dataset=sample_notes(self.context, request))
 
     def AppendChunk(self, request: pb.AppendChunkRequest) -> Empty:
         append_chunk(self.context, request)

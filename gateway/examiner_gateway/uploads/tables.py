@@ -35,6 +35,7 @@ class Upload(InProject, Resource):
     batch_count: Mapped[int] = mapped_column(default=0)
     document_count: Mapped[int] = mapped_column(default=0)
     match_count: Mapped[int] = mapped_column(default=0)
+    text_bytes: Mapped[int] = mapped_column(BigInteger, default=0)
     record_bytes: Mapped[int] = mapped_column(BigInteger, default=0)
     documents_hash: Mapped[str] = mapped_column(default="")
     fields_hash: Mapped[str] = mapped_column(default="")

@@ -1,6 +1,7 @@
 """New versions of a rule, made from a stored corpus."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from google.protobuf.json_format import MessageToDict
@@ -13,8 +14,8 @@ from examiner_gateway.datasets.records import matches_of, matches_with_texts
 from examiner_gateway.datasets.tables import Dataset
 from examiner_gateway.resources import find, hashed_id, new_id, not_ready
 from examiner_gateway.uploads.batches import add_records
-from examiner_gateway.uploads.commit import clear_away, commit
-from examiner_gateway.uploads.discarding import lock_upload
+from examiner_gateway.uploads.commit import commit
+from examiner_gateway.uploads.discarding import discard, lock_upload
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.core.matches import Document, Match
 from pattern_examiner.patterns.compiling import compile_pattern
@@ -70,9 +71,7 @@ def _derive(context: Context, source: Dataset, pattern: str, tag: str, matches: 
         corpus_id=source.corpus_id,
         documents_hash=source.corpus.fingerprint,
     )
-    with context.database.write() as session:
-        session.add(upload)
-    try:
+    with own_upload(context, upload, "version"):
         add_records(context, upload.name, matches, with_documents=False)
         with context.database.write() as session:
             upload = lock_upload(session, upload.name)
@@ -80,16 +79,25 @@ def _derive(context: Context, source: Dataset, pattern: str, tag: str, matches: 
             version = find(session, Dataset, name).version
             if name == f"datasets/{upload.id}" and len(version.datasets) == 1:
                 version.edited = source.version.edited or pattern != source.version.pattern
+    return name
+
+
+@contextmanager
+def own_upload(context: Context, upload: Upload, result: str) -> Iterator[str]:
+    """One that the gateway fills and commits itself, within the block. `result` is a word for what it becomes."""
+    with context.database.write() as session:
+        session.add(upload)
+    try:
+        yield upload.name
     except ServiceError as error:
         if error.code != StatusCode.NOT_FOUND:
             raise
         # A deletion discards the uploads on its corpus.
         raise not_ready(
-            "Notes were deleted while this version was being saved. If the dataset is left, try again."
+            f"Notes were deleted while this {result} was being saved. If the dataset is left, try again."
         ) from None
     finally:
-        clear_away(context, upload.id)
-    return name
+        discard(context, upload.id)  # which keeps what was committed
 
 
 def _documents(context: Context, dataset: Dataset) -> Iterator[Document]:

@@ -23,6 +23,7 @@ const DEEDS = {
   LabelMiss: "a miss",
   PreviewEdit: "the preview of an edit",
   SaveVersion: "saved a new version",
+  SampleNotes: "took a random sample",
   ScoreDataset: "scores against marked notes",
   AddGold: "added marked notes",
   JudgeDataset: "matches, to a language model",

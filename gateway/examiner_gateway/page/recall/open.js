@@ -2,6 +2,7 @@
 
 import { call, newId } from "../api/rpc.js";
 import { goalFields, RECALL_GOALS } from "../audit/goal.js";
+import { sampleOffer } from "../rules/sample.js";
 import { go } from "../shell/router.js";
 import { button, form } from "../ui/controls.js";
 import { datasetLink } from "../ui/dataset-heading.js";
@@ -21,6 +22,7 @@ const ONLY_MATCHED =
  * @param {api.Recall} [like]
  */
 export function recallForm(dataset, like) {
+  if (dataset.needsSample) return sampleOffer(dataset, "read");
   const fields = goalFields(like, RECALL_GOALS);
 
   /** @param {boolean} whole */

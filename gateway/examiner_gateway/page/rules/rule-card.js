@@ -17,6 +17,7 @@ import { folded } from "../ui/layout.js";
 import { followOperation } from "../ui/operation.js";
 import { guidelineView } from "./guideline.js";
 import { nextStepBar } from "./next-step.js";
+import { sampleOffer } from "./sample.js";
 import { loadStatus } from "./status.js";
 import { precisionOf, timeline } from "./timeline.js";
 
@@ -181,6 +182,7 @@ function datasetRow(dataset, status, checkable, studies, signal) {
         (dataset.labelCount + dataset.hintCount > 0 || (onlyStudied && !hasMatches)) &&
         link("Improve", "improve"),
     ),
+    may("manage") && !onlyChecked && sampleOffer(dataset, "results"),
     h(
       "div.whole-row.upkeep",
       datasetExpiry(dataset) && h("p.hint", `${datasetExpiry(dataset)}.`),
