@@ -6,7 +6,7 @@ Each size is made of varied copies of MATCHES, a file for each copy, and gets a 
 files. In a copy one word in five is another of its length, so contexts differ and spans stay.
 Sizes are each other's peers, as are several numbers of --workers. A worker's linear algebra keeps to one thread, so that
 one worker has one core. 20 million take about 20 GB of disk.
---limits goes on, in the last run, to a preview and an export, and up to its limit to the work that holds all matches.
+--limits goes on, in the last run, to a preview, an export, and the work that holds all matches or needs a sample.
 Memory is the most that any one process held, the files that it mapped included.
 """
 
@@ -29,10 +29,9 @@ from playwright.sync_api import sync_playwright
 
 import pattern_examiner as pe
 from benchmarks.page_speed import LABELS, explore, rounds, seconds_for
-from examiner_gateway.datasets.records import MOST_IN_MEMORY
 from pattern_examiner.v1.comparisons_pb2 import CreateComparisonRequest
 from pattern_examiner.v1.fixes_pb2 import PreviewEditRequest, SearchMissesRequest
-from pattern_examiner.v1.rules_pb2 import ListRulesRequest
+from pattern_examiner.v1.rules_pb2 import Dataset, ListRulesRequest
 from tests.examples import label_draws
 from tests.page.conftest import launch_chromium
 from tests.processes import Server
@@ -133,13 +132,20 @@ def measure(server: Server, truth: np.ndarray) -> dict[str, float]:
 def try_limits(server: Server) -> None:
     client = server.client
     [rule] = client.rules.ListRules(ListRulesRequest()).rules
-    dataset = client.dataset(rule.versions[0].datasets[0].name)
+    dataset, samples = client.dataset(rule.versions[0].datasets[0].name), []
 
     def compare() -> None:
         new = client.scan(dataset.corpus, {rule.title: CAPITALS})[rule.title]
         request = CreateComparisonRequest(old_dataset=dataset.name, new_dataset=new.name)
         print(f"  a new version of {new.match_count:,} matches", flush=True)
         assert client.draw(client.comparisons.CreateComparison(request).name, 20, wait=False)
+
+    def open_recall(of: Dataset) -> None:
+        assert client.draw_passages(client.open_recall(of.name, whole=True).name)
+
+    def sample() -> None:
+        samples.append(client.sample(dataset.name))
+        print(f"  {samples[0].title}: {samples[0].match_count:,} matches", flush=True)
 
     def export() -> None:
         with tempfile.TemporaryFile() as file:
@@ -150,15 +156,14 @@ def try_limits(server: Server) -> None:
     at_any_size = {"preview an edit": lambda: client.fixes.PreviewEdit(edit), "export": export}
     in_memory = {
         "search for misses": lambda: client.wait(client.fixes.SearchMisses(misses).name),
-        "open a recall audit": lambda: client.draw_passages(
-            client.open_recall(dataset.name, whole=True).name
-        ),
+        "open a recall audit": lambda: open_recall(dataset),
         "open a study": lambda: client.draw_items(
             client.open_study([dataset], figures=["precision", "recall"], whole=True).name
         ),
         "scan and compare": compare,
     }
-    for what, step in (at_any_size | (in_memory if dataset.match_count <= MOST_IN_MEMORY else {})).items():
+    on_a_sample = {"take a sample": sample, "open a recall audit on it": lambda: open_recall(samples[0])}
+    for what, step in (at_any_size | (on_a_sample if dataset.needs_sample else in_memory)).items():
         with peak_memory(server, peaks := {}):
             seconds = seconds_for(step)
         print(f"{what:24} {seconds:5.0f} s", *(f"{one:5.2f} {key}" for key, one in peaks.items()), flush=True)

@@ -73,6 +73,14 @@ def copies(context, word):
     return in_rows, sum(context.artifacts.read(path).count(word.encode()) for path in paths)
 
 
+def expire(context, dataset):
+    with context.database.write() as session:
+        session.connection().execute(
+            update(Dataset).filter_by(id=dataset.name.partition("/")[2]).values(created=0)
+        )
+    delete_expired(context)
+
+
 def wait_for_deletions(client):
     def are_done():
         return all(one.done for one in client.deletions.ListDeletions(ListDeletionsRequest()).deletions)
@@ -154,12 +162,8 @@ def test_a_batch_that_is_arriving_outlasts_its_lenders_retention_period(client, 
     upload = client.uploads.CreateUpload(pb.CreateUploadRequest(upload=wanted))
     documents = [{"id": key, "text": text} for key, text in (texts | notes([5])).items()]
     client.uploads.AppendChunk(pb.AppendChunkRequest(name=upload.name, records={"documents": documents}))
-    with context.database.write() as session:
-        session.connection().execute(
-            update(Dataset).filter_by(id=first.name.partition("/")[2]).values(created=0)
-        )
 
-    delete_expired(context)
+    expire(context, first)
 
     wait_for_deletions(client)
     assert not context.artifacts.exists(first.corpus)
@@ -192,6 +196,23 @@ def test_nights_and_deletions_in_any_order_lose_no_note_and_keep_no_deleted_one(
     assert deleted
     for word in deleted:
         assert_gone(traces, word)
+
+
+def test_a_note_is_deleted_while_an_expired_borrower_waits_for_its_sweep(client, context, traces):
+    marker = new_marker()
+    first = audited(client, texts := notes([0], marker) | notes([1]))
+    tonight = batch(client, texts | notes([2]))
+    batch(client, notes([2, 3]))
+    client.open_audit(tonight.name)
+    client.label(f"{tonight.name}/matches/2", True)
+
+    with holding(context.artifacts):
+        expire(context, tonight)
+        start_deleting(client, first.name, document_ids=["n0"])
+
+    wait_for_deletions(client)
+    assert_gone(traces, marker)
+    assert (client.dataset(tonight.name).expired, read(context, first)) == (True, list(notes([1]).items()))
 
 
 def test_a_backup_keeps_its_lenders_and_a_restore_hands_over_again(tmp_path):

@@ -8,15 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from examiner_gateway.corpora.documents import rows_by_id
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.storage.slices import slices
 from pattern_examiner.v1.jobs_pb2 import Loan, NoteFile
 from pattern_examiner.v1.uploads_pb2 import DocumentRecord
 
-_MOST_FILES = 64
+_MOST_FILES = 16
 """A worker reads at most so many other files to fill in one. Notes that are scattered over more are stored again."""
 
 
@@ -33,27 +34,27 @@ def find_sources(session: Session, corpus_ids: Iterable[str], texts: Mapping[str
     """By id, where the text lies of each note that one of the corpora has too. It stays there until the commit."""
     found = dict[str, Source]()
     for corpus_id in corpus_ids:
-        for ids in slices([one for one in texts if one not in found]):
-            for document_id, source, text in _stored(session, corpus_id, ids):
-                if text == texts[document_id].encode():
-                    found[document_id] = source
+        for document_id, source, text in _stored(
+            session, corpus_id, [one for one in texts if one not in found]
+        ):
+            if text == texts[document_id].encode():
+                found[document_id] = source
     counts = Counter(found.values())
     return {key: source for key, source in found.items() if counts[source] * _MOST_FILES >= len(found)}
 
 
 def _stored(session: Session, corpus_id: str, ids: Sequence[str]) -> Iterator[tuple[str, Source, bytes]]:
-    owners = select(func.coalesce(Document.lender_id, Document.corpus_id), Document.id).where(
-        Document.corpus_id == corpus_id, Document.id.in_(ids)
-    )
     by_owner = defaultdict(list)
-    for owner, document_id in session.execute(owners):
-        by_owner[owner].append(document_id)
+    for document_id, lender_id in rows_by_id(session, corpus_id, ids, Document.lender_id):
+        by_owner[lender_id or corpus_id].append(document_id)
     # A deletion either has been marked by now, and the corpus is passed over, or it will find the borrower.
     live = select(Corpus.id).filter_by(expired=False, erasing=False).where(Corpus.id.in_(by_owner))
     for owner in session.scalars(live.with_for_update(read=True, key_share=True, skip_locked=True)).all():
-        own = select(Document.id, Document.file, Document.own_text).filter_by(corpus_id=owner, lender_id=None)
-        for document_id, file, text in session.execute(own.where(Document.id.in_(by_owner[owner]))):
-            if file is not None:
+        rows = rows_by_id(
+            session, owner, by_owner[owner], Document.file, Document.own_text, Document.lender_id
+        )
+        for document_id, file, text, lender_id in rows:
+            if file is not None and lender_id is None:
                 yield document_id, Source(owner, file), text
 
 

@@ -1,11 +1,12 @@
 """A corpus's documents: as rows for the gateway, and as an artifact for the workers."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from grpc import StatusCode
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import ARRAY, Row, SQLColumnExpression, Text, bindparam, func, literal, select, true
 from sqlalchemy.orm import Session
 
 import pattern_examiner as pe
@@ -42,15 +43,29 @@ def load_texts(session: Session, corpus_id: str, ids: Collection[str]) -> dict[s
     }
 
 
+def rows_by_id(
+    session: Session, corpus_id: str, ids: Sequence[str], *columns: SQLColumnExpression[Any]
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The id and the `columns` of each of the notes that the corpus has."""
+    own = select(Document.id, *columns).where(Document.corpus_id == corpus_id)
+    for some in slices(ids):
+        if session.get_bind().dialect.name == "sqlite":
+            yield from session.execute(own.where(Document.id.in_(some))).all()
+        else:
+            # A lookup for each id. The statistics do not know a new corpus, and would have all its rows read.
+            wanted = func.unnest(literal(list(some), ARRAY(Text))).table_valued("id").render_derived()
+            found = own.where(Document.id == wanted.c.id).limit(1).lateral()
+            yield from session.execute(select(found).select_from(wanted).join(found, true())).all()
+
+
 def load_notes(session: Session, corpus_id: str, ids: Collection[str]) -> dict[str, pe.Document]:
     """With their patients and metadata. The blanks of deleted notes are left out."""
-    own = select(Document.id, Document.text, Document.patient_id, Document.fields).filter_by(
-        corpus_id=corpus_id
-    )
+    wanted = [one for one in ids if not is_blank(one)]
+    rows = rows_by_id(session, corpus_id, wanted, Document.text, Document.patient_id, Document.fields)
     return {
         document_id: pe.Document(document_id, text.decode(), patient_id, fields)
-        for some in slices([one for one in ids if not is_blank(one)])
-        for document_id, text, patient_id, fields in session.execute(own.where(Document.id.in_(some)))
+        for document_id, text, patient_id, fields in rows
+        if text is not None
     }
 
 

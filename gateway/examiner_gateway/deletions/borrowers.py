@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import literal, select, update
 from sqlalchemy.orm import Session
 
 from examiner_common.artifacts import ArtifactStore
 from examiner_gateway.context import Context
 from examiner_gateway.corpora.borrowing import Source, find_sources, note_file
-from examiner_gateway.corpora.documents import load_texts
+from examiner_gateway.corpora.documents import rows_by_id
 from examiner_gateway.corpora.tables import Corpus, Document
-from examiner_gateway.storage.slices import slices
 from examiner_gateway.uploads.discarding import is_doomed
 from examiner_gateway.uploads.tables import Upload
 from pattern_examiner.v1.jobs_pb2 import NoteFile
@@ -26,11 +25,14 @@ class BorrowerBusyError(Exception):
 
 def borrowing_files(context: Context, lender_ids: Collection[str]) -> list[Source]:
     """The newest batch's first. It will be the last to expire, so it takes the text and lends it to the others."""
+    staying = select(Corpus.id, Corpus.created).filter_by(expired=False)
+    arriving = select(Upload.id, literal(0)).filter_by(result=None)
     files = select(Document.corpus_id, Document.file).where(Document.lender_id.in_(lender_ids)).distinct()
     with context.database.read() as session:
-        found = [Source(own, file) for own, file in session.execute(files) if file is not None]
-        created = dict(session.execute(select(Corpus.id, Corpus.created)).all()) if found else {}
-    return sorted(found, key=lambda one: (-created.get(one.corpus_id, 0), one))
+        rows = session.execute(files).all()
+        created = dict([*session.execute(arriving), *session.execute(staying)]) if rows else {}
+    found = [Source(own, file) for own, file in rows if own in created and file is not None]
+    return sorted(found, key=lambda one: (-created[one.corpus_id], one))
 
 
 def hand_over(context: Context, files: Sequence[Source], working: Callable[[], None]) -> None:
@@ -47,7 +49,7 @@ def hand_over(context: Context, files: Sequence[Source], working: Callable[[], N
 
 def _lock_if_staying(session: Session, borrower_id: str) -> bool:
     """No deletion can then be marked that would rewrite or remove its files at the same time."""
-    if (upload := session.get(Upload, borrower_id, with_for_update=True)) and not upload.result:
+    if upload := session.scalar(select(Upload).filter_by(id=borrower_id, result=None).with_for_update()):
         return not is_doomed(upload)
     corpus = session.get(Corpus, borrower_id, with_for_update={"key_share": True})
     if corpus and corpus.erasing:
@@ -59,11 +61,9 @@ def _store_again(session: Session, store: ArtifactStore, file: Source, heirs: Se
     """The file gives only the order. The rest comes from the rows, which a restored backup has whole."""
     corpus_id = file.corpus_id
     ids = [one.id for one in NoteFile.FromString(store.read(file.path)).documents]
-    texts = load_texts(session, corpus_id, ids)
-    own = select(Document.id).filter_by(corpus_id=corpus_id).where(Document.lender_id.is_not(None))
-    borrowed = {
-        one: texts[one] for some in slices(ids) for one in session.scalars(own.where(Document.id.in_(some)))
-    }
+    stored = list(rows_by_id(session, corpus_id, ids, Document.text, Document.lender_id))
+    texts = {one: text.decode() for one, text, _ in stored}
+    borrowed = {one: texts[one] for one, _, lender_id in stored if lender_id}
     sources = find_sources(session, [corpus_id, *heirs], borrowed)
     store.write(file.path, note_file([DocumentRecord(id=one, text=texts[one]) for one in ids], sources))
     rows = [

@@ -154,6 +154,7 @@ def reach_of_documents(
     ids = with_borrowers(session, ids)
     uploads = _lock_unfinished(session, [*ids, *upload_ids])
     corpora, datasets = lock_corpora(session, ids)
+    corpora = [one for one in corpora if not one.expired]  # its rows may be waiting for their sweep
     if with_borrowers(session, ids) != ids:
         raise ServiceError(StatusCode.UNAVAILABLE, "A batch with these documents is being stored. Try again.")
     if any(corpus.erasing for corpus in corpora):

@@ -81,7 +81,7 @@ class _Sweep:
         except _TakenOverError:
             pass
         except BorrowerBusyError:
-            self._store(time.time() + _SETTLE_SECONDS)
+            self._store(time.time() + _SETTLE_SECONDS, error="")
         except Exception as error:
             log.exception("%s could not be swept", self._deletion.name)
             cause = str(error) if isinstance(error, ServiceError) else describe(error)
@@ -97,7 +97,10 @@ class _Sweep:
         found = self._delete(
             one for one in deletion.paths if one not in notes
         )  # which makes room for the next step
-        hand_over(context, borrowing, self._hold)
+        if borrowing:  # this may take long, and a restore must know of the deletion meanwhile
+            announce_deletion(context.artifacts)
+            write_entry(context.artifacts, Entry.of(deletion))
+            hand_over(context, borrowing, self._hold)
         found |= self._delete(notes)
         if found or not deletion.ended:
             announce_deletion(context.artifacts)
@@ -156,7 +159,10 @@ class _Sweep:
             for owner in owners:
                 store.forget_old_versions(owner)
             for corpus in corpora:
-                corpus.erasing, corpus.fingerprint = False, fingerprints[corpus.id]
+                corpus.erasing, corpus.fingerprint = (
+                    False,
+                    fingerprints.get(corpus.id, new_id()),
+                )  # or it has expired
             ours = update(Deletion).filter_by(id=self._deletion.id, due=self._due)
             if not session.connection().execute(ours.values(erasure={}, paths=self._deletion.paths)).rowcount:
                 raise _TakenOverError
