@@ -1,7 +1,7 @@
 """A checked batch stores only the text that is new. It borrows the rest from the corpus that has it.
 
 Only text is borrowed, and only from a row that has its own, so no chain forms. Before a lender's notes are swept,
-`deletions.borrowers.py` gives each borrower what it needs.
+`deletions/borrowers.py` gives each borrower what it needs.
 """
 
 from collections import Counter, defaultdict

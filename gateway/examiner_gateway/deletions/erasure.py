@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from examiner_common.artifacts import ArtifactStore
 from examiner_common.records import BLANK_PREFIX
 from examiner_gateway.corpora.cuts import erase_cuts
-from examiner_gateway.corpora.documents import count_patients, load_texts
+from examiner_gateway.corpora.documents import count_patients
 from examiner_gateway.corpora.tables import Corpus, Document
 from examiner_gateway.datasets.matches import deleted_mask
 from examiner_gateway.datasets.tables import Dataset, Match
@@ -55,9 +55,8 @@ class Erasure:
         }
         return cls(salt, blanks, {dataset.id: dataset.corpus_id for dataset in datasets})
 
-    def erase_rows(self, session: Session) -> None:
-        # All are read first, since one corpus may borrow from another.
-        texts = {corpus_id: load_texts(session, corpus_id, ids) for corpus_id, ids in self.blanks.items()}
+    def erase_rows(self, session: Session, texts: Mapping[str, Mapping[str, str]]) -> None:
+        """`texts` are those that it was made of. A row may only borrow its own, from one that is blank by then."""
         for corpus_id, blanks in self.blanks.items():
             corpus = session.get_one(Corpus, corpus_id)
             corpus.erasing, corpus.fingerprint = True, new_id()

@@ -66,7 +66,7 @@ def mark(
     row.paths += remove_jobs(session, jobs, swept=gone)
     if reach.texts:
         erasure = Erasure.of(reach.texts, reach.datasets)
-        erasure.erase_rows(session)
+        erasure.erase_rows(session, reach.texts)
         row.erasure = asdict(erasure)
         thinned = [one for one in reach.datasets if one.deleted]
         for dataset in (one for one in reach.datasets if one.deleted or one.corpus.deleted_passages):

@@ -68,9 +68,8 @@ class _Sweep:
             borrowing = (
                 [] if self._deletion.ended else borrowing_files(self._context, self._deletion.corpus_ids)
             )
-            if (self._deletion.erasure or borrowing) and is_held(
-                self._context.artifacts
-            ):  # it would rewrite files
+            rewrites_files = self._deletion.erasure or borrowing
+            if rewrites_files and is_held(self._context.artifacts):
                 write_entry(self._context.artifacts, Entry.of(self._deletion))
                 self._store(time.time() + _SETTLE_SECONDS, error="It waits for a backup to end.")
                 return
@@ -94,9 +93,8 @@ class _Sweep:
         if deletion.taken.get("project"):
             self._take_latecomers()
         notes = {f"corpora/{one}" for one in deletion.corpus_ids}.intersection(deletion.paths)
-        found = self._delete(
-            one for one in deletion.paths if one not in notes
-        )  # which makes room for the next step
+        # The rest goes first, which makes room for handing over.
+        found = self._delete(one for one in deletion.paths if one not in notes)
         if borrowing:  # this may take long, and a restore must know of the deletion meanwhile
             announce_deletion(context.artifacts)
             write_entry(context.artifacts, Entry.of(deletion))
@@ -159,10 +157,8 @@ class _Sweep:
             for owner in owners:
                 store.forget_old_versions(owner)
             for corpus in corpora:
-                corpus.erasing, corpus.fingerprint = (
-                    False,
-                    fingerprints.get(corpus.id, new_id()),
-                )  # or it has expired
+                # One that has expired meanwhile has no files.
+                corpus.erasing, corpus.fingerprint = False, fingerprints.get(corpus.id, new_id())
             ours = update(Deletion).filter_by(id=self._deletion.id, due=self._due)
             if not session.connection().execute(ours.values(erasure={}, paths=self._deletion.paths)).rowcount:
                 raise _TakenOverError
